@@ -1,0 +1,33 @@
+// What the parts of the GPU backend share: a Ceed's device, and building and launching kernels on it.
+#pragma once
+
+#include "backends/gpu/runtime/runtime.h"
+#include "interface/operator/plan.h"
+
+const Capabilities *gpu_capabilities(Ceed ceed);
+
+// A program to build. Its source is, in this order: the dialect, `library`, the Ceed's defines and the QFunction's file, and `kernels`.
+// So the user's macros reach only `kernels`, whose own names all start with sf_ or SF_. Both texts may include embedded files.
+typedef struct {
+  const char   *library;
+  CeedQFunction qf;  // or NULL. With one, `kernels` calls it as SF_QFUNCTION(context, 1, in, out)
+  const char   *kernels;
+} GpuProgram;
+
+typedef struct GpuModule GpuModule;
+
+// Gets a reference to the program's module from the device's cache, the disk or the compiler. If the source is missing or does not compile
+// or load, `*module` is NULL, `failure` has the cause and the start of the log, and no error is raised.
+int  gpu_module_get(Ceed ceed, const GpuProgram *program, GpuModule **module, char failure[REASON_SIZE]);
+void gpu_module_release(Ceed ceed, GpuModule *module);
+// `usage` may be NULL.
+int gpu_kernel_find(Ceed ceed, GpuModule *module, const char *name, RuntimeKernel **kernel, KernelUsage *usage);
+
+int gpu_launch(Ceed ceed, RuntimeKernel *kernel, const Launch *launch);
+int gpu_zero(Ceed ceed, void *pointer, size_t bytes);
+
+// The fused route, in fused/: the members of Backend with these names.
+Strides gpu_backend_strides(Ceed ceed, CeedInt num_elem, CeedInt elem_size, CeedInt num_comp);
+int     gpu_fuse(const Plan *plan, Task task, FusedRoute *answer);
+int     gpu_run(void *route, const Plan *plan, const Bindings *bindings);
+void    gpu_unfuse(void *route, const Plan *plan);

@@ -1,0 +1,97 @@
+// What the GPU backend needs of a vendor's runtime. A runtime holds no policy and knows no Ceed object.
+//
+// A function that can fail returns false and fills in the Fault. Any thread may call, and another library may have switched the
+// thread's current context since the last call.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "backends/jit/jit.h"
+
+// What schedules and generators may know of a device.
+typedef struct {
+  char     name[256];
+  bool     is_gpu;
+  int      compute_units;
+  int      subgroup_width;  // 1 if unknown
+  int      max_block_threads;
+  size_t   max_shared_bytes;   // of one block
+  size_t   unit_shared_bytes;  // of all the blocks on a compute unit
+  int      unit_registers;     // 32-bit registers of a compute unit; 0 if unknown
+  uint64_t global_bytes;
+  bool     has_fp64;
+  bool     has_atomic_add;  // sf_atomic_add compiles, natively or by compare-exchange
+  bool     has_native_atomic_add;
+  bool     has_matrix_unit;  // sf_matrix_multiply_add: FP64 tensor cores
+} Capabilities;
+
+typedef struct RuntimeDevice RuntimeDevice;  // a device with its context; opened once and shared by all Ceeds on it
+typedef struct RuntimeQueue  RuntimeQueue;   // in order; one for each Ceed
+typedef struct RuntimeModule RuntimeModule;
+typedef struct RuntimeKernel RuntimeKernel;  // owned by its module
+
+// The vendor's own handles.
+typedef struct {
+  void *context, *device, *queue;
+} NativeHandles;
+
+typedef enum { COPY_TO_DEVICE, COPY_TO_HOST, COPY_ON_DEVICE } CopyDirection;
+
+typedef struct {
+  const void *value;  // the address of the argument, for a pointer too
+  size_t      size;
+  bool        is_pointer;  // a device address, perhaps NULL, perhaps inside an allocation
+} KernelArgument;
+
+// A one-dimensional grid of one-dimensional blocks.
+typedef struct {
+  size_t                num_blocks;
+  int                   block_threads;
+  size_t                shared_bytes;  // of the kernel's SF_SHARED_ARRAY, for runtimes that size it at launch
+  const KernelArgument *arguments;
+  int                   num_arguments;
+} Launch;
+
+// -1 where the runtime does not say.
+typedef struct {
+  int registers, spilled_bytes, max_block_threads;
+} KernelUsage;
+
+typedef struct {
+  const char *name;
+  const char *dialect;  // the embedded file that starts every source, as "jit-source/dialect/cuda.h"
+
+  // Opens the vendor's library on first use. If that is missing, the fault names it and its package.
+  bool (*count_devices)(int *count, Fault *fault);
+  bool (*describe)(int index, Capabilities *capabilities, Fault *fault);
+  // Optional: the device that the client has made current, or else 0.
+  int (*current_device)(void);
+
+  bool (*open)(int index, RuntimeDevice **device, Fault *fault);
+  void (*close)(RuntimeDevice *device);
+  // The compiler whose output `load_module` takes, and its target. Both live as long as the device.
+  const Compiler *(*compiler)(RuntimeDevice *device, const void **target);
+
+  // On CUDA and HIP a new queue is the default stream.
+  bool (*open_queue)(RuntimeDevice *device, RuntimeQueue **queue, Fault *fault);
+  void (*close_queue)(RuntimeQueue *queue);
+  // Later work goes to the client's stream or queue, ordered after earlier work with no device-wide wait.
+  bool (*set_stream)(RuntimeQueue *queue, void *handle, Fault *fault);
+  void (*native_handles)(RuntimeQueue *queue, NativeHandles *handles);
+
+  bool (*allocate)(RuntimeQueue *queue, size_t bytes, void **pointer, Fault *fault);
+  void (*release)(RuntimeQueue *queue, void *pointer);  // waits for the queue if the vendor's call does not
+  // When a copy to or from the host returns, the host array may be used again.
+  bool (*copy)(RuntimeQueue *queue, CopyDirection direction, void *to, const void *from, size_t bytes, Fault *fault);
+  bool (*zero)(RuntimeQueue *queue, void *pointer, size_t bytes, Fault *fault);
+  bool (*wait)(RuntimeQueue *queue, Fault *fault);
+
+  bool (*load_module)(RuntimeDevice *device, const void *binary, size_t bytes, RuntimeModule **module, Fault *fault);
+  void (*unload_module)(RuntimeModule *module);
+  bool (*find_kernel)(RuntimeModule *module, const char *name, RuntimeKernel **kernel, KernelUsage *usage, Fault *fault);
+  // Several threads may launch one kernel at once, on their own queues.
+  bool (*launch)(RuntimeQueue *queue, RuntimeKernel *kernel, const Launch *launch, Fault *fault);
+} Runtime;
+
+extern const Runtime cuda_runtime, hip_runtime, opencl_runtime, level_zero_runtime;

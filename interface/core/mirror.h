@@ -1,0 +1,29 @@
+// A block of bytes with a host side and a device side, and the record of which is current: the storage of vectors, contexts,
+// restrictions and bases. It has no locks. A zeroed Mirror with `bytes` set is ready, and not valid.
+#pragma once
+
+#include "interface/core/ceed.h"
+
+typedef struct {
+  void *owned, *borrowed;  // the side's storage is `borrowed` if that is set
+  bool  is_current;
+} MirrorSide;
+
+typedef struct {
+  size_t     bytes;
+  MirrorSide sides[2];  // by CeedMemType
+} Mirror;
+
+typedef enum {
+  ACCESS_READ,       // brings the side up to date
+  ACCESS_UPDATE,     // the same, and makes the other side stale
+  ACCESS_OVERWRITE,  // makes the side current and the other stale, with no copy
+} Access;
+
+// Valid means that some side is current, or that there are no bytes.
+bool mirror_is_valid(const Mirror *mirror);
+// As CeedVectorSetArray. On failure nothing has changed, and an OWN_POINTER array is still the caller's.
+int mirror_set(Ceed ceed, Mirror *mirror, CeedMemType type, CeedCopyMode mode, const void *array);
+// Stores the side's address, or NULL if there are no bytes, in the pointer at `pointer`. On failure nothing has changed.
+int  mirror_get(Ceed ceed, Mirror *mirror, CeedMemType type, Access access, void *pointer);
+void mirror_release(Ceed ceed, Mirror *mirror);

@@ -1,0 +1,46 @@
+// QFunctions: the user's pointwise function, its source, its fields and its context.
+#pragma once
+
+#include "interface/core/mirror.h"
+
+struct CeedQFunctionField_private {
+  char        *name;
+  CeedInt      size;
+  CeedEvalMode mode;
+};
+
+struct CeedQFunction_private {
+  struct CeedObject_private object;
+  CeedQFunctionUser         function;
+  CeedInt                   vector_length;
+  char                     *source_file;   // as given, without ":name"; "" if there is none. In the gallery, the embedded file's name
+  char                     *kernel_name;   // the text after the last colon, or ""
+  const char               *gallery_name;  // NULL for a user's function
+  CeedInt                   num_inputs, num_outputs;
+  CeedQFunctionField        inputs[CEED_FIELD_MAX], outputs[CEED_FIELD_MAX];
+  CeedQFunctionContext      context;
+  CeedSize                  flops;
+  bool                      is_context_writable, is_frozen, is_identity;
+  void                     *user_kernel;  // from CeedQFunctionSetCUDAUserFunction or its HIP twin
+  Attachment                attachment;
+};
+
+// The size in bytes of the function's context data; 0 if it has none.
+size_t qfunction_context_size(CeedQFunction qf);
+
+// A function that is ready to evaluate, with its context locked.
+typedef struct {
+  CeedQFunction qf;
+  void         *context;  // on the host if `host_reason` is set, else in the backend's memory
+  size_t        context_size;
+  const char   *host_reason;  // why a device runs the host function on copied data, or NULL
+} Evaluator;
+
+// Compiles the function if the backend needs that, and says why it must run on the host instead (warning once), or NULL.
+int qfunction_prepare(CeedQFunction qf, const char **host_reason);
+// Prepares the function and locks its context. If this succeeds, evaluator_close must follow.
+int evaluator_open(CeedQFunction qf, Evaluator *evaluator);
+// As Backend.qfunction_apply: the arrays are in the backend's memory on either route. A count that is no multiple of the function's
+// vector length is padded.
+int  evaluator_run(const Evaluator *evaluator, CeedInt count, const CeedScalar *const *in, CeedScalar *const *out);
+void evaluator_close(Evaluator *evaluator);

@@ -1,0 +1,40 @@
+// Element restrictions: which entry of an L-vector each node of each element reads.
+#pragma once
+
+#include "interface/core/mirror.h"
+
+// The orientation in effect, which in a copy differs from what the public type says.
+typedef enum {
+  ORIENTATION_NONE,
+  ORIENTATION_SIGNS,                 // bool [elem][node]: true flips the sign
+  ORIENTATION_TRIDIAGONAL,           // CeedInt8 [elem][node][3]
+  ORIENTATION_UNSIGNED_TRIDIAGONAL,  // the same, by absolute value
+} Orientation;
+
+struct CeedElemRestriction_private {
+  struct CeedObject_private object;
+  CeedRestrictionType       type;
+  Orientation               orientation;
+  CeedInt                   num_elem, elem_size, num_comp, comp_stride, block_size;
+  CeedSize                  l_size;
+  Strides                   strides;  // strided: the true L layout, for backend strides too
+  bool                      has_backend_strides;
+  CeedInt                   num_points, min_points, max_points;  // at points, where `elem_size` is 0
+  CeedElemRestriction       original;                            // in a copy, the owner of the arrays
+  Mirror                    offsets, orients;                    // read them through restriction_arrays
+  Attachment                attachment;
+};
+
+// A restriction's arrays on one side, in ordinary (never blocked) order. Every index was checked against `l_size` at creation.
+// They stay valid and unchanged for the restriction's life.
+typedef struct {
+  const CeedInt *offsets;  // NULL if strided
+  const void    *orients;  // as the Orientation says
+} RestrictionArrays;
+
+int restriction_arrays(CeedElemRestriction restriction, CeedMemType type, RestrictionArrays *arrays);
+
+// Nodes of an element in the element arrays of Backend.gather.
+static inline CeedInt restriction_nodes(CeedElemRestriction restriction) {
+  return restriction->type == CEED_RESTRICTION_POINTS ? restriction->max_points : restriction->elem_size;
+}
