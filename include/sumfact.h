@@ -39,4 +39,54 @@ CEED_EXTERN int SumfactOperatorGetInfo(CeedOperator op, const SumfactOperatorInf
 
 // Devices
 
+/// A device of one runtime. The library owns the record until the process ends, and may add members at its end.
+typedef struct {
+  const char *name;
+  const char *runtime;   ///< "cuda", "hip", "level-zero" or "opencl"
+  const char *resource;  ///< what selects it in CeedInit, as "/gpu/cuda:device_id=0"
+  const char *reason;    ///< why it is unusable, or ""
+  bool        is_usable;
+  bool        is_gpu;
+  bool        has_fp64;
+  bool        has_atomic_add;         ///< of a CeedScalar, natively or by compare-exchange
+  bool        has_native_atomic_add;  ///< of a CeedScalar, in one instruction
+  CeedInt     compute_units;
+  CeedInt     subgroup_width;     ///< threads in a warp, wavefront or subgroup; 1 if the runtime does not say
+  CeedInt     max_block_threads;  ///< threads in a block or work-group
+  CeedSize    shared_bytes;       ///< shared or local memory of a block
+  CeedSize    global_bytes;
+} SumfactDeviceInfo;
+
+/// A driver and its devices. The library owns the record until the process ends, and may add members at its end.
+typedef struct {
+  const char                     *name;
+  const char                     *runtime;
+  const char                     *reason;  ///< why it has no devices, or ""
+  CeedInt                         num_devices;
+  const SumfactDeviceInfo *const *devices;
+} SumfactPlatformInfo;
+
+/// Lists the platforms of all four runtimes. A runtime that finds no device is listed as one platform, with the reason. The first call
+/// opens every device and builds a trivial kernel on it; later calls, from any thread, return the same records.
+CEED_EXTERN int SumfactGetPlatforms(CeedInt *num_platforms, const SumfactPlatformInfo *const **platforms);
+
+/// Gets the vendor's handles behind a device Ceed, which keeps them. Each output may be NULL.
+///
+/// | `runtime`    | `context`             | `device`                    | `queue`                                  |
+/// |--------------|-----------------------|-----------------------------|------------------------------------------|
+/// | "cuda"       | `CUcontext`           | the ordinal, as `intptr_t`  | `CUstream`                               |
+/// | "hip"        | NULL                  | the ordinal, as `intptr_t`  | `hipStream_t`                            |
+/// | "opencl"     | `cl_context`          | `cl_device_id`              | `cl_command_queue`, in order             |
+/// | "level-zero" | `ze_context_handle_t` | `ze_device_handle_t`        | an immediate `ze_command_list_handle_t`  |
+///
+/// Work that the caller puts on the queue runs in order with the Ceed's. On Level Zero, append a barrier after it.
+CEED_EXTERN int SumfactGetNativeHandles(Ceed ceed, const char **runtime, void **context, void **device, void **queue);
+
+/// CeedInit on the caller's handles, as listed at SumfactGetNativeHandles, so that its device pointers work with no copy. `resource` must
+/// name their runtime, as "/gpu/level-zero" does. A NULL `queue` asks for a new one, or for the default stream.
+///
+/// With CEED_USE_POINTER the caller keeps the context and queue alive until the Ceed and its objects are destroyed. With CEED_OWN_POINTER
+/// the Ceed destroys them then. If the call fails they stay the caller's.
+CEED_EXTERN int SumfactInitNative(const char *resource, void *context, void *device, void *queue, CeedCopyMode ownership, Ceed *ceed);
+
 #endif
