@@ -1,6 +1,8 @@
 // The library context: its backend, error state and JIT settings, and memory on its backend.
 #pragma once
 
+#include <pthread.h>
+
 #include "interface/backend.h"
 #include "interface/core/object.h"
 
@@ -8,6 +10,10 @@ typedef struct {
   char  **items;
   CeedInt count, num_readers;
 } StringList;
+
+typedef struct ScratchBlock ScratchBlock;
+
+enum { ERROR_MESSAGE_SIZE = 1024 };
 
 struct Ceed_private {
   struct CeedObject_private object;
@@ -18,12 +24,31 @@ struct Ceed_private {
   bool                      is_debug;
   bool                      jit_must_succeed;  // CEED_JIT_ERROR_ON_FAILURE
   StringList                jit_roots, jit_defines;
+  bool                      is_open, is_clang;
+  CeedErrorHandler          error_handler;
+  char                      error_message[ERROR_MESSAGE_SIZE];  // "" if none is stored
+  CeedVector                work_vectors;                       // a list, through `next_in_pool`
+  ScratchBlock             *scratch;                            // a list, guarded by `scratch_mutex`
+  pthread_mutex_t           scratch_mutex;
 };
 
 // CeedInit, on the client's own device handles if `native` is not NULL.
 int ceed_create(const char *resource, const void *native, Ceed *ceed);
 
 static inline bool ceed_has_device(Ceed ceed) { return ceed->backend->mem_type == CEED_MEM_DEVICE; }
+
+// Ends a call that takes a request. For a client's own request it waits for the queue and stores NULL; otherwise, or for NULL, it does
+// nothing.
+int request_finish(Ceed ceed, CeedRequest *request);
+
+// The handler that CEED_ERROR_HANDLER names, or CeedErrorAbort. "return" counts only until the client has a Ceed.
+CeedErrorHandler error_handler_from_environment(bool has_ceed);
+
+// Starts the JIT source roots with the library's include directory.
+int  jit_settings_create(Ceed ceed);
+void jit_settings_release(Ceed ceed);
+// The path of `file` under the first root that has it, for free(); NULL, with no error, if none has.
+int jit_find_under_roots(Ceed ceed, const char *file, char **path);
 
 // The E layout of this Ceed: (1, P, P nc) on the host and (1, ne P, P) on a device.
 Strides ceed_element_layout(Ceed ceed, CeedInt num_elem, CeedInt elem_size, CeedInt num_comp);
@@ -37,3 +62,5 @@ int  memory_copy(Ceed ceed, void *to, CeedMemType to_type, const void *from, Cee
 // sequence of calls neither allocates nor waits. Queued work may still be using a block when it is returned.
 int  scratch_take(Ceed ceed, CeedSize count, CeedScalar **block);
 void scratch_return(Ceed ceed, CeedScalar *block);
+// Frees the blocks that are not in use.
+void scratch_trim(Ceed ceed);

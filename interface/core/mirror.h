@@ -27,3 +27,10 @@ int mirror_set(Ceed ceed, Mirror *mirror, CeedMemType type, CeedCopyMode mode, c
 // Stores the side's address, or NULL if there are no bytes, in the pointer at `pointer`. On failure nothing has changed.
 int  mirror_get(Ceed ceed, Mirror *mirror, CeedMemType type, Access access, void *pointer);
 void mirror_release(Ceed ceed, Mirror *mirror);
+
+// As CeedVectorTakeArray. `pointer` may be NULL.
+int mirror_take(Ceed ceed, Mirror *mirror, CeedMemType type, void *pointer);
+// Whether the client's array is attached on that side.
+bool mirror_is_borrowed(const Mirror *mirror, CeedMemType type);
+// Of the host side's bytes, or 0 if it has no storage.
+uint64_t mirror_checksum(const Mirror *mirror);

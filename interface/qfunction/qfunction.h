@@ -23,10 +23,17 @@ struct CeedQFunction_private {
   bool                      is_context_writable, is_frozen, is_identity;
   void                     *user_kernel;  // from CeedQFunctionSetCUDAUserFunction or its HIP twin
   Attachment                attachment;
+  char                     *source_path;    // where CeedQFunctionGetSourcePath found the file
+  CeedInt                   min_inputs;     // what a gallery function that comes with no fields reads
+  bool                      needs_context;  // a gallery function that reads its size from there
+  bool                      has_warned;     // of the host route
 };
 
 // The size in bytes of the function's context data; 0 if it has none.
 size_t qfunction_context_size(CeedQFunction qf);
+
+// Calls the host function, and raises an error if that returns one.
+int qfunction_call(CeedQFunction qf, void *context, CeedInt count, const CeedScalar *const *in, CeedScalar *const *out);
 
 // A function that is ready to evaluate, with its context locked.
 typedef struct {

@@ -9,7 +9,19 @@ struct CeedVector_private {
   Mirror                    data;
   uint64_t                  state;  // odd while write-locked
   atomic_int                num_readers;
+  uint64_t                  seal;     // memcheck: the checksum of the data under a read lock
+  bool                      is_lent;  // out of its Ceed's pool of work vectors
+  CeedVector                next_in_pool;
 };
 
 // Raises the error, if any, that taking this access now would raise for a lock or for missing data. Changes nothing.
 int vector_check_access(CeedVector vector, Access access);
+
+// Write-locks the vector in its backend's memory, to overwrite `count` of its entries. The others keep their values, or are zero if the
+// vector had none. CeedVectorRestoreArray follows.
+int vector_get_for_writing(CeedVector vector, CeedSize count, CeedScalar **array);
+
+// Takes a lent vector out of its Ceed's pool of work vectors for good.
+void work_pool_remove(CeedVector vector);
+// Frees the pool's idle vectors that are shorter than `min_length`.
+void work_pool_trim(Ceed ceed, CeedSize min_length);
