@@ -1,0 +1,51 @@
+# Sumfact's build. docs/building.md describes the targets and variables.
+#
+# Sources are found by wildcard. A folder with special needs has a module.mk, which is read after the lists of files are made and before
+# they are used. It may change those lists, add rules, and set EXTRA_FLAGS on an object or EXTRA_LIBS on a program.
+
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+.DEFAULT_GOAL := all
+.DELETE_ON_ERROR:
+.SECONDARY:
+.SECONDEXPANSION:
+.PHONY: deps FORCE
+
+ifneq ($(filter deps,$(MAKECMDGOALS)),)
+
+# The other goals go to a new make, which sees the packages that deps has installed.
+LATER_GOALS := $(filter-out deps,$(MAKECMDGOALS))
+deps:
+	@sh make/deps.sh
+	$(if $(LATER_GOALS),+@$(MAKE) $(LATER_GOALS))
+$(LATER_GOALS): deps
+	@:
+
+else
+
+include make/config.mk
+include make/files.mk
+include $(wildcard backends/*/module.mk tests/*/module.mk examples/module.mk)
+include make/library.mk
+include make/programs.mk
+include make/install.mk
+
+.PHONY: all test lint format clean
+
+all: lib tools examples
+
+test: test-programs
+	@BUILD=$(call quote,$(BUILD)) LIBDIR=$(call quote,$(LIBDIR)) tests/run
+
+lint:
+	@sh make/lint.sh $(BASE_FLAGS) $(FEATURE_FLAGS)
+
+format:
+	clang-format -i $$(git ls-files '*.c' '*.h' '*.cpp')
+
+clean:
+	rm -rf $(BUILD)/obj $(BUILD)/generated $(BUILD)/bin $(BUILD)/tests $(BUILD)/examples $(BUILD)/install $(BUILD)/bakeoff
+	rm -f $(LIBDIR)/libceed.so $(LIBDIR)/libceed.a $(PKG_FILE)
+
+-include $(call find,$(OBJ),*.d)
+
+endif

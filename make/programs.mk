@@ -1,0 +1,40 @@
+# What links with the library: tools, examples, the benchmark and the tests.
+
+.PHONY: tools examples petsc-examples run bench test-programs
+
+tools: $(TOOLS)
+$(TOOLS): $(BUILD)/bin/%: $(OBJ)/tools/%.o $(LIBRARY)
+	$(LINK_PROGRAM)
+
+examples: $(EXAMPLES)
+
+petsc-examples: $(if $(HAVE_PETSC),$(PETSC_EXAMPLES))
+	$(if $(HAVE_PETSC),,$(error PETSc was not found: run `make deps`, or set PETSC_DIR))
+
+run: $(BUILD)/examples/solve
+	$< --ceed /auto
+
+BENCH ?= /auto bp1,bp2,bp3,bp4,bp5,bp6 1-8 1e6
+bench: $(BUILD)/bakeoff
+	$< $(BENCH)
+
+# The path is absolute so that the JIT finds the QFunctions from any folder. They are tuned for this machine, as a client's would be.
+$(BUILD)/bakeoff: benchmarks/bakeoff.c benchmarks/bakeoff-qf.h $(LIBRARY) $(SETTINGS)
+	$(call say,CC) $(LINK) -Iinclude $(PRECISION_FLAGS) -fPIC -Wno-unused-parameter -fopenmp-simd $(if $(call probe,-E -march=native),-march=native) \
+	  $(call quote,$(abspath $<)) $(LIBRARY) $(RPATH) -Wl,--as-needed $(SYSTEM_LIBS) $(LENIENT) -o $@
+
+TEST_PROGRAMS := $(TEST_AREAS:%=$(BUILD)/tests/%)
+test-programs: lib tools examples $(if $(HAVE_PETSC),$(PETSC_EXAMPLES)) $(TEST_PROGRAMS) $(TEST_EXTRAS)
+
+$(OBJ)/tests/harness/main.o: EXTRA_FLAGS += -DTEST_SOURCE_ROOT=$(call c_string,$(CURDIR)) -DTEST_BUILD=$(call c_string,$(BUILD))
+
+$(TEST_PROGRAMS): $(BUILD)/tests/%: $$(call objects,$$(wildcard tests/$$*/*.c)) $(HARNESS) \
+                  $$(if $$(filter $$*,$(INTERNAL_AREAS)),$(LIB_OBJECTS),$(LIBRARY))
+	$(LINK_PROGRAM)
+
+test-programs: $(BUILD)/tests/usable
+$(BUILD)/tests/usable: $(OBJ)/tests/harness/probe/usable.o $(LIBRARY)
+	$(LINK_PROGRAM)
+
+# A QFunction need not use its context.
+$(OBJ)/tests/%.o $(OBJ)/examples/%.o: EXTRA_FLAGS += -Wno-unused-parameter
