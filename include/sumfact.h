@@ -36,6 +36,24 @@ typedef struct {
 CEED_EXTERN int SumfactOperatorGetInfo(CeedOperator op, const SumfactOperatorInfo **info);
 
 // Simplices
+//
+// `topo` is CEED_TOPOLOGY_LINE, CEED_TOPOLOGY_TRIANGLE or CEED_TOPOLOGY_TET. The reference cell has vertex 0 at the origin, and vertex d at
+// 1 on axis d. An element has at most 2048 nodes: degree 62 on a triangle and 21 on a tetrahedron.
+
+/// Creates the Lagrange basis of total degree `degree` (0 or more) on the nodes of SumfactSimplexGetNodes. Its quadrature has interior
+/// points and positive weights, and is exact to total degree `quadrature_degree` (0 to 128); CeedBasisGetQRef and CeedBasisGetQWeights
+/// give the rule.
+CEED_EXTERN int SumfactBasisCreateSimplexLagrange(Ceed ceed, CeedElemTopology topo, CeedInt num_comp, CeedInt degree,
+                                                  CeedInt quadrature_degree, CeedBasis *basis);
+
+/// Gives the count of nodes, their reference coordinates `x_ref[dim][num_nodes]` and their `indices[num_nodes][dim + 1]`. The caller
+/// allocates the two arrays; either may be NULL.
+///
+/// A node has an index for each vertex, and these sum to `degree`. Nodes are ordered by the indices of vertices 1, 2 and 3, with that of
+/// vertex 1 running fastest, so at degree 1 they are the vertices. Nodes of two cells coincide exactly when they give the same nonzero
+/// indices to the same mesh vertices, however the cells are turned. The nodes of an edge are its Gauss-Lobatto points.
+CEED_EXTERN int SumfactSimplexGetNodes(Ceed ceed, CeedElemTopology topo, CeedInt degree, CeedInt *num_nodes, CeedScalar *x_ref,
+                                       CeedInt *indices);
 
 // Devices
 
