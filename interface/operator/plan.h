@@ -58,6 +58,8 @@ struct Plan {
   CeedElemRestriction restrictions[PLAN_MAX];
   CeedBasis           bases[PLAN_MAX];
   CeedVector          in_vectors[CEED_FIELD_MAX], out_vectors[CEED_FIELD_MAX];  // CEED_VECTOR_ACTIVE, or a passive vector
+  CeedElemRestriction points;                                                   // at points
+  CeedVector          coordinates;
 };
 
 // An array that a call writes. No other array of the call overlaps it.
@@ -77,4 +79,11 @@ struct Bindings {
   const CeedScalar *in[CEED_FIELD_MAX];
   Target            out[CEED_FIELD_MAX];
   void             *context;
+  const CeedScalar *coordinates;  // at points
 };
+
+// K: the values of one component at a point, for a field with a restriction.
+static inline CeedInt plan_field_rows(const Shape *shape, const FieldShape *field) {
+  if (field->basis == PLAN_ABSENT) return 1;
+  return field->mode == CEED_EVAL_INTERP ? shape->bases[field->basis]->interp_rows : shape->bases[field->basis]->deriv_rows;
+}

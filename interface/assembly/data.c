@@ -1,0 +1,189 @@
+// An operator's active groups, and the settings and life of its assembly caches.
+#include <stdlib.h>
+#include <string.h>
+
+#include "interface/assembly/assembly.h"
+#include "interface/operator/lowering.h"
+
+int linearization_attach(CeedOperator op) {
+  if (op->linearization) return CEED_ERROR_SUCCESS;
+  CeedCall(ALLOCATE(op->object.ceed, 1, &op->linearization));
+  op->linearization->ref_count = 1;
+  return CEED_ERROR_SUCCESS;
+}
+
+void linearization_forget(CeedOperator op) {
+  if (!op->linearization) return;
+  object_destroy(&op->linearization->values);
+  object_destroy(&op->linearization->restriction);
+}
+
+void assembly_release(CeedOperator op) {
+  if (op->linearization && !--op->linearization->ref_count) {
+    linearization_forget(op);
+    free(op->linearization);
+  }
+  for (int i = 0; op->assembly_data && i < CEED_FIELD_MAX; i++) {
+    for (int j = 0; j < 2; j++) {
+      free(op->assembly_data->sides[j].tables[i]);
+      object_destroy(&op->assembly_data->maps[i].scatters[j]);
+    }
+  }
+  free(op->assembly_data);
+  op->linearization = NULL;
+  op->assembly_data = NULL;
+}
+
+int CeedOperatorAssemblyDataStrip(CeedOperator op) {
+  Leaves leaves;
+
+  REQUIRE(op);
+  CeedCall(operator_leaves(op, &leaves));
+  for (int i = 0; i < leaves.count; i++) assembly_release(leaves.items[i]);
+  return CEED_ERROR_SUCCESS;
+}
+
+int CeedOperatorSetQFunctionAssemblyReuse(CeedOperator op, bool reuse_assembly_data) {
+  Leaves leaves;
+
+  REQUIRE(op);
+  CeedCall(operator_leaves(op, &leaves));
+  for (int i = 0; i < leaves.count; i++) CeedCall(linearization_attach(leaves.items[i]));
+  for (int i = 0; i < leaves.count; i++) {
+    leaves.items[i]->linearization->is_reused = reuse_assembly_data;
+    leaves.items[i]->linearization->is_stale  = true;
+  }
+  return CEED_ERROR_SUCCESS;
+}
+
+int CeedOperatorSetQFunctionAssemblyDataUpdateNeeded(CeedOperator op, bool needs_data_update) {
+  Leaves leaves;
+
+  REQUIRE(op);
+  CeedCall(operator_leaves(op, &leaves));
+  for (int i = 0; i < leaves.count; i++) {
+    if (leaves.items[i]->linearization) leaves.items[i]->linearization->is_stale = needs_data_update;
+  }
+  return CEED_ERROR_SUCCESS;
+}
+
+static void active_groups_find(const Plan *plan, const SideShape *side, ActiveGroups *active) {
+  for (int i = 0; i < side->num_groups; i++) {
+    const GroupShape *group = &side->groups[i];
+
+    if (!group->is_active) continue;
+    for (const FieldShape *field = side->fields; field < side->fields + side->num_fields; field++) {
+      if (field->group == i) active->rows[active->count] += plan_field_rows(&plan->shape, field);
+    }
+    active->groups[active->count]       = i;
+    active->restrictions[active->count] = plan->restrictions[group->restriction];
+    active->bases[active->count++]      = group->basis == PLAN_ABSENT ? CEED_BASIS_NONE : plan->bases[group->basis];
+  }
+}
+
+int assembly_data_update(CeedOperator op) {
+  CeedCall(lowering_update(op));
+  if (op->assembly_data) return CEED_ERROR_SUCCESS;
+  CeedCall(ALLOCATE(op->object.ceed, 1, &op->assembly_data));
+  op->assembly_data->op = op;
+  for (Side side = SIDE_IN; side <= SIDE_OUT; side++) {
+    active_groups_find(&op->lowering->plan, plan_side(&op->lowering->plan, side), &op->assembly_data->sides[side]);
+  }
+  return CEED_ERROR_SUCCESS;
+}
+
+// The full [K][Q][P] matrix of a mode, or NULL for the identity.
+static int mode_matrix(CeedBasis basis, CeedEvalMode mode, const CeedScalar **matrix) {
+  *matrix = NULL;
+  if (mode == CEED_EVAL_NONE) return CEED_ERROR_SUCCESS;
+  if (mode == CEED_EVAL_INTERP) return CeedBasisGetInterp(basis, matrix);
+  if (mode == CEED_EVAL_GRAD) return CeedBasisGetGrad(basis, matrix);
+  return mode == CEED_EVAL_DIV ? CeedBasisGetDiv(basis, matrix) : CeedBasisGetCurl(basis, matrix);
+}
+
+static int table_fill(const Plan *plan, const SideShape *side, const ActiveGroups *active, int group, CeedSize num_points,
+                      CeedScalar *table) {
+  const CeedSize num_nodes = active->restrictions[group]->elem_size;
+  CeedSize       row       = 0;
+
+  for (const FieldShape *field = side->fields; field < side->fields + side->num_fields; field++) {
+    const CeedScalar *matrix;
+
+    if (field->group != active->groups[group]) continue;
+    CeedCall(mode_matrix(active->bases[group], field->mode, &matrix));
+    for (CeedSize k = 0; k < plan_field_rows(&plan->shape, field); k++, row++) {
+      for (CeedSize q = 0; q < num_points; q++) {
+        CeedScalar *line = table + (q * active->rows[group] + row) * num_nodes;
+
+        if (matrix)
+          memcpy(line, matrix + (k * num_points + q) * num_nodes, num_nodes * sizeof *line);
+        else
+          line[q] = 1;
+      }
+    }
+  }
+  return CEED_ERROR_SUCCESS;
+}
+
+int assembly_table(CeedOperator op, Side side, int group, const CeedScalar **table) {
+  ActiveGroups *active = &op->assembly_data->sides[side];
+
+  if (!active->tables[group]) {
+    const Plan    *plan       = &op->lowering->plan;
+    const CeedSize num_nodes  = active->restrictions[group]->elem_size;
+    const CeedSize num_points = active->bases[group] == CEED_BASIS_NONE ? num_nodes : active->bases[group]->tables.num_points;
+    CeedScalar    *filled;
+
+    CeedCall(ALLOCATE(plan->ceed, num_points * active->rows[group] * num_nodes, &filled));
+
+    const int error = table_fill(plan, plan_side(plan, side), active, group, num_points, filled);
+
+    if (error) {
+      free(filled);
+      return error;
+    }
+    active->tables[group] = filled;
+  }
+  *table = active->tables[group];
+  return CEED_ERROR_SUCCESS;
+}
+
+int CeedOperatorGetOperatorAssemblyData(CeedOperator op, CeedOperatorAssemblyData *data) {
+  REQUIRE(op, data);
+  CeedCall(operator_require_plain(op, CEED_ERROR_INCOMPATIBLE, "get the assembly data of"));
+  CeedCall(fields_check_complete(op));
+  CeedCall(assembly_data_update(op));
+  *data = op->assembly_data;
+  return CEED_ERROR_SUCCESS;
+}
+
+static int side_get_bases(CeedOperatorAssemblyData data, Side side, CeedInt *count, CeedBasis **bases, const CeedScalar ***tables) {
+  ActiveGroups     *active = &data->sides[side];
+  const CeedScalar *table;
+
+  for (int i = 0; tables && i < active->count; i++) CeedCall(assembly_table(data->op, side, i, &table));
+  if (count) *count = active->count;
+  if (bases) *bases = active->bases;
+  if (tables) *tables = (const CeedScalar **)active->tables;
+  return CEED_ERROR_SUCCESS;
+}
+
+int CeedOperatorAssemblyDataGetBases(CeedOperatorAssemblyData data, CeedInt *num_active_bases_in, CeedBasis **active_bases_in,
+                                     const CeedScalar ***assembled_bases_in, CeedInt *num_active_bases_out, CeedBasis **active_bases_out,
+                                     const CeedScalar ***assembled_bases_out) {
+  REQUIRE_ON(NULL, data);
+  CeedCall(lowering_update(data->op));
+  CeedCall(side_get_bases(data, SIDE_IN, num_active_bases_in, active_bases_in, assembled_bases_in));
+  return side_get_bases(data, SIDE_OUT, num_active_bases_out, active_bases_out, assembled_bases_out);
+}
+
+int CeedOperatorAssemblyDataGetElemRestrictions(CeedOperatorAssemblyData data, CeedInt *num_active_elem_rstrs_in,
+                                                CeedElemRestriction **active_elem_rstrs_in, CeedInt *num_active_elem_rstrs_out,
+                                                CeedElemRestriction **active_elem_rstrs_out) {
+  REQUIRE_ON(NULL, data);
+  if (num_active_elem_rstrs_in) *num_active_elem_rstrs_in = data->sides[SIDE_IN].count;
+  if (active_elem_rstrs_in) *active_elem_rstrs_in = data->sides[SIDE_IN].restrictions;
+  if (num_active_elem_rstrs_out) *num_active_elem_rstrs_out = data->sides[SIDE_OUT].count;
+  if (active_elem_rstrs_out) *active_elem_rstrs_out = data->sides[SIDE_OUT].restrictions;
+  return CEED_ERROR_SUCCESS;
+}

@@ -1,0 +1,351 @@
+// Binding an operator's fields and points, with the checks between them, and reading them back.
+#include <string.h>
+
+#include "interface/assembly/assembly.h"
+#include "interface/operator/lowering.h"
+#include "interface/operator/operator.h"
+
+// Takes over the QFunction's declarations, which can still grow until a field is set.
+static void fields_declare(CeedOperator op) {
+  for (Side side = SIDE_IN; side <= SIDE_OUT; side++) {
+    FieldList *list = &op->fields[side];
+
+    list->count = side == SIDE_IN ? op->qf->num_inputs : op->qf->num_outputs;
+    for (CeedInt i = 0; i < list->count; i++) {
+      list->items[i]           = &list->storage[i];
+      list->items[i]->declared = side == SIDE_IN ? op->qf->inputs[i] : op->qf->outputs[i];
+    }
+  }
+}
+
+static CeedOperatorField fields_find(CeedOperator op, const char *name, Side *side) {
+  for (*side = SIDE_IN; *side <= SIDE_OUT; ++*side) {
+    const FieldList *list = &op->fields[*side];
+
+    for (CeedInt i = 0; i < list->count; i++) {
+      if (!strcmp(list->items[i]->declared->name, name)) return list->items[i];
+    }
+  }
+  return NULL;
+}
+
+void fields_release(CeedOperator op) {
+  for (Side side = SIDE_IN; side <= SIDE_OUT; side++) {
+    for (CeedInt i = 0; i < op->fields[side].count; i++) {
+      CeedOperatorField field = op->fields[side].items[i];
+
+      object_destroy(&field->restriction);
+      object_destroy(&field->basis);
+      object_destroy(&field->vector);
+    }
+  }
+  object_destroy(&op->points);
+  object_destroy(&op->coordinates);
+}
+
+int fields_check_complete(CeedOperator op) {
+  Ceed ceed = op->object.ceed;
+
+  CeedCheck(op->num_set, ceed, CEED_ERROR_INCOMPLETE, "No field of the operator is set");
+  for (Side side = SIDE_IN; side <= SIDE_OUT && op->num_set < op->qf->num_inputs + op->qf->num_outputs; side++) {
+    for (CeedInt i = 0; i < op->fields[side].count; i++) {
+      CeedOperatorField field = op->fields[side].items[i];
+
+      CeedCheck(field->restriction, ceed, CEED_ERROR_INCOMPLETE, "The operator's %s field \"%s\" is not set", side_name(side),
+                field->declared->name);
+    }
+  }
+  CeedCheck(op->has_elements, ceed, CEED_ERROR_INCOMPLETE, "The operator needs at least one field with a restriction");
+  CeedCheck(op->points || !op->is_at_points, ceed, CEED_ERROR_INCOMPLETE, "The operator has no points: call CeedOperatorAtPointsSetPoints");
+  return CEED_ERROR_SUCCESS;
+}
+
+// Checks a binding against the field's own declaration.
+static int field_check_shape(Ceed ceed, CeedOperatorField field) {
+  const char         *name  = field->declared->name;
+  const CeedEvalMode  mode  = field->declared->mode;
+  CeedElemRestriction rstr  = field->restriction;
+  CeedBasis           basis = field->basis;
+  CeedInt             rows  = 1;
+
+  CeedCheck((rstr == CEED_ELEMRESTRICTION_NONE) == (mode == CEED_EVAL_WEIGHT), ceed, CEED_ERROR_INCOMPATIBLE,
+            "Field \"%s\" has mode \"%s\", but CEED_ELEMRESTRICTION_NONE goes with CEED_EVAL_WEIGHT, always and only", name,
+            CeedEvalModes[mode]);
+  CeedCheck((basis == CEED_BASIS_NONE) == (mode == CEED_EVAL_NONE), ceed, CEED_ERROR_INCOMPATIBLE,
+            "Field \"%s\" has mode \"%s\", but CEED_BASIS_NONE goes with CEED_EVAL_NONE, always and only", name, CeedEvalModes[mode]);
+  if (mode == CEED_EVAL_WEIGHT) return CEED_ERROR_SUCCESS;
+  if (mode != CEED_EVAL_NONE) {
+    const BasisTables *tables = &basis->tables;
+    const CeedEvalMode derivative =
+        tables->space == CEED_FE_SPACE_H1 ? CEED_EVAL_GRAD : (tables->space == CEED_FE_SPACE_HDIV ? CEED_EVAL_DIV : CEED_EVAL_CURL);
+
+    CeedCheck(mode == CEED_EVAL_INTERP || mode == derivative, ceed, CEED_ERROR_INCOMPATIBLE,
+              "Field \"%s\" has mode \"%s\", which a basis in a %s lacks", name, CeedEvalModes[mode], CeedFESpaces[tables->space]);
+    CeedCheck(rstr->type != CEED_RESTRICTION_POINTS, ceed, CEED_ERROR_UNSUPPORTED,
+              "Field \"%s\" has a restriction at points, which goes with CEED_BASIS_NONE only", name);
+    CeedCheck(rstr->num_comp == basis->num_comp, ceed, CEED_ERROR_DIMENSION,
+              "Field \"%s\": the restriction has %d components, but the basis has %d", name, rstr->num_comp, basis->num_comp);
+    CeedCheck(rstr->elem_size == tables->num_nodes, ceed, CEED_ERROR_DIMENSION,
+              "Field \"%s\": the restriction has %d nodes in an element, but the basis has %d", name, rstr->elem_size, tables->num_nodes);
+    rows = mode == CEED_EVAL_INTERP ? tables->interp_rows : tables->deriv_rows;
+  }
+  CeedCheck(field->declared->size == (CeedSize)rows * rstr->num_comp, ceed, CEED_ERROR_DIMENSION,
+            "Field \"%s\" has size %d, but mode \"%s\" gives %d values for each of %d components", name, field->declared->size,
+            CeedEvalModes[mode], rows, rstr->num_comp);
+  return CEED_ERROR_SUCCESS;
+}
+
+// Checks a binding of an operator at points against points, which may be NULL or come from another field.
+static int field_check_points(Ceed ceed, CeedOperatorField field, CeedElemRestriction points, bool is_coordinates) {
+  const char *name = field->declared->name;
+  bool        are_compatible;
+
+  if (field->basis != CEED_BASIS_NONE) {
+    const BasisTables *tables = &field->basis->tables;
+
+    if (field->declared->mode == CEED_EVAL_WEIGHT) return CEED_ERROR_SUCCESS;
+    CeedCheck(tables->is_tensor, ceed, CEED_ERROR_UNSUPPORTED, "Field \"%s\": evaluation at points needs a tensor basis", name);
+    CeedCheck(!points || !is_coordinates || points->num_comp == tables->dim, ceed, CEED_ERROR_DIMENSION,
+              "Field \"%s\" has a basis of dimension %d, but the points have %d coordinates", name, tables->dim, points->num_comp);
+    return CEED_ERROR_SUCCESS;
+  }
+  CeedCheck(field->restriction->type == CEED_RESTRICTION_POINTS, ceed, CEED_ERROR_INCOMPATIBLE,
+            "Field \"%s\" has no basis, so in an operator at points it needs a restriction at points", name);
+  if (!points) return CEED_ERROR_SUCCESS;
+  CeedCall(CeedElemRestrictionAtPointsAreCompatible(field->restriction, points, &are_compatible));
+  CeedCheck(are_compatible, ceed, CEED_ERROR_INCOMPATIBLE, "Field \"%s\": its offsets differ from those of the operator's points", name);
+  return CEED_ERROR_SUCCESS;
+}
+
+// Checks the fields set so far against points.
+static int fields_check_points(CeedOperator op, CeedElemRestriction points, bool is_coordinates) {
+  for (Side side = SIDE_IN; side <= SIDE_OUT; side++) {
+    for (CeedInt i = 0; i < op->fields[side].count; i++) {
+      CeedOperatorField field = op->fields[side].items[i];
+
+      if (field->restriction) CeedCall(field_check_points(op->object.ceed, field, points, is_coordinates));
+    }
+  }
+  return CEED_ERROR_SUCCESS;
+}
+
+static CeedInt field_num_points(CeedOperatorField field) {
+  return field->basis == CEED_BASIS_NONE ? field->restriction->elem_size : field->basis->tables.num_points;
+}
+
+// Checks a binding against those that the operator has already.
+static int field_check_fit(CeedOperator op, Side side, CeedOperatorField field) {
+  Ceed                ceed   = op->object.ceed;
+  const char         *name   = field->declared->name;
+  CeedElemRestriction rstr   = field->restriction;
+  const CeedSize      length = op->fields[side].active_length;
+
+  CeedCheck(rstr == CEED_ELEMRESTRICTION_NONE || !op->has_elements || rstr->num_elem == op->num_elem, ceed, CEED_ERROR_DIMENSION,
+            "Field \"%s\" has %d elements, but the operator has %d", name, rstr->num_elem, op->num_elem);
+  if (op->is_at_points) {
+    CeedCall(field_check_points(ceed, field, op->points, true));
+    if (rstr->type == CEED_RESTRICTION_POINTS && !op->points) CeedCall(fields_check_points(op, rstr, false));
+  } else {
+    CeedCheck(rstr->type != CEED_RESTRICTION_POINTS, ceed, CEED_ERROR_UNSUPPORTED,
+              "Field \"%s\" has a restriction at points, which needs an operator made by CeedOperatorCreateAtPoints", name);
+    CeedCheck(!op->num_points || field_num_points(field) == op->num_points, ceed, CEED_ERROR_DIMENSION,
+              "Field \"%s\" has %d quadrature points in an element, but the operator has %d", name, field_num_points(field),
+              op->num_points);
+  }
+  CeedCheck(!field_is_active(field) || length < 0 || length == rstr->l_size, ceed, CEED_ERROR_INCOMPATIBLE,
+            "Field \"%s\" has an L-vector of length %td, but the other active %ss have %td", name, rstr->l_size, side_name(side), length);
+  return CEED_ERROR_SUCCESS;
+}
+
+int CeedOperatorSetField(CeedOperator op, const char *name, CeedElemRestriction rstr, CeedBasis basis, CeedVector vec) {
+  REQUIRE(op, name, rstr, basis, vec);
+  CeedCall(operator_require_plain(op, CEED_ERROR_INCOMPATIBLE, "set a field of"));
+  if (!op->num_set) fields_declare(op);
+
+  Ceed              ceed = op->object.ceed;
+  Side              side;
+  CeedOperatorField field = fields_find(op, name, &side);
+
+  CeedCheck(field, ceed, CEED_ERROR_INCOMPLETE, "The operator's QFunction has no field \"%s\"", name);
+  CeedCheck(!field->restriction, ceed, CEED_ERROR_INCOMPATIBLE, "Field \"%s\" is set already", name);
+
+  struct CeedOperatorField_private binding = {field->declared, rstr, basis, vec};
+
+  CeedCall(operator_check_ceed(op, rstr));
+  CeedCall(operator_check_ceed(op, basis));
+  CeedCall(operator_check_ceed(op, vec));
+  CeedCall(field_check_shape(ceed, &binding));
+  CeedCall(field_check_fit(op, side, &binding));
+
+  field->restriction = object_reference(rstr);
+  field->basis       = object_reference(basis);
+  field->vector      = object_reference(vec);
+  op->qf->is_frozen  = true;
+  op->num_set++;
+  if (!op->is_at_points) op->num_points = field_num_points(field);
+  if (field_is_active(field)) op->fields[side].active_length = rstr->l_size;
+  if (rstr != CEED_ELEMRESTRICTION_NONE) {
+    op->has_elements = true;
+    op->num_elem     = rstr->num_elem;
+  }
+  return CEED_ERROR_SUCCESS;
+}
+
+int CeedOperatorAtPointsSetPoints(CeedOperator op, CeedElemRestriction rstr_points, CeedVector point_coords) {
+  REQUIRE(op, rstr_points, point_coords);
+
+  Ceed ceed = op->object.ceed;
+
+  CeedCheck(op->is_at_points, ceed, CEED_ERROR_MINOR, "Only an operator made by CeedOperatorCreateAtPoints has points");
+  CeedCheck(rstr_points->type == CEED_RESTRICTION_POINTS, ceed, CEED_ERROR_INCOMPATIBLE, "The points need a restriction at points");
+  CeedCheck(object_ceed(point_coords), ceed, CEED_ERROR_INCOMPATIBLE, "The points need a vector of coordinates, not a sentinel");
+  CeedCheck(point_coords->length >= (CeedSize)rstr_points->num_points * rstr_points->num_comp, ceed, CEED_ERROR_DIMENSION,
+            "A vector of length %td is too short for %d coordinates of %d points", point_coords->length, rstr_points->num_comp,
+            rstr_points->num_points);
+  CeedCheck(!op->has_elements || rstr_points->num_elem == op->num_elem, ceed, CEED_ERROR_DIMENSION,
+            "The points lie in %d elements, but the operator has %d", rstr_points->num_elem, op->num_elem);
+  CeedCall(operator_check_ceed(op, rstr_points));
+  CeedCall(operator_check_ceed(op, point_coords));
+  CeedCall(fields_check_points(op, rstr_points, true));
+
+  lowering_release(op);
+  if (op->points) linearization_forget(op);
+  CeedCall(object_reference_copy(rstr_points, &op->points));
+  CeedCall(object_reference_copy(point_coords, &op->coordinates));
+  op->has_elements = true;
+  op->num_elem     = rstr_points->num_elem;
+  return CEED_ERROR_SUCCESS;
+}
+
+int CeedOperatorAtPointsGetPoints(CeedOperator op, CeedElemRestriction *rstr_points, CeedVector *point_coords) {
+  REQUIRE(op);
+  CeedCheck(op->is_at_points, op->object.ceed, CEED_ERROR_MINOR, "Only an operator made by CeedOperatorCreateAtPoints has points");
+  CeedCall(fields_check_complete(op));
+  if (rstr_points) *rstr_points = object_reference(op->points);
+  if (point_coords) *point_coords = object_reference(op->coordinates);
+  return CEED_ERROR_SUCCESS;
+}
+
+int CeedOperatorGetFields(CeedOperator op, CeedInt *num_input_fields, CeedOperatorField **input_fields, CeedInt *num_output_fields,
+                          CeedOperatorField **output_fields) {
+  REQUIRE(op);
+  CeedCall(operator_require_plain(op, CEED_ERROR_MINOR, "get the fields of"));
+  CeedCall(fields_check_complete(op));
+  if (num_input_fields) *num_input_fields = op->fields[SIDE_IN].count;
+  if (input_fields) *input_fields = op->fields[SIDE_IN].items;
+  if (num_output_fields) *num_output_fields = op->fields[SIDE_OUT].count;
+  if (output_fields) *output_fields = op->fields[SIDE_OUT].items;
+  return CEED_ERROR_SUCCESS;
+}
+
+int CeedOperatorGetFieldByName(CeedOperator op, const char *name, CeedOperatorField *f) {
+  Side side;
+
+  REQUIRE(op, name, f);
+  CeedCall(CeedOperatorGetFields(op, NULL, NULL, NULL, NULL));
+  *f = fields_find(op, name, &side);
+  return CEED_ERROR_SUCCESS;
+}
+
+int CeedOperatorFieldGetData(CeedOperatorField f, const char **name, CeedElemRestriction *rstr, CeedBasis *basis, CeedVector *vec) {
+  REQUIRE_ON(NULL, f);
+  if (name) *name = f->declared->name;
+  if (rstr) *rstr = object_reference(f->restriction);
+  if (basis) *basis = object_reference(f->basis);
+  if (vec) *vec = object_reference(f->vector);
+  return CEED_ERROR_SUCCESS;
+}
+
+static Ceed field_ceed(CeedOperatorField field) {
+  if (!field) return NULL;
+  return field->basis == CEED_BASIS_NONE ? object_ceed(field->restriction) : object_ceed(field->basis);
+}
+
+int CeedOperatorFieldGetName(CeedOperatorField f, const char **name) {
+  REQUIRE_ON(field_ceed(f), f, name);
+  return CeedOperatorFieldGetData(f, name, NULL, NULL, NULL);
+}
+
+int CeedOperatorFieldGetElemRestriction(CeedOperatorField f, CeedElemRestriction *rstr) {
+  REQUIRE_ON(field_ceed(f), f, rstr);
+  return CeedOperatorFieldGetData(f, NULL, rstr, NULL, NULL);
+}
+
+int CeedOperatorFieldGetBasis(CeedOperatorField f, CeedBasis *basis) {
+  REQUIRE_ON(field_ceed(f), f, basis);
+  return CeedOperatorFieldGetData(f, NULL, NULL, basis, NULL);
+}
+
+int CeedOperatorFieldGetVector(CeedOperatorField f, CeedVector *vec) {
+  REQUIRE_ON(field_ceed(f), f, vec);
+  return CeedOperatorFieldGetData(f, NULL, NULL, NULL, vec);
+}
+
+// Finds an active field of a side, and checks that the others have its basis, or else its restriction.
+static int fields_find_active(CeedOperator op, Side side, bool by_basis, CeedOperatorField *first) {
+  *first = NULL;
+  CeedCall(CeedOperatorGetFields(op, NULL, NULL, NULL, NULL));
+  for (CeedInt i = 0; i < op->fields[side].count; i++) {
+    CeedOperatorField field = op->fields[side].items[i];
+
+    if (!field_is_active(field)) continue;
+    if (!*first) *first = field;
+    CeedCheck(by_basis ? field->basis == (*first)->basis : field->restriction == (*first)->restriction, op->object.ceed, CEED_ERROR_MINOR,
+              "The active %s fields \"%s\" and \"%s\" have different %s", side_name(side), (*first)->declared->name, field->declared->name,
+              by_basis ? "bases" : "restrictions");
+  }
+  CeedCheck(*first, op->object.ceed, CEED_ERROR_INCOMPLETE, "The operator has no active %s field", side_name(side));
+  return CEED_ERROR_SUCCESS;
+}
+
+int CeedOperatorGetActiveBases(CeedOperator op, CeedBasis *active_input_basis, CeedBasis *active_output_basis) {
+  CeedOperatorField in = NULL, out = NULL;
+
+  REQUIRE(op);
+  if (active_input_basis) CeedCall(fields_find_active(op, SIDE_IN, true, &in));
+  if (active_output_basis) CeedCall(fields_find_active(op, SIDE_OUT, true, &out));
+  if (in) *active_input_basis = object_reference(in->basis);
+  if (out) *active_output_basis = object_reference(out->basis);
+  return CEED_ERROR_SUCCESS;
+}
+
+int CeedOperatorGetActiveBasis(CeedOperator op, CeedBasis *active_basis) {
+  REQUIRE(op, active_basis);
+  return CeedOperatorGetActiveBases(op, active_basis, NULL);
+}
+
+int CeedOperatorGetActiveElemRestrictions(CeedOperator op, CeedElemRestriction *active_input_rstr,
+                                          CeedElemRestriction *active_output_rstr) {
+  CeedOperatorField in = NULL, out = NULL;
+
+  REQUIRE(op);
+  if (active_input_rstr) CeedCall(fields_find_active(op, SIDE_IN, false, &in));
+  if (active_output_rstr) CeedCall(fields_find_active(op, SIDE_OUT, false, &out));
+  if (in) *active_input_rstr = object_reference(in->restriction);
+  if (out) *active_output_rstr = object_reference(out->restriction);
+  return CEED_ERROR_SUCCESS;
+}
+
+int CeedOperatorGetActiveElemRestriction(CeedOperator op, CeedElemRestriction *active_rstr) {
+  REQUIRE(op, active_rstr);
+  return CeedOperatorGetActiveElemRestrictions(op, active_rstr, NULL);
+}
+
+int CeedOperatorHasTensorBases(CeedOperator op, bool *has_tensor_bases) {
+  Leaves   leaves;
+  CeedSize lengths[2];
+
+  REQUIRE(op, has_tensor_bases);
+  CeedCall(operator_ready_leaves(op, &leaves, lengths));
+  *has_tensor_bases = true;
+  for (int leaf = 0; leaf < leaves.count; leaf++) {
+    for (Side side = SIDE_IN; side <= SIDE_OUT; side++) {
+      const FieldList *list = &leaves.items[leaf]->fields[side];
+
+      for (CeedInt i = 0; i < list->count; i++) {
+        if (list->items[i]->basis != CEED_BASIS_NONE && !list->items[i]->basis->tables.is_tensor) *has_tensor_bases = false;
+      }
+    }
+  }
+  return CEED_ERROR_SUCCESS;
+}

@@ -1,0 +1,76 @@
+// Operators: a QFunction with its fields bound, or a sum of other operators.
+#pragma once
+
+#include "interface/operator/plan.h"
+#include "interface/vector/vector.h"
+
+struct CeedOperatorField_private {
+  CeedQFunctionField  declared;     // borrowed from the QFunction
+  CeedElemRestriction restriction;  // NULL until the field is set
+  CeedBasis           basis;
+  CeedVector          vector;
+};
+
+typedef enum { SIDE_IN, SIDE_OUT } Side;
+
+// The fields of one side, in the QFunction's order. They are filled in when the first field is set.
+typedef struct {
+  struct CeedOperatorField_private storage[CEED_FIELD_MAX];
+  CeedOperatorField                items[CEED_FIELD_MAX];
+  CeedInt                          count;
+  CeedSize                         active_length;  // -1 if no field is active
+} FieldList;
+
+typedef struct Lowering       Lowering;
+typedef struct Linearization  Linearization;
+typedef struct CompositeLabel CompositeLabel;
+
+struct CeedOperator_private {
+  struct CeedObject_private object;
+  char                     *name;  // NULL unless set
+  bool                      is_composite, is_at_points, is_setup_done;
+  SumfactOperatorInfo       info;
+
+  CeedQFunction            qf, dqf, dqfT;
+  FieldList                fields[2];  // by Side
+  CeedInt                  num_set, num_elem, num_points;
+  bool                     has_elements;  // `num_elem` is known
+  CeedElemRestriction      points;
+  CeedVector               coordinates;
+  Lowering                *lowering;
+  Linearization           *linearization;
+  CeedOperatorAssemblyData assembly_data;
+
+  CeedOperator    subs[CEED_COMPOSITE_MAX];
+  CeedInt         num_subs;
+  bool            is_sequential;
+  CompositeLabel *labels;
+};
+
+// The most operators below a composite, at all depths, each counted as often as it occurs.
+enum { OPERATOR_MAX_NESTED = 512 };
+
+// The plain operators of an operator, in the order of evaluation.
+typedef struct {
+  int          count, num_nested;
+  CeedOperator items[OPERATOR_MAX_NESTED];
+} Leaves;
+
+int operator_leaves(CeedOperator op, Leaves *leaves);
+// The same, after checking that the operator is ready. `lengths` gets the active lengths by Side, or -1.
+int operator_ready_leaves(CeedOperator op, Leaves *leaves, CeedSize lengths[2]);
+
+// Raises `code` if the operator is a composite. `action` completes "Cannot ...".
+int operator_require_plain(CeedOperator op, int code, const char *action);
+// Refuses an object whose memory the operator's Ceed cannot use.
+int operator_check_ceed(CeedOperator op, const void *object);
+// Checks that a plain operator has all its fields, and its points.
+int  fields_check_complete(CeedOperator op);
+void fields_release(CeedOperator op);
+void labels_release(CeedOperator op);
+
+static inline bool field_is_active(CeedOperatorField field) {
+  return field->vector == CEED_VECTOR_ACTIVE && field->declared->mode != CEED_EVAL_WEIGHT;
+}
+
+static inline const char *side_name(Side side) { return side == SIDE_IN ? "input" : "output"; }

@@ -1,0 +1,45 @@
+// The staged route: restriction, basis and QFunction in turn, on chunks of elements whose scratch is bounded.
+#pragma once
+
+#include "interface/operator/plan.h"
+
+// Hands out parts of one scratch block. With no block it only measures, so one function can both size and carve a layout.
+typedef struct {
+  CeedScalar *block;
+  CeedSize    used, num_elem;
+} Arena;
+
+// An aligned array with this many scalars for each of the arena's elements.
+CeedScalar *arena_take(Arena *arena, CeedSize per_element);
+
+// The elements in a chunk, if each needs this many scalars of scratch: what fits the cache on the host, and far more on a device.
+CeedInt stage_capacity(const Plan *plan, CeedSize per_element);
+
+// The QFunction's inputs on one chunk. Active fields are left out if `skips_active` is set.
+typedef struct {
+  const Plan       *plan;
+  const Bindings   *bindings;
+  bool              skips_active;
+  CeedInt           weighted_count;  // the chunk size for which the weights are in place
+  CeedScalar       *nodes, *coordinates, *mask, *storage[CEED_FIELD_MAX];
+  const CeedScalar *in[CEED_FIELD_MAX];
+} Stage;
+
+// Takes the stage's arrays from the arena. Returns the scratch for one element that the bases take for themselves on top.
+CeedSize stage_lay_out(Stage *stage, Arena *arena);
+// At points: fills `coordinates`, and `mask` with 1 at real points and 0 at padding.
+int stage_load_points(Stage *stage, ElemRange range);
+// Sets `in`, after stage_load_points.
+int stage_load_inputs(Stage *stage, ElemRange range);
+
+// The layout of a QFunction's arrays.
+static inline Strides stage_layout(const Plan *plan, ElemRange range) {
+  return (Strides){1, (CeedSize)range.count * plan->shape.num_points, plan->shape.num_points};
+}
+
+// The chunk that starts at `first`.
+static inline ElemRange stage_chunk(const Plan *plan, CeedInt first, CeedInt capacity) {
+  return (ElemRange){first, plan->num_elem - first < capacity ? plan->num_elem - first : capacity};
+}
+
+int stage_apply(const Plan *plan, Bindings *bindings);
