@@ -26,6 +26,10 @@ int gpu_kernel_find(Ceed ceed, GpuModule *module, const char *name, RuntimeKerne
 int gpu_launch(Ceed ceed, RuntimeKernel *kernel, const Launch *launch);
 int gpu_zero(Ceed ceed, void *pointer, size_t bytes);
 
+// The KernelArgument for a variable.
+#define GPU_VALUE(variable)   ((KernelArgument){&(variable), sizeof(variable), false})
+#define GPU_POINTER(variable) ((KernelArgument){&(variable), sizeof(void *), true})
+
 // The fused route, in fused/: the members of Backend with these names.
 Strides gpu_backend_strides(Ceed ceed, CeedInt num_elem, CeedInt elem_size, CeedInt num_comp);
 int     gpu_fuse(const Plan *plan, Task task, FusedRoute *answer);

@@ -1,5 +1,4 @@
 // Runs a compiler behind the disk cache, and reports what it did.
-#define _GNU_SOURCE
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,4 @@
 // The kernel cache on disk: a file for each key, with a checksum, published by rename and evicted by age.
-#define _GNU_SOURCE
 #include "backends/jit/cache.h"
 
 #include <dirent.h>

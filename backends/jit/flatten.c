@@ -55,15 +55,6 @@ static bool file_is_settled(const Flattener *flattener, const KnownFile *known) 
   return known->is_settled && branch.depth <= flattener->branch_depth && flattener->branch_serials[branch.depth] == branch.serial;
 }
 
-static bool line_opens_conditional(const SourceLine *line) {
-  return scan_directive(line, "if") || scan_directive(line, "ifdef") || scan_directive(line, "ifndef");
-}
-
-static bool line_switches_branch(const SourceLine *line) {
-  return scan_directive(line, "else") || scan_directive(line, "elif") || scan_directive(line, "elifdef") ||
-         scan_directive(line, "elifndef");
-}
-
 // Finds NAME if the whole text is `#ifndef NAME`, `#define NAME`, .. `#endif`.
 static bool guard_find(const char *text, char guard[GUARD_SIZE]) {
   SourceLine line  = scan_start(text);
@@ -76,9 +67,9 @@ static bool guard_find(const char *text, char guard[GUARD_SIZE]) {
       fits             = name && scan_word(name) && snprintf(guard, GUARD_SIZE, "%.*s", (int)scan_word(name), name) < GUARD_SIZE;
     } else {
       fits =
-          depth > 0 && !(depth == 1 && line_switches_branch(&line)) && (count > 1 || scan_keyword(scan_directive(&line, "define"), guard));
+          depth > 0 && !(depth == 1 && scan_switches_branch(&line)) && (count > 1 || scan_keyword(scan_directive(&line, "define"), guard));
     }
-    depth += line_opens_conditional(&line) - !!scan_directive(&line, "endif");
+    depth += scan_opens_conditional(&line) - !!scan_directive(&line, "endif");
     count++;
   }
   fits = fits && count > 0 && depth == 0 && !line.code.has_failed;
@@ -226,11 +217,11 @@ static bool lines_expand(Flattener *flattener, const SourceFile *file, KnownFile
     } else if (is_once) {
       text_printf(flat, "#define SF_ONCE_%.16s\n", known->identity.hex);
       file_settle(flattener, known);
-    } else if (line_switches_branch(&line) || scan_directive(&line, "endif")) {
+    } else if (scan_switches_branch(&line) || scan_directive(&line, "endif")) {
       // The compiler skips the #line directives of an inactive branch, so the position is given again after each.
       if (flattener->branch_depth > outer_depth) flattener->branch_depth--;
-      if (line_switches_branch(&line)) is_ok = branch_open(flattener);
-    } else if (line_opens_conditional(&line)) {
+      if (scan_switches_branch(&line)) is_ok = branch_open(flattener);
+    } else if (scan_opens_conditional(&line)) {
       is_ok        = awaits_guard || branch_open(flattener);
       awaits_guard = moves = false;
     } else {

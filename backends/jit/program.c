@@ -1,5 +1,4 @@
 // Finds and runs programs, and keeps their files.
-#define _GNU_SOURCE
 #include "backends/jit/program.h"
 
 #include <dirent.h>

@@ -54,8 +54,7 @@ static size_t continuation_length(const char *at) {
   return *end == '\n' ? (size_t)(end + 1 - at) : 0;
 }
 
-// Returns `at` if no comment starts there.
-static const char *comment_skip(const char *at) {
+const char *scan_comment(const char *at) {
   if (at[0] == '/' && at[1] == '*') {
     const char *end = strstr(at + 2, "*/");
     return end ? end + 2 : at + strlen(at);
@@ -70,7 +69,7 @@ bool scan_line(SourceLine *line) {
   const char *at = line->start = line->end, *run = at;
   text_truncate(&line->code, 0);
   while (*at && *at != '\n') {
-    const char *gap_end = continuation_length(at) ? at + continuation_length(at) : comment_skip(at);
+    const char *gap_end = continuation_length(at) ? at + continuation_length(at) : scan_comment(at);
     if (gap_end != at) {
       text_append(&line->code, run, (size_t)(at - run));
       if (*at == '/') text_append(&line->code, " ", 1);
@@ -85,4 +84,13 @@ bool scan_line(SourceLine *line) {
   line->end = at + (*at == '\n');
   for (at = line->start; at < line->end; at++) line->next_number += *at == '\n';
   return line->end > line->start && !line->code.has_failed;
+}
+
+bool scan_opens_conditional(const SourceLine *line) {
+  return scan_directive(line, "if") || scan_directive(line, "ifdef") || scan_directive(line, "ifndef");
+}
+
+bool scan_switches_branch(const SourceLine *line) {
+  return scan_directive(line, "else") || scan_directive(line, "elif") || scan_directive(line, "elifdef") ||
+         scan_directive(line, "elifndef");
 }

@@ -25,3 +25,9 @@ const char *scan_keyword(const char *at, const char *word);
 const char *scan_directive(const SourceLine *line, const char *name);
 // The end of the string or character literal that starts at `at`; at the latest, the end of its line.
 const char *scan_literal(const char *at);
+// The end of the comment that starts at `at`, or `at` if none does.
+const char *scan_comment(const char *at);
+
+// #if and its kin; #else, #elif and their kin.
+bool scan_opens_conditional(const SourceLine *line);
+bool scan_switches_branch(const SourceLine *line);

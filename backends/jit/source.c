@@ -1,5 +1,4 @@
 // The search for included files, on disk and in the library.
-#define _GNU_SOURCE
 #include "backends/jit/source.h"
 
 #include <errno.h>

@@ -1,0 +1,46 @@
+// What the files of the OpenCL runtime share.
+#pragma once
+
+#define CL_TARGET_OPENCL_VERSION 200
+#include <CL/cl.h>
+#include <CL/cl_ext.h>
+
+#include "backends/gpu/runtime/library.h"
+#include "backends/gpu/runtime/runtime.h"
+
+// clang-format off
+#define OPENCL_FUNCTIONS(X)                                                                                                       \
+  X(clGetPlatformIDs) X(clGetPlatformInfo) X(clGetDeviceIDs) X(clGetDeviceInfo) X(clCreateContext) X(clReleaseContext)            \
+  X(clCreateCommandQueueWithProperties) X(clGetCommandQueueInfo) X(clRetainCommandQueue) X(clReleaseCommandQueue) X(clFlush)      \
+  X(clFinish) X(clEnqueueMarkerWithWaitList) X(clEnqueueBarrierWithWaitList) X(clReleaseEvent) X(clSVMAlloc) X(clSVMFree)         \
+  X(clEnqueueSVMMemcpy) X(clEnqueueSVMMemFill) X(clCreateProgramWithSource) X(clCreateProgramWithBinary) X(clBuildProgram)        \
+  X(clGetProgramInfo) X(clGetProgramBuildInfo) X(clReleaseProgram) X(clCreateKernel) X(clGetKernelWorkGroupInfo)                  \
+  X(clReleaseKernel) X(clSetKernelArg) X(clSetKernelArgSVMPointer) X(clEnqueueNDRangeKernel)
+// clang-format on
+
+typedef struct {
+  OPENCL_FUNCTIONS(LIBRARY_POINTER)
+} OpenclFunctions;
+
+// Filled in by the runtime's `count_devices`.
+extern OpenclFunctions opencl;
+
+struct RuntimeDevice {
+  cl_device_id handle;
+  cl_context   context;
+  const char  *options;  // for the compiler
+};
+
+struct RuntimeQueue {
+  RuntimeDevice   *device;
+  cl_command_queue handle;
+};
+
+bool opencl_check(cl_int result, const char *action, Fault *fault);
+
+// In program.c: the members of Runtime with these names.
+const Compiler *opencl_compiler(RuntimeDevice *device, const void **target);
+bool            opencl_load_module(RuntimeDevice *device, const void *binary, size_t bytes, RuntimeModule **module, Fault *fault);
+void            opencl_unload_module(RuntimeModule *module);
+bool            opencl_find_kernel(RuntimeModule *module, const char *name, RuntimeKernel **kernel, KernelUsage *usage, Fault *fault);
+bool            opencl_launch(RuntimeQueue *queue, RuntimeKernel *kernel, const Launch *launch, Fault *fault);

@@ -1,0 +1,44 @@
+// Builds and launches the staged kernels. Each has a module of its own, so a program compiles only what it runs.
+#include "backends/gpu/device.h"
+#include "jit-source/staged/constants.h"
+
+#define KERNEL(name, shared) \
+  { "#include <jit-source/staged/" name ".h>\n", "sf_" name, shared }
+
+static const struct {
+  const char *source, *name;
+  size_t      shared_scalars;
+} kernels[STAGED_COUNT] = {
+    [STAGED_UPDATE] = KERNEL("update", 0),     [STAGED_NORM] = KERNEL("norm", SF_STAGED_THREADS),
+    [STAGED_CONTRACT] = KERNEL("contract", 0), [STAGED_CHEBYSHEV] = KERNEL("chebyshev", 0),
+    [STAGED_GATHER] = KERNEL("gather", 0),     [STAGED_SCATTER] = KERNEL("scatter", 0),
+    [STAGED_ORIENT] = KERNEL("orient", 0),
+};
+
+const char *staged_source(StagedKernel which) { return kernels[which].source; }
+
+static int kernel_build(Ceed ceed, StagedKernel which, StagedState *state) {
+  char failure[REASON_SIZE];
+  if (!state->modules[which])
+    CeedCall(gpu_module_get(ceed, &(GpuProgram){.kernels = staged_source(which)}, &state->modules[which], failure));
+  CeedCheck(state->modules[which], ceed, CEED_ERROR_BACKEND, "Cannot build the kernel %s: %s", kernels[which].name, failure);
+  return gpu_kernel_find(ceed, state->modules[which], kernels[which].name, &state->kernels[which], NULL);
+}
+
+int staged_launch(Ceed ceed, StagedKernel which, CeedSize num_threads, const KernelArgument *arguments, int num_arguments) {
+  StagedState *state = &gpu_of(ceed)->staged;
+  if (num_threads <= 0) return CEED_ERROR_SUCCESS;
+  if (!state->kernels[which]) CeedCall(kernel_build(ceed, which, state));
+  const Launch launch = {.num_blocks    = (size_t)(num_threads - 1) / SF_STAGED_THREADS + 1,
+                         .block_threads = SF_STAGED_THREADS,
+                         .shared_bytes  = kernels[which].shared_scalars * sizeof(CeedScalar),
+                         .arguments     = arguments,
+                         .num_arguments = num_arguments};
+  return gpu_launch(ceed, state->kernels[which], &launch);
+}
+
+void staged_release(Ceed ceed) {
+  StagedState *state = &gpu_of(ceed)->staged;
+  for (int i = 0; i < STAGED_COUNT; i++) gpu_module_release(ceed, state->modules[i]);
+  memory_release(ceed, CEED_MEM_DEVICE, state->partial_norms);
+}
