@@ -53,6 +53,8 @@ int jit_find_under_roots(Ceed ceed, const char *file, char **path);
 // The E layout of this Ceed: (1, P, P nc) on the host and (1, ne P, P) on a device.
 Strides ceed_element_layout(Ceed ceed, CeedInt num_elem, CeedInt elem_size, CeedInt num_comp);
 
+// Raises an error unless the Ceed has that side. `verb` is "set" for memory that the client brings, else "provide".
+int memory_check_type(Ceed ceed, CeedMemType type, const char *verb);
 // Uninitialised memory on one side, aligned to CEED_ALIGN. `pointer` is the address of a pointer. Releasing NULL does nothing.
 int  memory_allocate(Ceed ceed, CeedMemType type, size_t bytes, void *pointer);
 void memory_release(Ceed ceed, CeedMemType type, void *pointer);

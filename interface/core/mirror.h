@@ -34,3 +34,8 @@ int mirror_take(Ceed ceed, Mirror *mirror, CeedMemType type, void *pointer);
 bool mirror_is_borrowed(const Mirror *mirror, CeedMemType type);
 // Of the host side's bytes, or 0 if it has no storage.
 uint64_t mirror_checksum(const Mirror *mirror);
+
+// The side's array, current or not, or NULL if it has none yet.
+static inline void *mirror_storage(const Mirror *mirror, CeedMemType type) {
+  return mirror->sides[type].borrowed ? mirror->sides[type].borrowed : mirror->sides[type].owned;
+}

@@ -30,6 +30,8 @@ int object_destroy(void *handle);
 int object_reference_copy(void *object, void *handle);
 // The Ceed of an object, or NULL for NULL and for sentinels.
 static inline Ceed object_ceed(const void *object) { return object ? ((const struct CeedObject_private *)object)->ceed : NULL; }
+// Prints the start of a line of the object's view, after its view tabs.
+void object_print(const void *object, FILE *stream, const char *format, ...) __attribute__((format(printf, 3, 4)));
 
 // Returns an error that names the first NULL among the arguments, of which the first is a handle: REQUIRE(vec, length).
 #define REQUIRE(...) REQUIRE_ON(object_ceed(REQUIRE_FIRST(__VA_ARGS__, 0)), __VA_ARGS__)
@@ -53,3 +55,7 @@ void argument_raise_null(Ceed ceed, const char *file, int line, const char *func
 int host_allocate(Ceed ceed, size_t count, size_t unit, void *pointer);
 // A copy of `text` for free().
 int string_copy(Ceed ceed, const char *text, char **copy);
+// The same for its first `length` characters.
+int string_copy_start(Ceed ceed, const char *text, size_t length, char **copy);
+// As realloc, on the pointer at `pointer`, which a failure leaves as it was.
+int host_reallocate(Ceed ceed, size_t count, size_t unit, void *pointer);

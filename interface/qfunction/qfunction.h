@@ -9,6 +9,8 @@ struct CeedQFunctionField_private {
   CeedEvalMode mode;
 };
 
+typedef struct GalleryEntry GalleryEntry;
+
 struct CeedQFunction_private {
   struct CeedObject_private object;
   CeedQFunctionUser         function;
@@ -23,14 +25,21 @@ struct CeedQFunction_private {
   bool                      is_context_writable, is_frozen, is_identity;
   void                     *user_kernel;  // from CeedQFunctionSetCUDAUserFunction or its HIP twin
   Attachment                attachment;
-  char                     *source_path;    // where CeedQFunctionGetSourcePath found the file
-  CeedInt                   min_inputs;     // what a gallery function that comes with no fields reads
-  bool                      needs_context;  // a gallery function that reads its size from there
-  bool                      has_warned;     // of the host route
+  char                     *source_path;  // where CeedQFunctionGetSourcePath found the file
+  const GalleryEntry       *gallery;      // NULL for a user's function
+  bool                      has_warned;   // of the host route
 };
+
+static inline const char *qfunction_name(CeedQFunction qf) { return qf->gallery_name ? qf->gallery_name : qf->kernel_name; }
+
+// Raises an error for NULL and for CEED_QFUNCTION_NONE.
+int qfunction_check_real(CeedQFunction qf);
 
 // The size in bytes of the function's context data; 0 if it has none.
 size_t qfunction_context_size(CeedQFunction qf);
+
+// Raises an error if a gallery function that comes with no fields lacks a field or the context that it reads.
+int gallery_check_complete(CeedQFunction qf);
 
 // Calls the host function, and raises an error if that returns one.
 int qfunction_call(CeedQFunction qf, void *context, CeedInt count, const CeedScalar *const *in, CeedScalar *const *out);

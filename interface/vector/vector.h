@@ -16,6 +16,13 @@ struct CeedVector_private {
 
 // Raises the error, if any, that taking this access now would raise for a lock or for missing data. Changes nothing.
 int vector_check_access(CeedVector vector, Access access);
+// The body of the three Get calls, which leaves an array to overwrite untouched. `array` is the address of a pointer.
+int vector_lock(CeedVector vector, CeedMemType type, Access access, void *array);
+
+// The side on which the vector's backend computes.
+static inline CeedMemType vector_memory(CeedVector vector) {
+  return vector->object.ceed ? vector->object.ceed->backend->mem_type : CEED_MEM_HOST;
+}
 
 // Write-locks the vector in its backend's memory, to overwrite `count` of its entries. The others keep their values, or are zero if the
 // vector had none. CeedVectorRestoreArray follows.

@@ -1,0 +1,10 @@
+/// @file
+/// Copies its input. The context is the number of components.
+#include <ceed/types.h>
+
+CEED_QFUNCTION(Identity)(void *ctx, const CeedInt Q, const CeedScalar *const *in, CeedScalar *const *out) {
+  const CeedSize count = (CeedSize)Q * *(const CeedInt *)ctx;
+
+  CeedPragmaSIMD for (CeedSize i = 0; i < count; i++) out[0][i] = in[0][i];
+  return CEED_ERROR_SUCCESS;
+}

@@ -1,0 +1,9 @@
+/// @file
+/// The Laplacian's stored values in 1D: w det(J) inv(J) inv(J)^T.
+#include <ceed/jit-source/gallery/ceed-gallery-kernels.h>
+
+CEED_QFUNCTION(Poisson1DBuild)(void *ctx, const CeedInt Q, const CeedScalar *const *in, CeedScalar *const *out) {
+  (void)ctx;
+  CeedGalleryPoissonBuild(1, Q, in[0], in[1], out[0]);
+  return CEED_ERROR_SUCCESS;
+}

@@ -1,0 +1,54 @@
+// The text of each enumerator, and the constant that stands for the library's own strides.
+#include <ceed/backend.h>
+
+enum { ERROR_SHIFT = -CEED_ERROR_UNSUPPORTED };
+
+static const char *const error_types[] = {
+    [ERROR_SHIFT + CEED_ERROR_UNSUPPORTED]  = "operation unsupported by backend",
+    [ERROR_SHIFT + CEED_ERROR_BACKEND]      = "internal backend error",
+    [ERROR_SHIFT + CEED_ERROR_MAJOR]        = "generic major error",
+    [ERROR_SHIFT + CEED_ERROR_SUCCESS]      = "success",
+    [ERROR_SHIFT + CEED_ERROR_MINOR]        = "generic minor error",
+    [ERROR_SHIFT + CEED_ERROR_DIMENSION]    = "dimension mismatch",
+    [ERROR_SHIFT + CEED_ERROR_INCOMPLETE]   = "object setup incomplete",
+    [ERROR_SHIFT + CEED_ERROR_INCOMPATIBLE] = "incompatible arguments",
+    [ERROR_SHIFT + CEED_ERROR_ACCESS]       = "access lock in use",
+};
+const char *const *CeedErrorTypes = &error_types[ERROR_SHIFT];
+
+const char *const CeedMemTypes[] = {[CEED_MEM_HOST] = "host", [CEED_MEM_DEVICE] = "device"};
+
+const char *const CeedCopyModes[] = {
+    [CEED_COPY_VALUES] = "copy values",
+    [CEED_USE_POINTER] = "use pointer",
+    [CEED_OWN_POINTER] = "own pointer",
+};
+
+const char *const CeedTransposeModes[] = {[CEED_NOTRANSPOSE] = "no transpose", [CEED_TRANSPOSE] = "transpose"};
+
+const char *const CeedEvalModes[] = {
+    [CEED_EVAL_NONE] = "none", [CEED_EVAL_INTERP] = "interpolation",      [CEED_EVAL_GRAD] = "gradient", [CEED_EVAL_DIV] = "divergence",
+    [CEED_EVAL_CURL] = "curl", [CEED_EVAL_WEIGHT] = "quadrature weights",
+};
+
+const char *const CeedQuadModes[] = {[CEED_GAUSS] = "Gauss", [CEED_GAUSS_LOBATTO] = "Gauss Lobatto"};
+
+const char *const CeedElemTopologies[] = {
+    [CEED_TOPOLOGY_LINE] = "line",       [CEED_TOPOLOGY_TRIANGLE] = "triangle", [CEED_TOPOLOGY_QUAD] = "quadrilateral",
+    [CEED_TOPOLOGY_TET] = "tetrahedron", [CEED_TOPOLOGY_PYRAMID] = "pyramid",   [CEED_TOPOLOGY_PRISM] = "prism",
+    [CEED_TOPOLOGY_HEX] = "hexahedron",
+};
+
+const char *const CeedContextFieldTypes[] = {
+    [CEED_CONTEXT_FIELD_DOUBLE] = "double",
+    [CEED_CONTEXT_FIELD_INT32]  = "int32",
+    [CEED_CONTEXT_FIELD_BOOL]   = "bool",
+};
+
+const char *const CeedFESpaces[] = {
+    [CEED_FE_SPACE_H1]    = "H^1 space",
+    [CEED_FE_SPACE_HDIV]  = "H(div) space",
+    [CEED_FE_SPACE_HCURL] = "H(curl) space",
+};
+
+const CeedInt CEED_STRIDES_BACKEND[3] = {0, 0, 0};

@@ -1,0 +1,162 @@
+// Named, typed fields within a context's data.
+#include <stdlib.h>
+#include <string.h>
+
+#include "interface/qfunction/context.h"
+
+static size_t type_size(CeedContextFieldType type) {
+  return type == CEED_CONTEXT_FIELD_DOUBLE ? sizeof(double) : type == CEED_CONTEXT_FIELD_INT32 ? sizeof(int32_t) : sizeof(bool);
+}
+
+void label_destroy(CeedContextFieldLabel label) {
+  if (!label) return;
+  free(label->name);
+  free(label->description);
+  free(label);
+}
+
+static int label_check_fits(CeedQFunctionContext ctx, CeedContextFieldLabel label, size_t bytes) {
+  CeedCheck(label->offset <= bytes && label->count <= (bytes - label->offset) / type_size(label->type), ctx->object.ceed,
+            CEED_ERROR_DIMENSION, "Context field '%s' of %zu %s values at offset %zu is past the end of the data, which has %zu bytes",
+            label->name, label->count, CeedContextFieldTypes[label->type], label->offset, ctx->data.bytes);
+  return CEED_ERROR_SUCCESS;
+}
+
+static int context_register(CeedQFunctionContext ctx, const char *name, size_t offset, size_t count, const char *description,
+                            CeedContextFieldType type) {
+  CeedContextFieldLabel label;
+
+  CeedCall(CeedQFunctionContextGetFieldLabel(ctx, name, &label));
+  Ceed ceed = ctx->object.ceed;
+
+  CeedCheck(!label, ceed, CEED_ERROR_UNSUPPORTED, "CeedQFunctionContext field '%s' is already registered", name);
+  CeedCall(host_reallocate(ceed, ctx->num_labels + 1, sizeof label, &ctx->labels));
+  CeedCall(ALLOCATE(ceed, 1, &label));
+  *label    = (struct CeedContextFieldLabel_private){.type = type, .offset = offset, .count = count};
+  int error = string_copy(ceed, name, &label->name);
+
+  if (!error) error = string_copy(ceed, description ? description : "", &label->description);
+  // Fields may be registered before the data is set; every use checks them again.
+  if (!error) error = label_check_fits(ctx, label, ctx->is_set ? ctx->data.bytes : PTRDIFF_MAX);
+  if (error)
+    label_destroy(label);
+  else
+    ctx->labels[ctx->num_labels++] = label;
+  return error;
+}
+
+int CeedQFunctionContextRegisterDouble(CeedQFunctionContext ctx, const char *name, size_t offset, size_t n, const char *descr) {
+  return context_register(ctx, name, offset, n, descr, CEED_CONTEXT_FIELD_DOUBLE);
+}
+
+int CeedQFunctionContextRegisterInt32(CeedQFunctionContext ctx, const char *name, size_t offset, size_t n, const char *descr) {
+  return context_register(ctx, name, offset, n, descr, CEED_CONTEXT_FIELD_INT32);
+}
+
+int CeedQFunctionContextRegisterBoolean(CeedQFunctionContext ctx, const char *name, size_t offset, size_t n, const char *descr) {
+  return context_register(ctx, name, offset, n, descr, CEED_CONTEXT_FIELD_BOOL);
+}
+
+int CeedQFunctionContextGetFieldLabel(CeedQFunctionContext ctx, const char *name, CeedContextFieldLabel *label) {
+  REQUIRE(ctx, name, label);
+  *label = NULL;
+  for (CeedInt i = 0; i < ctx->num_labels; i++) {
+    if (!strcmp(ctx->labels[i]->name, name)) *label = ctx->labels[i];
+  }
+  return CEED_ERROR_SUCCESS;
+}
+
+int CeedQFunctionContextGetAllFieldLabels(CeedQFunctionContext ctx, const CeedContextFieldLabel **field_labels, CeedInt *num_fields) {
+  REQUIRE(ctx, field_labels, num_fields);
+  *field_labels = ctx->labels;
+  *num_fields   = ctx->num_labels;
+  return CEED_ERROR_SUCCESS;
+}
+
+int CeedContextFieldLabelGetDescription(CeedContextFieldLabel label, const char **name, size_t *offset, size_t *n, const char **descr,
+                                        CeedContextFieldType *type) {
+  REQUIRE_ON(NULL, label);
+  if (name) *name = label->name;
+  if (offset) *offset = label->offset;
+  if (n) *n = label->count;
+  if (descr) *descr = label->description;
+  if (type) *type = label->type;
+  return CEED_ERROR_SUCCESS;
+}
+
+static int label_check_type(CeedQFunctionContext ctx, CeedContextFieldLabel label, CeedContextFieldType type) {
+  CeedCheck(label, ctx->object.ceed, CEED_ERROR_UNSUPPORTED, "Invalid field label: it is NULL, as for a name that was never registered");
+  CeedCheck(label->type == type, ctx->object.ceed, CEED_ERROR_UNSUPPORTED, "Context field '%s' is registered as %s, not as %s", label->name,
+            CeedContextFieldTypes[label->type], CeedContextFieldTypes[type]);
+  return CEED_ERROR_SUCCESS;
+}
+
+int context_field_check(CeedQFunctionContext ctx, CeedContextFieldLabel label, CeedContextFieldType type, Access access) {
+  CeedCall(label_check_type(ctx, label, type));
+  CeedCall(context_check_access(ctx, access));
+  return label_check_fits(ctx, label, ctx->data.bytes);
+}
+
+int context_field_set(CeedQFunctionContext ctx, CeedContextFieldLabel label, CeedContextFieldType type, const void *values) {
+  char *data;
+
+  REQUIRE(ctx, values);
+  CeedCall(context_field_check(ctx, label, type, ACCESS_UPDATE));
+  CeedCall(CeedQFunctionContextGetData(ctx, CEED_MEM_HOST, &data));
+  if (label->count) memmove(data + label->offset, values, label->count * type_size(type));
+  return CeedQFunctionContextRestoreData(ctx, &data);
+}
+
+int context_field_get(CeedQFunctionContext ctx, CeedContextFieldLabel label, CeedContextFieldType type, size_t *count, void *values) {
+  const char *data;
+
+  REQUIRE(ctx, count, values);
+  CeedCall(context_field_check(ctx, label, type, ACCESS_READ));
+  CeedCall(CeedQFunctionContextGetDataRead(ctx, CEED_MEM_HOST, &data));
+  if (data) data += label->offset;
+  memcpy(values, &data, sizeof data);
+  *count = label->count;
+  return CEED_ERROR_SUCCESS;
+}
+
+int context_field_restore(CeedQFunctionContext ctx, CeedContextFieldLabel label, CeedContextFieldType type, void *values) {
+  REQUIRE(ctx, values);
+  CeedCall(label_check_type(ctx, label, type));
+  return CeedQFunctionContextRestoreDataRead(ctx, values);
+}
+
+int CeedQFunctionContextSetDouble(CeedQFunctionContext ctx, CeedContextFieldLabel label, double *values) {
+  return context_field_set(ctx, label, CEED_CONTEXT_FIELD_DOUBLE, values);
+}
+
+int CeedQFunctionContextGetDoubleRead(CeedQFunctionContext ctx, CeedContextFieldLabel label, size_t *n, const double **values) {
+  return context_field_get(ctx, label, CEED_CONTEXT_FIELD_DOUBLE, n, values);
+}
+
+int CeedQFunctionContextRestoreDoubleRead(CeedQFunctionContext ctx, CeedContextFieldLabel label, const double **values) {
+  return context_field_restore(ctx, label, CEED_CONTEXT_FIELD_DOUBLE, values);
+}
+
+int CeedQFunctionContextSetInt32(CeedQFunctionContext ctx, CeedContextFieldLabel label, int32_t *values) {
+  return context_field_set(ctx, label, CEED_CONTEXT_FIELD_INT32, values);
+}
+
+int CeedQFunctionContextGetInt32Read(CeedQFunctionContext ctx, CeedContextFieldLabel label, size_t *n, const int32_t **values) {
+  return context_field_get(ctx, label, CEED_CONTEXT_FIELD_INT32, n, values);
+}
+
+int CeedQFunctionContextRestoreInt32Read(CeedQFunctionContext ctx, CeedContextFieldLabel label, const int32_t **values) {
+  return context_field_restore(ctx, label, CEED_CONTEXT_FIELD_INT32, values);
+}
+
+int CeedQFunctionContextSetBoolean(CeedQFunctionContext ctx, CeedContextFieldLabel label, bool *values) {
+  return context_field_set(ctx, label, CEED_CONTEXT_FIELD_BOOL, values);
+}
+
+int CeedQFunctionContextGetBooleanRead(CeedQFunctionContext ctx, CeedContextFieldLabel label, size_t *n, const bool **values) {
+  return context_field_get(ctx, label, CEED_CONTEXT_FIELD_BOOL, n, values);
+}
+
+int CeedQFunctionContextRestoreBooleanRead(CeedQFunctionContext ctx, CeedContextFieldLabel label, const bool **values) {
+  return context_field_restore(ctx, label, CEED_CONTEXT_FIELD_BOOL, values);
+}
