@@ -1,0 +1,61 @@
+/// @file
+/// This rank's part of the mesh: its cells, their shapes and their physical groups.
+#ifndef PETSC_SOLVE_MESH_H
+#define PETSC_SOLVE_MESH_H
+
+#include "examples/petsc-solve/element.h"
+#include "examples/petsc-solve/settings.h"
+
+typedef struct {
+  int  dim, tag;
+  char name[MAX_NAME];
+} GroupName;
+
+/// A point is DMPlex's word for a cell, face, edge or vertex.
+typedef struct {
+  DM             dm;
+  DMPolytopeType cell_type;
+  PetscInt       dim, space_dim;  ///< a flat mesh has `space_dim` 2 whatever its file says
+  PetscInt       num_points, num_cells;
+  PetscInt      *cells;      ///< the points of the cells that this rank owns
+  PetscInt      *num_sides;  ///< for each point that is a face, its cells on all ranks
+  PetscBool      is_periodic;
+  Element        shape;
+  CeedScalar    *coordinates;      ///< [cell][node of `shape`][3]
+  PetscReal      centre[3], size;  ///< of the bounding box: the middle, and the longest side
+  PetscInt       num_names;
+  GroupName     *names;
+} Mesh;
+
+// mesh.c
+
+/// Reads or generates the mesh as the options say, distributes it, and refuses one that the program cannot use.
+PetscErrorCode mesh_create(Mesh *mesh);
+PetscErrorCode mesh_destroy(Mesh *mesh);
+/// Combines a number for each point over the ranks that have the point, and leaves the result on all of them.
+PetscErrorCode mesh_combine(const Mesh *mesh, MPI_Op operation, PetscInt *values);
+
+static inline CeedScalar *mesh_cell_coordinates(const Mesh *mesh, PetscInt cell) {
+  return mesh->coordinates + (size_t)cell * mesh->shape.num_nodes * 3;
+}
+
+static inline PetscReal vector_dot(const PetscReal a[3], const PetscReal b[3]) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
+
+static inline void vector_cross(const PetscReal a[3], const PetscReal b[3], PetscReal product[3]) {
+  for (int c = 0; c < 3; c++) product[c] = a[(c + 1) % 3] * b[(c + 2) % 3] - a[(c + 2) % 3] * b[(c + 1) % 3];
+}
+
+// tangle.c
+
+/// Refuses a cell that is flat, partly inside out, or folded over a neighbour. Either orientation is fine.
+PetscErrorCode mesh_check_cells(const Mesh *mesh);
+
+// groups.c
+
+/// Reads the names of a Gmsh file's physical groups, and refuses a file that is cut short.
+PetscErrorCode mesh_read_names(Mesh *mesh, const char *path);
+/// Marks the faces or the cells of the group with this name or tag, in a new array with an entry for each point. An empty name
+/// selects the whole boundary, or every cell. An unknown one is refused, with `option` in the message.
+PetscErrorCode mesh_select(const Mesh *mesh, PetscBool selects_faces, const char *option, const char *group, PetscBool **is_selected);
+
+#endif

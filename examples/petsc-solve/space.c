@@ -1,0 +1,170 @@
+/// @file
+/// Has PETSc number the unknowns, and passes its vectors to the library.
+#include "examples/petsc-solve/space.h"
+
+// Lays out `num_comp` unknowns for each one of `nodes`. PETSc sets up a scalar element far faster than a vector one.
+static PetscErrorCode space_create_section(Space *space, PetscSection nodes) {
+  const Field   *field = space->field;
+  const PetscInt nc    = field->num_comp;
+  PetscSection   section;
+  PetscInt      *fixed, count;
+  IS             permutation;
+
+  PetscFunctionBeginUser;
+  PetscCall(PetscSectionCreate(PETSC_COMM_WORLD, &section));
+  PetscCall(PetscSectionSetChart(section, 0, field->mesh->num_points));
+  PetscCall(PetscSectionGetPermutation(nodes, &permutation));
+  if (permutation) PetscCall(PetscSectionSetPermutation(section, permutation));
+  space->block_size = nc;
+  for (PetscInt point = 0; point < field->mesh->num_points; point++) {
+    PetscInt num_fixed = 0;
+
+    for (PetscInt c = 0; c < nc; c++) num_fixed += field->fixed_by[c][point] >= 0;
+    if (num_fixed % nc) space->block_size = 1;
+    PetscCall(PetscSectionGetDof(nodes, point, &count));
+    PetscCall(PetscSectionSetDof(section, point, count * nc));
+    PetscCall(PetscSectionSetConstraintDof(section, point, count * num_fixed));
+  }
+  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, &space->block_size, 1, MPIU_INT, MPI_MIN, PETSC_COMM_WORLD));
+  PetscCall(PetscSectionSetUp(section));
+  PetscCall(PetscMalloc1(space->element.num_nodes * nc, &fixed));
+  for (PetscInt point = 0; point < field->mesh->num_points; point++) {
+    PetscInt num_fixed = 0;
+
+    PetscCall(PetscSectionGetDof(section, point, &count));
+    for (PetscInt i = 0; i < count; i++)
+      if (field->fixed_by[i % nc][point] >= 0) fixed[num_fixed++] = i;
+    if (num_fixed > 0) PetscCall(PetscSectionSetConstraintIndices(section, point, fixed));
+  }
+  PetscCall(PetscFree(fixed));
+  PetscCall(DMSetLocalSection(space->dm, section));
+  PetscCall(PetscSectionGetStorageSize(section, &space->local_size));
+  PetscCheck(space->local_size <= INT32_MAX, PETSC_COMM_SELF, PETSC_ERR_SUP, "a rank has over 2^31 unknowns; use more ranks");
+  PetscCall(PetscSectionDestroy(&section));
+  PetscFunctionReturn(0);
+}
+
+static PetscErrorCode space_list_nodes(Space *space, DM scalar_dm, PetscSection nodes) {
+  const Mesh    *mesh    = space->field->mesh;
+  const Element *element = &space->element;
+  const PetscInt nc      = space->field->num_comp;
+  Table          shape;
+
+  PetscFunctionBeginUser;
+  PetscCall(
+      PetscCalloc2((size_t)mesh->num_cells * element->num_nodes, &space->offsets, (size_t)space->local_size / nc * 3, &space->positions));
+  PetscCall(table_create(&mesh->shape, element->num_nodes, element->points, &shape));
+  for (PetscInt cell = 0; cell < mesh->num_cells; cell++) {
+    PetscInt count, *closure;
+
+    PetscCall(DMPlexGetClosureIndices(scalar_dm, nodes, nodes, mesh->cells[cell], PETSC_TRUE, &count, &closure, NULL, NULL));
+    for (PetscInt i = 0; i < element->num_nodes; i++) {
+      const PetscInt node = closure[element->closure_index[i]];
+
+      space->offsets[(size_t)cell * element->num_nodes + i] = (CeedInt)(node * nc);
+      table_evaluate(&shape, i, -1, mesh_cell_coordinates(mesh, cell), space->positions + (size_t)node * 3);
+    }
+    PetscCall(DMPlexRestoreClosureIndices(scalar_dm, nodes, nodes, mesh->cells[cell], PETSC_TRUE, &count, &closure, NULL, NULL));
+  }
+  PetscCall(table_destroy(&shape));
+  PetscFunctionReturn(0);
+}
+
+static PetscErrorCode space_create_vectors(Space *space) {
+  Vec global;
+
+  PetscFunctionBeginUser;
+  PetscCall(DMSetVecType(space->dm, space->field->vec_type));
+  PetscCall(DMCreateLocalVector(space->dm, &space->local_in));
+  PetscCall(DMCreateLocalVector(space->dm, &space->local_out));
+  PetscCall(VecZeroEntries(space->local_in));
+  CeedTry(CeedElemRestrictionCreateVector(space->restriction, &space->ceed_in, NULL));
+  CeedTry(CeedElemRestrictionCreateVector(space->restriction, &space->ceed_out, NULL));
+  PetscCall(DMCreateGlobalVector(space->dm, &global));
+  PetscCall(VecGetLocalSize(global, &space->owned_size));
+  PetscCall(VecGetSize(global, &space->global_size));
+  PetscCall(VecDestroy(&global));
+  PetscFunctionReturn(0);
+}
+
+PetscErrorCode space_create(const Field *field, PetscInt degree, Space *space) {
+  const Mesh  *mesh = field->mesh;
+  DM           scalar_dm;
+  PetscSection nodes;
+
+  PetscFunctionBeginUser;
+  *space = (Space){.field = field};
+  PetscCall(element_create(mesh->cell_type, degree, &space->element));
+  PetscCall(DMClone(mesh->dm, &scalar_dm));
+  PetscCall(DMSetField(scalar_dm, 0, NULL, (PetscObject)space->element.fe));
+  PetscCall(DMCreateDS(scalar_dm));
+  PetscCall(DMGetLocalSection(scalar_dm, &nodes));
+  PetscCall(DMClone(mesh->dm, &space->dm));
+  PetscCall(space_create_section(space, nodes));
+  PetscCall(space_list_nodes(space, scalar_dm, nodes));
+  PetscCall(DMDestroy(&scalar_dm));
+  CeedTry(CeedElemRestrictionCreate(field->ceed, mesh->num_cells, space->element.num_nodes, field->num_comp, 1, space->local_size,
+                                    CEED_MEM_HOST, CEED_USE_POINTER, space->offsets, &space->restriction));
+  PetscCall(space_create_vectors(space));
+  PetscFunctionReturn(0);
+}
+
+PetscErrorCode space_destroy(Space *space) {
+  PetscFunctionBeginUser;
+  CeedTry(CeedVectorDestroy(&space->ceed_in));
+  CeedTry(CeedVectorDestroy(&space->ceed_out));
+  CeedTry(CeedElemRestrictionDestroy(&space->restriction));
+  PetscCall(VecDestroy(&space->local_in));
+  PetscCall(VecDestroy(&space->local_out));
+  PetscCall(PetscFree2(space->offsets, space->positions));
+  PetscCall(DMDestroy(&space->dm));
+  PetscCall(element_destroy(&space->element));
+  PetscFunctionReturn(0);
+}
+
+PetscErrorCode space_lend(const Space *space, Vec local, CeedVector borrower) {
+  PetscScalar *array;
+  PetscMemType where = PETSC_MEMTYPE_HOST;
+
+  PetscFunctionBeginUser;
+  if (space->local_size == 0) PetscFunctionReturn(0);
+  if (space->field->mem_type == CEED_MEM_DEVICE)
+    PetscCall(VecGetArrayAndMemType(local, &array, &where));
+  else
+    PetscCall(VecGetArray(local, &array));
+  PetscCheck(PetscMemTypeDevice(where) == (space->field->mem_type == CEED_MEM_DEVICE), PETSC_COMM_SELF, PETSC_ERR_SUP,
+             "PETSc keeps a vector of type %s on the host", space->field->vec_type);
+  CeedTry(CeedVectorSetArray(borrower, space->field->mem_type, CEED_USE_POINTER, array));
+  PetscFunctionReturn(0);
+}
+
+PetscErrorCode space_reclaim(const Space *space, Vec local, CeedVector borrower) {
+  PetscScalar *array;
+
+  PetscFunctionBeginUser;
+  if (space->local_size == 0) PetscFunctionReturn(0);
+  CeedTry(CeedVectorTakeArray(borrower, space->field->mem_type, &array));
+  if (space->field->mem_type == CEED_MEM_DEVICE)
+    PetscCall(VecRestoreArrayAndMemType(local, &array));
+  else
+    PetscCall(VecRestoreArray(local, &array));
+  PetscFunctionReturn(0);
+}
+
+PetscErrorCode space_gather(const Space *space, Vec global) {
+  PetscFunctionBeginUser;
+  PetscCall(VecZeroEntries(global));
+  PetscCall(DMLocalToGlobal(space->dm, space->local_out, ADD_VALUES, global));
+  PetscFunctionReturn(0);
+}
+
+PetscErrorCode space_apply(CeedOperator op, const Space *from, Vec local, const Space *to, Vec global) {
+  PetscFunctionBeginUser;
+  PetscCall(space_lend(from, local, from->ceed_in));
+  PetscCall(space_lend(to, to->local_out, to->ceed_out));
+  CeedTry(CeedOperatorApply(op, from->ceed_in, to->ceed_out, CEED_REQUEST_IMMEDIATE));
+  PetscCall(space_reclaim(from, local, from->ceed_in));
+  PetscCall(space_reclaim(to, to->local_out, to->ceed_out));
+  PetscCall(space_gather(to, global));
+  PetscFunctionReturn(0);
+}

@@ -1,0 +1,13 @@
+/// @file
+/// Output for ParaView. PETSc's own keeps only the values at vertices.
+#ifndef PETSC_SOLVE_VTU_H
+#define PETSC_SOLVE_VTU_H
+
+#include "examples/petsc-solve/space.h"
+
+/// Opens `path` on rank 0, so that a wrong one is refused before the solve. Other ranks get NULL.
+PetscErrorCode vtu_open(const char *path, FILE **file);
+/// Writes the local vector `u` at every node, with each cell cut into straight ones between its nodes, and closes the file.
+PetscErrorCode vtu_write(const Space *space, Vec u, const char *path, FILE *file);
+
+#endif
