@@ -21,17 +21,11 @@ typedef struct {
   CeedScalar         *tables[CEED_FIELD_MAX];  // [Q][rows][P] on the host; NULL until assembly_table is called
 } ActiveGroups;
 
-// What the diagonals need to know of an active output group's restriction. Each member is found when first needed.
-typedef struct {
-  bool                is_surveyed, repeats_entries;  // some element reaches an L entry twice
-  CeedInt             max_offset;
-  CeedElemRestriction scatters[2];  // without signs: onto the diagonal, and onto the point blocks
-} DiagonalMap;
-
 struct CeedOperatorAssemblyData_private {
   CeedOperator op;  // borrowed
   ActiveGroups sides[2];
-  DiagonalMap  maps[CEED_FIELD_MAX];
+  // By active output group, made when first needed: its restriction without signs, onto the diagonal and onto the point blocks.
+  CeedElemRestriction scatters[CEED_FIELD_MAX][2];
 };
 
 // Makes sure that `op->linearization` exists, perhaps with no values yet.
@@ -44,3 +38,27 @@ void assembly_release(CeedOperator op);
 int assembly_data_update(CeedOperator op);
 // The stacked basis matrices of an active group's fields, borrowed.
 int assembly_table(CeedOperator op, Side side, int group, const CeedScalar **table);
+
+// The L index of an entry, ignoring orientation, given the restriction's host offsets.
+static inline CeedSize restriction_entry(CeedElemRestriction restriction, const CeedInt *offsets, CeedSize elem, CeedSize node,
+                                         CeedSize comp) {
+  const Strides strides = restriction->strides;
+
+  if (restriction->type == CEED_RESTRICTION_STRIDED) return node * strides.node + comp * strides.comp + elem * strides.elem;
+  if (restriction->type == CEED_RESTRICTION_POINTS) return (CeedSize)offsets[offsets[elem] + node] * restriction->num_comp + comp;
+  return offsets[elem * restriction->elem_size + node] + comp * restriction->comp_stride;
+}
+
+// Where the point block of the node with this offset starts.
+static inline CeedSize point_block_start(CeedElemRestriction restriction, CeedSize offset) {
+  return offset * restriction->num_comp * (restriction->comp_stride == 1 ? 1 : restriction->num_comp);
+}
+
+// Fills in `restriction->survey`, once.
+int restriction_survey(CeedElemRestriction restriction);
+
+// The checks that the numeric and the symbolic form of an assembly share. They ready the assembly data of every leaf.
+// `*count` gets the number of values.
+int assembly_check(CeedOperator op, Task task, Leaves *leaves, CeedSize *count);
+// The entries that a leaf adds to the matrix, once assembly_check has passed.
+CeedSize leaf_num_entries(CeedOperator leaf);

@@ -26,7 +26,7 @@ void assembly_release(CeedOperator op) {
   for (int i = 0; op->assembly_data && i < CEED_FIELD_MAX; i++) {
     for (int j = 0; j < 2; j++) {
       free(op->assembly_data->sides[j].tables[i]);
-      object_destroy(&op->assembly_data->maps[i].scatters[j]);
+      object_destroy(&op->assembly_data->scatters[i][j]);
     }
   }
   free(op->assembly_data);

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "interface/operator/stage.h"
 #include "interface/qfunction/context.h"
 
 // A distinct vector of the call.
@@ -34,10 +35,7 @@ int call_check_vector(CeedOperator op, CeedVector vector, CeedSize length, const
 }
 
 int target_clear(Ceed ceed, Target *target) {
-  if (target->overwrite && target->length) {
-    CeedCall(ceed->backend->vector_update(
-        ceed, &(VectorUpdate){.operation = VECTOR_SET, .count = target->length, .step = 1, .w = target->values}));
-  }
+  if (target->overwrite) CeedCall(array_fill(ceed, target->values, target->length, 0));
   target->overwrite = false;
   return CEED_ERROR_SUCCESS;
 }

@@ -15,11 +15,28 @@ CeedScalar *arena_take(Arena *arena, CeedSize per_element) {
   return array;
 }
 
-CeedInt stage_capacity(const Plan *plan, CeedSize per_element) {
-  const CeedSize bytes = ceed_has_device(plan->ceed) ? DEVICE_CHUNK_BYTES : HOST_CHUNK_BYTES;
-  const CeedSize fit   = bytes / (CeedSize)sizeof(CeedScalar) / (per_element + 1);
+int chunks_run(const Plan *plan, const ChunkWork *work) {
+  Arena          arena  = {.num_elem = ALIGNED_SCALARS};
+  const CeedSize on_top = work->lay_out(work->data, &arena);
+  const CeedSize bytes  = ceed_has_device(plan->ceed) ? DEVICE_CHUNK_BYTES : HOST_CHUNK_BYTES;
+  const CeedSize fit    = bytes / (CeedSize)sizeof(CeedScalar) / (arena.used / arena.num_elem + on_top + 1);
+  int            error  = CEED_ERROR_SUCCESS;
 
-  return fit < 1 ? 1 : (fit < plan->num_elem ? (CeedInt)fit : plan->num_elem);
+  arena = (Arena){.num_elem = fit < 1 ? 1 : (fit < plan->num_elem ? fit : plan->num_elem)};
+  work->lay_out(work->data, &arena);
+  CeedCall(scratch_take(plan->ceed, arena.used, &arena.block));
+  arena.used = 0;
+  work->lay_out(work->data, &arena);
+  for (CeedSize first = 0; first < plan->num_elem && !error; first += arena.num_elem) {
+    error = work->run(work->data, (ElemRange){(CeedInt)first, CeedIntMin((CeedInt)arena.num_elem, plan->num_elem - (CeedInt)first)});
+  }
+  scratch_return(plan->ceed, arena.block);
+  return error;
+}
+
+int array_fill(Ceed ceed, CeedScalar *array, CeedSize count, CeedScalar value) {
+  if (!count) return CEED_ERROR_SUCCESS;
+  return ceed->backend->vector_update(ceed, &(VectorUpdate){VECTOR_SET, count, 1, .alpha = value, .w = array});
 }
 
 // The evaluation that takes a field from its nodes, in the Ceed's E layout, to the QFunction's array, or back.
@@ -145,10 +162,7 @@ static int stage_load_weights(Stage *stage, int index, ElemRange range) {
   const FieldShape *field = &plan->shape.in.fields[index];
 
   stage->in[index] = stage->storage[index];
-  if (plan->points) {
-    return plan->ceed->backend->vector_update(
-        plan->ceed, &(VectorUpdate){VECTOR_SET, stage_layout(plan, range).comp, 1, .alpha = 1, .w = stage->storage[index]});
-  }
+  if (plan->points) return array_fill(plan->ceed, stage->storage[index], stage_layout(plan, range).comp, 1);
 
   const BasisEvaluation evaluation = stage_evaluation(stage, field, range, CEED_NOTRANSPOSE);
 
@@ -173,12 +187,12 @@ typedef struct {
   Stage       stage;
   Evaluator   evaluator;
   Target     *targets;
-  CeedInt     capacity;
   CeedScalar *out[CEED_FIELD_MAX];
   bool        is_direct[CEED_FIELD_MAX];  // by field: the QFunction writes straight to the vector
 } StagedApply;
 
-static CeedSize apply_lay_out(StagedApply *apply, Arena *arena) {
+static CeedSize apply_lay_out(void *data, Arena *arena) {
+  StagedApply *apply = data;
   const Shape *shape = &apply->stage.plan->shape;
 
   for (int i = 0; i < shape->out.num_fields; i++)
@@ -187,13 +201,13 @@ static CeedSize apply_lay_out(StagedApply *apply, Arena *arena) {
 }
 
 // Whether an output field alone fills a vector that is to be overwritten, in the QFunction's layout in every chunk.
-static bool apply_can_store(const StagedApply *apply, int index) {
+static bool apply_can_store(const StagedApply *apply, int index, ElemRange first) {
   const Plan         *plan        = apply->stage.plan;
   const SideShape    *side        = &plan->shape.out;
   const GroupShape   *group       = &side->groups[side->fields[index].group];
   CeedElemRestriction restriction = plan->restrictions[group->restriction];
   const Target       *target      = &apply->targets[group->vector];
-  const ElemRange     first = {0, apply->capacity}, last = stage_chunk(plan, (plan->num_elem - 1) / first.count * first.count, first.count);
+  const ElemRange     last        = {0, (plan->num_elem - 1) % first.count + 1};
 
   for (int i = 0; i < side->num_fields; i++) {
     if (i != index && side->groups[side->fields[i].group].vector == group->vector) return false;
@@ -246,46 +260,32 @@ static int apply_store_group(StagedApply *apply, int index, ElemRange range) {
                    : CEED_ERROR_SUCCESS;
 }
 
-static int apply_chunks(StagedApply *apply) {
-  const Plan      *plan = apply->stage.plan;
-  const SideShape *side = &plan->shape.out;
+static int apply_chunk(void *data, ElemRange range) {
+  StagedApply     *apply = data;
+  const Plan      *plan  = apply->stage.plan;
+  const SideShape *side  = &plan->shape.out;
 
-  for (int i = 0; i < side->num_fields; i++) apply->is_direct[i] = apply_can_store(apply, i);
-  for (ElemRange range = stage_chunk(plan, 0, apply->capacity); range.count;
-       range           = stage_chunk(plan, range.first + range.count, apply->capacity)) {
-    for (int i = 0; i < side->num_fields; i++) {
-      const GroupShape *group = &side->groups[side->fields[i].group];
+  for (int i = 0; i < side->num_fields; i++) {
+    const GroupShape *group = &side->groups[side->fields[i].group];
 
-      if (apply->is_direct[i])
-        apply->out[i] = apply->targets[group->vector].values + range.first * plan->restrictions[group->restriction]->strides.elem;
-    }
-    CeedCall(stage_load_points(&apply->stage, range));
-    CeedCall(stage_load_inputs(&apply->stage, range));
-    CeedCall(evaluator_run(&apply->evaluator, range.count * plan->shape.num_points, apply->stage.in, apply->out));
-    for (int i = 0; i < side->num_groups; i++) CeedCall(apply_store_group(apply, i, range));
+    if (!range.first) apply->is_direct[i] = apply_can_store(apply, i, range);
+    if (!apply->is_direct[i]) continue;
+    apply->out[i] = apply->targets[group->vector].values + range.first * plan->restrictions[group->restriction]->strides.elem;
   }
+  CeedCall(stage_load_points(&apply->stage, range));
+  CeedCall(stage_load_inputs(&apply->stage, range));
+  CeedCall(evaluator_run(&apply->evaluator, range.count * plan->shape.num_points, apply->stage.in, apply->out));
+  for (int i = 0; i < side->num_groups; i++) CeedCall(apply_store_group(apply, i, range));
   return CEED_ERROR_SUCCESS;
 }
 
 int stage_apply(const Plan *plan, Bindings *bindings) {
   StagedApply apply = {.stage = {.plan = plan, .bindings = bindings}, .targets = bindings->out};
-  Arena       arena = {.num_elem = ALIGNED_SCALARS};
 
-  const CeedSize basis_scratch = apply_lay_out(&apply, &arena);
+  CeedCall(evaluator_open(plan->qf, &apply.evaluator));
 
-  apply.capacity = stage_capacity(plan, arena.used / arena.num_elem + basis_scratch);
-  arena          = (Arena){.num_elem = apply.capacity};
-  apply_lay_out(&apply, &arena);
-  CeedCall(scratch_take(plan->ceed, arena.used, &arena.block));
-  arena.used = 0;
-  apply_lay_out(&apply, &arena);
+  const int error = chunks_run(plan, &(ChunkWork){apply_lay_out, apply_chunk, &apply});
 
-  int error = evaluator_open(plan->qf, &apply.evaluator);
-
-  if (!error) {
-    error = apply_chunks(&apply);
-    evaluator_close(&apply.evaluator);
-  }
-  scratch_return(plan->ceed, arena.block);
+  evaluator_close(&apply.evaluator);
   return error;
 }

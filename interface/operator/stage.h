@@ -12,8 +12,15 @@ typedef struct {
 // An aligned array with this many scalars for each of the arena's elements.
 CeedScalar *arena_take(Arena *arena, CeedSize per_element);
 
-// The elements in a chunk, if each needs this many scalars of scratch: what fits the cache on the host, and far more on a device.
-CeedInt stage_capacity(const Plan *plan, CeedSize per_element);
+// Work that goes through a plan's elements in chunks: what fits the cache on the host, and far more on a device.
+typedef struct {
+  // Takes the work's arrays from the arena. Returns the scratch for one element that `run` takes for itself on top.
+  CeedSize (*lay_out)(void *data, Arena *arena);
+  int (*run)(void *data, ElemRange range);  // the first range is the longest
+  void *data;
+} ChunkWork;
+
+int chunks_run(const Plan *plan, const ChunkWork *work);
 
 // The QFunction's inputs on one chunk. Active fields are left out if `skips_active` is set.
 typedef struct {
@@ -37,9 +44,7 @@ static inline Strides stage_layout(const Plan *plan, ElemRange range) {
   return (Strides){1, (CeedSize)range.count * plan->shape.num_points, plan->shape.num_points};
 }
 
-// The chunk that starts at `first`.
-static inline ElemRange stage_chunk(const Plan *plan, CeedInt first, CeedInt capacity) {
-  return (ElemRange){first, plan->num_elem - first < capacity ? plan->num_elem - first : capacity};
-}
+// Sets `count` entries of an array in the backend's memory.
+int array_fill(Ceed ceed, CeedScalar *array, CeedSize count, CeedScalar value);
 
 int stage_apply(const Plan *plan, Bindings *bindings);

@@ -11,6 +11,12 @@ typedef enum {
   ORIENTATION_UNSIGNED_TRIDIAGONAL,  // the same, by absolute value
 } Orientation;
 
+// What assembly has found out about the indices.
+typedef struct {
+  bool    is_done, repeats_entries;  // some element reaches an L entry twice
+  CeedInt max_offset;
+} RestrictionSurvey;
+
 struct CeedElemRestriction_private {
   struct CeedObject_private object;
   CeedRestrictionType       type;
@@ -22,6 +28,7 @@ struct CeedElemRestriction_private {
   CeedInt                   num_points, min_points, max_points;  // at points, where `elem_size` is 0
   CeedElemRestriction       original;                            // in a copy, the owner of the arrays
   Mirror                    offsets, orients;                    // read them through restriction_arrays
+  RestrictionSurvey         survey;
   Attachment                attachment;
 };
 

@@ -1,0 +1,24 @@
+// The QFunction's matrix D at each point, a chunk of elements at a time: evaluated on unit inputs, or read from the cache.
+#pragma once
+
+#include "interface/assembly/assembly.h"
+#include "interface/operator/call.h"
+#include "interface/operator/stage.h"
+
+typedef struct {
+  Stage       stage;            // at points, its coordinates and mask are those of the current chunk
+  CeedInt     num_in, num_out;  // the active components
+  CeedScalar *values;           // D(b, a) is component a * num_out + b, in the stage's layout
+} Derivative;
+
+// The components of the active fields that come before field `index` of a side.
+CeedInt active_offset(const SideShape *side, int index);
+
+// Runs `consumer` on each chunk, with `derivative` filled in for it.
+int linearize_chunks(CeedOperator op, const Bindings *bindings, bool from_cache, Derivative *derivative, const ChunkWork *consumer);
+
+// Brings the cache up to date if an assembly has to use it, and says whether it has to.
+int linearization_prepare(CeedOperator op, bool *is_cached);
+
+// Refuses active fields with no basis in an operator at points.
+int linearization_check_points(CeedOperator op);
