@@ -1,0 +1,67 @@
+// Our kernels and users' sources compile for CUDA, which needs no GPU.
+#include "backends/gpu/runtime/cuda/nvrtc.h"
+
+#include "backends/gpu/source.h"
+#include "backends/gpu/staged/staged.h"
+#include "tests/jit/files.h"
+
+static bool compiles(const GpuProgram *program, const char **message) {
+#ifdef SUMFACT_HAVE_CUDA
+  const NvrtcTarget target = {.architecture = 90};
+  Text              flat = {0}, binary = {0}, log = {0};
+  Fault             fault = {{0}};
+  if (!nvrtc_is_present(&target, &fault)) SKIP("it needs NVRTC");
+  const bool is_ok = gpu_source_write("jit-source/dialect/cuda.h", program, &flat, &fault) &&
+                     nvrtc_compiler.compile(&target, flat.data, &binary, &log, &fault) && memcmp(binary.data, "\177ELF", 4) == 0;
+  text_printf(&log, "%s", fault.text);
+  *message = memcpy(test_allocate(log.length + 1, 1), log.data, log.length);
+  text_release(&flat);
+  text_release(&binary);
+  text_release(&log);
+  return is_ok;
+#else
+  SKIP("it needs the CUDA toolkit");
+#endif
+}
+
+static int host_unused(void *ctx, const CeedInt Q, const CeedScalar *const *in, CeedScalar *const *out) { return 1; }
+
+static bool qfunction_compiles(const char *source, const char **message) {
+  CeedQFunction qf;
+  Text          text = {0};
+  CHECK_OK(CeedQFunctionCreateInterior(test_ceed("/cpu/self/ref"), 1, host_unused, source, &qf));
+  CHECK_OK(CeedQFunctionAddInput(qf, "u", 2, CEED_EVAL_NONE));
+  CHECK_OK(CeedQFunctionAddOutput(qf, "v", 16, CEED_EVAL_NONE));
+  GpuProgram program = staged_qfunction_program(qf, 64, &text);
+  program.kernels    = memcpy(test_allocate(text.length + 1, 1), text.data, text.length);
+  text_release(&text);
+  const bool is_ok = compiles(&program, message);
+  CHECK_OK(CeedQFunctionDestroy(&qf));
+  return is_ok;
+}
+
+TEST_ONCE(staged_kernels_compile_for_cuda_without_spills) {
+  for (StagedKernel which = 0; which < STAGED_COUNT; which++) {
+    const char *log;
+    if (!compiles(&(GpuProgram){.kernels = staged_source(which)}, &log)) FAIL("%s", log);
+    CHECK_CONTAINS(log, "registers");
+    CHECK_CONTAINS(log, " 0 bytes spill stores");
+  }
+}
+
+TEST_ONCE(sources_in_c_and_cpp_compile_for_cuda) {
+  const char *sources[] = {"tests/device/sources/idioms.h:norm", "tests/device/sources/context.h:Mixed",
+                           "tests/device/sources/templates.h:Templated", "tests/device/sources/plain-cpp.h:mass"};
+  for (size_t i = 0; i < sizeof sources / sizeof *sources; i++) {
+    const char *log;
+    if (!qfunction_compiles(sources[i], &log)) FAIL("%s", log);
+  }
+}
+
+TEST_ONCE(an_nvrtc_error_names_the_users_file_and_line) {
+  const char *log;
+  file_write("inner.h", "\n\nint broken = undeclared;\n");
+  file_write("outer.h", "#include <ceed.h>\n#include \"inner.h\"\n");
+  CHECK(!qfunction_compiles(file_path("outer.h:f"), &log));
+  CHECK_CONTAINS(log, "inner.h(3)");
+}
