@@ -19,6 +19,9 @@ typedef ulong       uint64_t;
 #define SF_SHARED   __local
 #define SF_RESTRICT restrict
 
+// A kernel's parameter may not be a ptrdiff_t by any name, and CeedSize is one.
+#define ptrdiff_t long
+
 #include "common.h"
 
 #define SF_KERNEL(threads, min_blocks) __kernel __attribute__((reqd_work_group_size(threads, 1, 1))) void
