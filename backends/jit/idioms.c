@@ -7,7 +7,16 @@
 
 enum { MAX_CONDITIONALS = 64, MAX_VOID_POINTERS = 16, MAX_STRUCTS = 4096 };
 
-typedef enum { MARK_NONE, MARK_TABLE, MARK_LOCAL_STATIC, MARK_ARRAY_STATIC, MARK_STRUCT_NAME, MARK_FROM_VOID, MARK_EXTENT } Mark;
+typedef enum {
+  MARK_NONE,
+  MARK_TABLE,
+  MARK_LOCAL_STATIC,
+  MARK_ARRAY_STATIC,
+  MARK_STRUCT_NAME,
+  MARK_FROM_VOID,
+  MARK_EXTENT,
+  MARK_LITERAL
+} Mark;
 
 typedef struct {
   const char *start;
@@ -108,8 +117,18 @@ static bool converts_void_pointer(const Scope *scope, const Token *name) {
   return false;
 }
 
+// `open` is any token. No parameter list or condition follows the tokens that an expression does.
+static bool starts_compound_literal(const Token *open) {
+  if (!is(open, "(") || is(open - 2, "operator") || is(open - 3, "operator")) return false;
+  if (!is(open - 1, "=") && !is(open - 1, ",") && !is(open - 1, "(") && !is(open - 1, "return")) return false;
+  const Token *at = open + 1;
+  while (is_word(at) || is(at, "[") || is(at, "]") || is(at, "*")) at++;
+  return at > open + 1 && is(at, ")") && is(at + 1, "{");
+}
+
 static Mark token_classify(Scope *scope, const Token *at) {
   if (is(at, "static") && is(at - 1, "[")) return MARK_ARRAY_STATIC;
+  if (starts_compound_literal(at)) return MARK_LITERAL;
   if (at->depth == 0) {
     const Token *name = is(at + 2, "restrict") || is(at + 2, "const") ? at + 3 : at + 2;
     if (is(at, "void") && is(at + 1, "*") && is_word(name) && scope->num_void_pointers < MAX_VOID_POINTERS) {
@@ -159,6 +178,7 @@ static void token_write(const Token *token, Text *marked) {
     case MARK_STRUCT_NAME: text_printf(marked, "SF_STRUCT_NAME(%.*s) struct", token[1].length, token[1].start); break;
     case MARK_FROM_VOID: text_printf(marked, "SF_FROM_VOID(%.*s)", token->length, token->start); break;
     case MARK_EXTENT: text_printf(marked, "CEED_Q_VLA"); break;
+    case MARK_LITERAL: text_printf(marked, " SF_LITERAL("); break;
     case MARK_NONE: break;
   }
 }

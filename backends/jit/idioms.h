@@ -5,6 +5,7 @@
 //   double a[SF_ARRAY_STATIC 3]              in place of `static` in an array parameter
 //   SF_STRUCT_NAME(Data) struct Data {       a struct that is used without the word `struct`, as C++ allows
 //   Data *data = SF_FROM_VOID(ctx);          a `void *` that is converted without a cast, as C allows
+//   v = SF_LITERAL(Vector){1, 2};            a compound literal
 //   (const double(*)[CEED_Q_VLA])in[0]       in place of the QFunction's own Q as an extent
 //
 // It sees tokens and braces, not macros or types. Where it guesses wrong, the source fails to compile; no result changes.

@@ -27,6 +27,11 @@ TEST_ONCE(a_struct_gets_a_type_name_only_if_it_is_used_as_in_cpp) {
   check_marks("typedef struct S *S; struct S { int a; }; S s;", NULL);
 }
 
+TEST_ONCE(a_compound_literal_is_told_from_a_block) {
+  check_marks("T f() { return(T){1}; }", "T f() { return SF_LITERAL(T){1}; }");
+  check_marks("T &operator=(T t) { if (a) {} x = (T)y; return [=](T u) {}; } bool operator==(T t) {}", NULL);
+}
+
 TEST_ONCE(only_a_void_pointer_is_converted) {
   check_marks("int f(void *c) { S *s = c; }", "int f(void *c) { S *s = SF_FROM_VOID(c); }");
   check_marks("int f(void *c) { auto *s = c; bool b = c; { int c; n = c; } } int g(int c) { n = c; }", NULL);

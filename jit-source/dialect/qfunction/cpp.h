@@ -1,14 +1,21 @@
 // Makes a QFunction that is written in C or C++ compile as CUDA or HIP C++.
 #pragma once
 
+#ifdef __CUDACC_RTC__
+#include "nvrtc-math.h"
+#endif
 #include "constants.h"
 
 // The marks of backends/jit/idioms.h.
 #define SF_TABLE
-#define SF_LOCAL_STATIC static
+#define SF_LOCAL_STATIC  static
+#define SF_LITERAL(type) sf_type<type>
 #define SF_ARRAY_STATIC
 #define SF_STRUCT_NAME(name)
 #define SF_FROM_VOID(pointer) (sf_void_pointer{(void *)(pointer)})
+
+template <class T>
+using sf_type = T;
 
 struct sf_void_pointer {
   void *address;

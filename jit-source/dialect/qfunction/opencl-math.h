@@ -8,17 +8,9 @@
   SF_INLINE CeedScalar sf_math_##name(CeedScalar x, CeedScalar y) { return name(x, y); } \
   SF_INLINE float      name##f(float x, float y) { return name(x, y); }
 
-// clang-format off
-SF_UNARY(acos) SF_UNARY(acosh) SF_UNARY(asin) SF_UNARY(asinh) SF_UNARY(atan) SF_UNARY(atanh) SF_UNARY(cbrt) SF_UNARY(ceil) SF_UNARY(cos)
-SF_UNARY(cosh) SF_UNARY(erf) SF_UNARY(erfc) SF_UNARY(exp) SF_UNARY(exp2) SF_UNARY(expm1) SF_UNARY(fabs) SF_UNARY(floor) SF_UNARY(lgamma)
-SF_UNARY(log) SF_UNARY(log10) SF_UNARY(log1p) SF_UNARY(log2) SF_UNARY(logb) SF_UNARY(rint) SF_UNARY(round) SF_UNARY(sin) SF_UNARY(sinh)
-SF_UNARY(sqrt) SF_UNARY(tan) SF_UNARY(tanh) SF_UNARY(tgamma) SF_UNARY(trunc) SF_BINARY(atan2) SF_BINARY(copysign) SF_BINARY(fdim)
-SF_BINARY(fmax) SF_BINARY(fmin) SF_BINARY(fmod) SF_BINARY(hypot) SF_BINARY(nextafter) SF_BINARY(pow) SF_BINARY(remainder)
-    // clang-format on
+#include "math-list.h"
 
-    SF_INLINE CeedScalar sf_math_fma(CeedScalar x, CeedScalar y, CeedScalar z) {
-  return fma(x, y, z);
-}
+SF_INLINE CeedScalar sf_math_fma(CeedScalar x, CeedScalar y, CeedScalar z) { return fma(x, y, z); }
 SF_INLINE CeedScalar nearbyint(CeedScalar x) { return rint(x); }
 SF_INLINE CeedScalar scalbn(CeedScalar x, int n) { return ldexp(x, n); }
 SF_INLINE long       lround(CeedScalar x) { return (long)round(x); }

@@ -6,7 +6,8 @@
 #include "opencl-names.h"
 
 // The marks of backends/jit/idioms.h.
-#define SF_TABLE __constant
+#define SF_TABLE         __constant
+#define SF_LITERAL(type) (type)
 #define SF_LOCAL_STATIC
 #define SF_ARRAY_STATIC       static
 #define SF_STRUCT_NAME(name)  typedef struct name name;

@@ -5,10 +5,10 @@
 namespace sf_std {
 
 // clang-format off
-using ::abs, ::acos, ::acosh, ::asin, ::asinh, ::atan, ::atan2, ::atanh, ::cbrt, ::ceil, ::copysign, ::cos, ::cosh, ::erf, ::erfc,
-    ::exp, ::exp2, ::expm1, ::fabs, ::fdim, ::floor, ::fma, ::fmax, ::fmin, ::fmod, ::frexp, ::hypot, ::isfinite, ::isinf, ::isnan,
-    ::ldexp, ::lgamma, ::log, ::log10, ::log1p, ::log2, ::logb, ::lrint, ::lround, ::modf, ::nearbyint, ::nextafter, ::pow, ::remainder,
-    ::rint, ::round, ::signbit, ::sin, ::sinh, ::sqrt, ::tan, ::tanh, ::tgamma, ::trunc;
+#define SF_UNARY(name)  using ::name;
+#define SF_BINARY(name) using ::name;
+#include "math-list.h"
+using ::abs, ::fma, ::frexp, ::isfinite, ::isinf, ::isnan, ::ldexp, ::lrint, ::lround, ::modf, ::nearbyint, ::signbit;
 using ::size_t, ::ptrdiff_t, ::int8_t, ::int16_t, ::int32_t, ::int64_t, ::uint8_t, ::uint16_t, ::uint32_t, ::uint64_t, ::memcpy, ::memset;
 #ifdef __CUDACC_RTC__
 using ::std::initializer_list;
@@ -69,8 +69,8 @@ template <class T> struct numeric_limits;
     static constexpr T lowest() { return bottom; }                   \
     static constexpr T max() { return top; }                         \
     static constexpr T epsilon() { return spacing; }                 \
-    static constexpr T infinity() { return infinite; }               \
-    static constexpr T quiet_NaN() { return invalid; }               \
+    static T           infinity() { return infinite; }               \
+    static T           quiet_NaN() { return invalid; }               \
   }
 SF_LIMITS(double, DBL_MIN, -DBL_MAX, DBL_MAX, DBL_EPSILON, INFINITY, NAN);
 SF_LIMITS(float, FLT_MIN, -FLT_MAX, FLT_MAX, FLT_EPSILON, INFINITY, NAN);

@@ -1,0 +1,26 @@
+// What NVRTC lacks of math.h: its special values, and functions of integers or of mixed types, which C computes in double precision.
+#pragma once
+
+#if __CUDACC_VER_MAJOR__ >= 12
+#define INFINITY __builtin_bit_cast(float, 0x7f800000)
+#define NAN      __builtin_bit_cast(float, 0x7fc00000)
+#else
+#define INFINITY __int_as_float(0x7f800000)
+#define NAN      __int_as_float(0x7fc00000)
+#endif
+#define HUGE_VAL ((double)INFINITY)
+
+// clang-format off
+// `type` exists for arithmetic types alone, so the functions below leave the user's own number types to the user's overloads.
+template <class T> struct sf_number {};
+#define SF_NUMBER(T) template <> struct sf_number<T> { using type = double; };
+SF_NUMBER(int) SF_NUMBER(unsigned) SF_NUMBER(long) SF_NUMBER(unsigned long) SF_NUMBER(long long) SF_NUMBER(float) SF_NUMBER(double)
+
+#define SF_UNARY(name) \
+  template <class T, class Real = typename sf_number<T>::type> Real name(T x) { return name((Real)x); }
+#define SF_BINARY(name) \
+  template <class A, class B, class Real = typename sf_number<A>::type, class = typename sf_number<B>::type> \
+  Real name(A x, B y) { return name((Real)x, (Real)y); }
+
+#include "math-list.h"
+    // clang-format on
