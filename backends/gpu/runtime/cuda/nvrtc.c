@@ -27,7 +27,7 @@ LIBRARY_DEFINE(nvrtc, NVRTC_FUNCTIONS, "the CUDA toolkit's NVRTC, or set CUDA_HO
 static const struct {
   const char *text;
   int         since;
-} options[] = {{"-default-device", 0}, {"-std=c++17", 0}, {"-w", 0}, {"--ptxas-options=-v", 0}, {"--minimal", 1204}, {"--no-cache", 1209}};
+} options[] = {{"-default-device", 0}, {"-w", 0}, {"--ptxas-options=-v", 0}, {"--minimal", 1204}, {"--no-cache", 1209}};
 
 enum { NUM_OPTIONS = sizeof options / sizeof *options, MAX_ARCHITECTURES = 128 };
 
@@ -118,8 +118,8 @@ static bool nvrtc_compile(const void *opaque, const char *source, Text *binary, 
   const int   architecture = architecture_choose(target->architecture);
   const bool  is_native    = architecture == target->architecture;
   char        machine[64];
-  const char *arguments[NUM_OPTIONS + 1] = {machine};
-  int         num_arguments              = 1;
+  const char *arguments[NUM_OPTIONS + 2] = {machine, version >= 1200 ? "-std=c++20" : "-std=c++17"};  // 20 has C's designated initialisers
+  int         num_arguments              = 2;
   snprintf(machine, sizeof machine, "--gpu-architecture=%s_%d", is_native ? "sm" : "compute", architecture);
   for (int i = 0; i < NUM_OPTIONS; i++) {
     if (version >= options[i].since) arguments[num_arguments++] = options[i].text;
