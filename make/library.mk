@@ -13,6 +13,9 @@ $(OBJ)/interface/core/version.o: $(OBJ)/version.stamp
 $(OBJ)/interface/core/version.o: EXTRA_FLAGS += -DSUMFACT_GIT_VERSION=$(call c_string,$(stamp_version)) \
   -DSUMFACT_BUILD_CONFIGURATION=$(call c_string,CC=$(CC) OPT=$(OPT) PRECISION=$(PRECISION) $(strip $(FEATURES)))
 
+# The first JIT source root if the headers are not beside the library.
+$(OBJ)/interface/core/jit-settings.o: EXTRA_FLAGS += -DSUMFACT_INCLUDE_DIR=$(call c_string,$(CURDIR)/include/)
+
 # Where a runtime looks for its vendor's libraries if the loader does not find them.
 $(filter $(OBJ)/backends/gpu/runtime/%,$(LIB_OBJECTS)): EXTRA_FLAGS += -DSUMFACT_CUDA_DIR=$(call c_string,$(CUDA_DIR)) \
   -DSUMFACT_ROCM_DIR=$(call c_string,$(ROCM_DIR))

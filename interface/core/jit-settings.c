@@ -35,16 +35,23 @@ static void list_release(StringList *list) {
   free(list->items);
 }
 
-// The include directory is found from the library's own place, so that an installed prefix can be moved.
-int jit_settings_create(Ceed ceed) {
+// Finds the headers beside the library, so that an installed prefix can be moved. A static library has no place of its own.
+static bool include_directory_find(char directory[PATH_MAX]) {
   static const char anchor = 0;
-  char              prefix[PATH_MAX], root[PATH_MAX + sizeof "/include/"];
+  char              prefix[PATH_MAX];
   Dl_info           library;
 
-  if (!dladdr(&anchor, &library) || !realpath(library.dli_fname, prefix)) strcpy(prefix, "./lib/libceed.so");
+  if (!dladdr(&anchor, &library) || !realpath(library.dli_fname, prefix)) return false;
   for (int level = 0; level < 2 && strrchr(prefix, '/'); level++) *strrchr(prefix, '/') = '\0';
-  snprintf(root, sizeof root, "%s/include/", prefix);
-  return CeedAddJitSourceRoot(ceed, root);
+  if (snprintf(directory, PATH_MAX, "%s/include/sumfact.h", prefix) >= PATH_MAX || access(directory, R_OK)) return false;
+  strrchr(directory, '/')[1] = '\0';
+  return true;
+}
+
+int jit_settings_create(Ceed ceed) {
+  char directory[PATH_MAX];
+
+  return CeedAddJitSourceRoot(ceed, include_directory_find(directory) ? directory : SUMFACT_INCLUDE_DIR);
 }
 
 void jit_settings_release(Ceed ceed) {

@@ -83,7 +83,7 @@ static void context_release(CeedObject object) {
   context_call_destroy(ctx);
   mirror_release(object->ceed, &ctx->data);
   free(ctx->shadow);
-  for (CeedInt i = 0; i < ctx->num_labels; i++) label_destroy(ctx->labels[i]);
+  for (CeedInt i = 0; i < ctx->num_labels; i++) context_label_destroy(ctx->labels[i]);
   free(ctx->labels);
 }
 

@@ -30,7 +30,7 @@ int context_check_access(CeedQFunctionContext context, Access access);
 // On a memcheck resource, raises an error if the data has changed under its read lock since that was taken or last checked.
 int context_check_unchanged(CeedQFunctionContext context);
 
-void label_destroy(CeedContextFieldLabel label);
+void context_label_destroy(CeedContextFieldLabel label);
 
 // Raises the error, if any, that setting (ACCESS_UPDATE) or reading the field would raise: a NULL label, another type, a field past the
 // end of the data, or a lock. Changes nothing.

@@ -8,7 +8,7 @@ static size_t type_size(CeedContextFieldType type) {
   return type == CEED_CONTEXT_FIELD_DOUBLE ? sizeof(double) : type == CEED_CONTEXT_FIELD_INT32 ? sizeof(int32_t) : sizeof(bool);
 }
 
-void label_destroy(CeedContextFieldLabel label) {
+void context_label_destroy(CeedContextFieldLabel label) {
   if (!label) return;
   free(label->name);
   free(label->description);
@@ -39,7 +39,7 @@ static int context_register(CeedQFunctionContext ctx, const char *name, size_t o
   // Fields may be registered before the data is set; every use checks them again.
   if (!error) error = label_check_fits(ctx, label, ctx->is_set ? ctx->data.bytes : PTRDIFF_MAX);
   if (error)
-    label_destroy(label);
+    context_label_destroy(label);
   else
     ctx->labels[ctx->num_labels++] = label;
   return error;
