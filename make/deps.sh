@@ -1,9 +1,46 @@
 #!/bin/sh
-# Installs the optional packages that the library, the examples and the tests can use. It needs Debian or Ubuntu.
+# deps.sh [PACKAGE...]: installs what the library, the examples and the tests can use, and any further Debian packages named.
+# System packages need Debian or Ubuntu. The rest goes under .deps/ in the checkout.
 set -eu
 
-packages="g++ pkg-config libopenblas-dev ocl-icd-opencl-dev pocl-opencl-icd libpetsc-real-dev
-  libze-dev libze1 intel-opencl-icd llvm-spirv-15 clang-15 spirv-tools libamdhip64-dev"
+wanted="g++ git pkg-config ccache python3-venv libopenblas-dev ocl-icd-opencl-dev pocl-opencl-icd libpetsc-real-dev
+  libze-dev libze1 intel-opencl-icd llvm-spirv-15 clang-15 spirv-tools libamdhip64-dev $*"
 
-apt-get update -qq
-apt-get install -y -qq --no-install-recommends $packages
+apt_get() {
+  if [ "$(id -u)" = 0 ]; then as_root=env; else as_root="sudo env"; fi
+  $as_root DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300 "$@"
+}
+
+system_install() {
+  absent=
+  for package in $wanted; do
+    [ "$(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null)" = installed ] || absent="$absent $package"
+  done
+  [ -n "$absent" ] || return 0
+  apt_get update
+  offered=
+  for package in $absent; do
+    if apt-cache policy "$package" | grep -q 'Candidate: [0-9]'; then
+      offered="$offered $package"
+    else
+      echo "deps: this system offers no $package, so its tests will be skipped"
+    fi
+  done
+  echo "deps: installing$offered"
+  apt_get install -y --no-install-recommends $offered >/dev/null
+}
+
+python_install() {
+  cmp -s python/requirements.txt .deps/python/requirements.txt && return
+  echo "deps: installing python/requirements.txt in .deps/python"
+  python3 -m venv .deps/python
+  .deps/python/bin/python -m pip install --quiet --no-compile -r python/requirements.txt
+  cp python/requirements.txt .deps/python
+}
+
+if command -v apt-get >/dev/null; then
+  system_install
+else
+  echo "deps: there is no apt-get here. Install the equivalents of:" $wanted
+fi
+python_install
