@@ -31,7 +31,12 @@ static const char *entry_try(const Text *input) {
   const Digest key    = digest_bytes("key", 3);
   Text         binary = {0}, log = {0}, entry = {0};
   const char  *broken = NULL;
-  if (cache_entry_decode(key, input->data, input->length, &binary, &log)) broken = "noise is no entry";
+  if (cache_entry_decode(key, input->data, input->length, &binary, &log)) {
+    cache_entry_encode(key, &binary, &log, &entry);
+    if (entry.length != input->length || memcmp(entry.data, input->data, entry.length) != 0) broken = "only an encoding decodes";
+    text_truncate(&binary, 0);
+    text_truncate(&entry, 0);
+  }
   cache_entry_encode(key, input, &(Text){0}, &entry);
   if (!cache_entry_decode(key, entry.data, entry.length, &binary, &log) || binary.length != input->length ||
       memcmp(binary.data, input->data, input->length) != 0) {
