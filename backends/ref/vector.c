@@ -1,5 +1,4 @@
 // Vector arithmetic and norms.
-#include <float.h>
 #include <math.h>
 
 #include "backends/ref/ref.h"
@@ -46,22 +45,22 @@ int ref_vector_update(Ceed ceed, const VectorUpdate *update) {
 
 enum { LANES = 8, LEAF = 32 * LANES };
 
-// The sum of |scale x| or of its squares. Adding in pairs makes the error grow with the logarithm of the count.
-static double sum_in_pairs(const CeedScalar *x, CeedSize count, double scale, bool squares) {
+// The sum of |x| or of its squares. Adding in pairs makes the error grow with the logarithm of the count.
+static double sum_in_pairs(const CeedScalar *x, CeedSize count, bool squares) {
   const CeedSize half        = count / (2 * LANES) * LANES;
   double         sums[LANES] = {0}, sum = 0;
   CeedSize       i = 0;
 
-  if (count > LEAF) return sum_in_pairs(x, half, scale, squares) + sum_in_pairs(x + half, count - half, scale, squares);
+  if (count > LEAF) return sum_in_pairs(x, half, squares) + sum_in_pairs(x + half, count - half, squares);
   for (; i + LANES <= count; i += LANES) {
 #pragma omp simd
     for (int lane = 0; lane < LANES; lane++) {
-      const double size = fabs(scale * x[i + lane]);
+      const double size = fabs(x[i + lane]);
 
       sums[lane] += size * (squares ? size : 1);
     }
   }
-  for (; i < count; i++) sum += squares ? (scale * x[i]) * (scale * x[i]) : fabs(scale * x[i]);
+  for (; i < count; i++) sum += squares ? (double)x[i] * x[i] : fabs(x[i]);
   for (int lane = 0; lane < LANES; lane++) sum += sums[lane];
   return sum;
 }
@@ -76,20 +75,11 @@ static double norm_max(const CeedScalar *x, CeedSize count) {
   return largest;
 }
 
-static double norm_2(const CeedScalar *x, CeedSize count) {
-  const double sum = sum_in_pairs(x, count, 1, true);
-
-  if (sum >= DBL_MIN / DBL_EPSILON && sum <= DBL_MAX) return sqrt(sum);
-  // The squares overflowed or vanished. A power of two brings them back into range with no rounding.
-  const double scale = sum > 1 ? 0x1p-600 : 0x1p600;
-
-  return sqrt(sum_in_pairs(x, count, scale, true)) / scale;
-}
-
 int ref_vector_norm(Ceed ceed, CeedNormType type, const CeedScalar *x, CeedSize count, CeedScalar *norm) {
   (void)ceed;
-  *norm = (CeedScalar)(type == CEED_NORM_1   ? sum_in_pairs(x, count, 1, false)
-                       : type == CEED_NORM_2 ? norm_2(x, count)
-                                             : norm_max(x, count));
+  if (type == CEED_NORM_MAX)
+    *norm = (CeedScalar)norm_max(x, count);
+  else
+    *norm = (CeedScalar)(type == CEED_NORM_1 ? sum_in_pairs(x, count, false) : sqrt(sum_in_pairs(x, count, true)));
   return CEED_ERROR_SUCCESS;
 }

@@ -1,4 +1,6 @@
 // Arithmetic on vectors: each call checks its arguments and becomes one primitive of the backend.
+#include <math.h>
+
 #include "interface/vector/vector.h"
 
 static bool operation_reads_target(VectorOperation operation) {
@@ -168,6 +170,37 @@ int CeedVectorPointwiseMult(CeedVector w, CeedVector x, CeedVector y) {
   return statement_execute((Statement){.update = {.operation = VECTOR_PRODUCT, .count = w->length, .step = 1}, .w = w, .x = x, .y = y});
 }
 
+static int norm_of_scaled(Ceed ceed, const CeedScalar *x, CeedSize count, CeedScalar scale, CeedScalar *norm) {
+  CeedScalar *scaled;
+
+  CeedCall(scratch_take(ceed, count, &scaled));
+  VectorUpdate update = {.operation = VECTOR_COPY, .count = count, .step = 1, .alpha = scale, .x = x, .w = scaled};
+  int          error  = ceed->backend->vector_update(ceed, &update);
+
+  update.operation = VECTOR_SCALE;
+  if (!error) error = ceed->backend->vector_update(ceed, &update);
+  if (!error) error = ceed->backend->vector_norm(ceed, CEED_NORM_2, scaled, count, norm);
+  scratch_return(ceed, scaled);
+  return error;
+}
+
+// A backend sums plain squares. If those overflow or vanish, a power of two brings them into range with no rounding.
+static int norm_compute(Ceed ceed, CeedNormType type, const CeedScalar *x, CeedSize count, CeedScalar *norm) {
+  const bool   is_double = CEED_SCALAR_TYPE == CEED_SCALAR_FP64;
+  const double smallest = is_double ? 0x1p-480 : 0x1p-45, boost = is_double ? 0x1p600 : 0x1p87;
+  CeedScalar   largest;
+
+  CeedCall(ceed->backend->vector_norm(ceed, type, x, count, norm));
+  if (type != CEED_NORM_2 || !(*norm < smallest || isinf(*norm))) return CEED_ERROR_SUCCESS;
+  CeedCall(ceed->backend->vector_norm(ceed, CEED_NORM_MAX, x, count, &largest));
+  if (largest == 0 || isinf(largest)) return CEED_ERROR_SUCCESS;
+  const CeedScalar scale = (CeedScalar)(largest < 1 ? boost : 1 / boost);
+
+  CeedCall(norm_of_scaled(ceed, x, count, scale, norm));
+  *norm /= scale;
+  return CEED_ERROR_SUCCESS;
+}
+
 int CeedVectorNorm(CeedVector vec, CeedNormType type, CeedScalar *norm) {
   const CeedScalar *x;
   CeedScalar        result = 0;
@@ -178,7 +211,7 @@ int CeedVectorNorm(CeedVector vec, CeedNormType type, CeedScalar *norm) {
   CeedCheck(type == CEED_NORM_1 || type == CEED_NORM_2 || type == CEED_NORM_MAX, ceed, CEED_ERROR_MINOR, "Invalid CeedNormType %d",
             (int)type);
   CeedCall(vector_lock(vec, vector_memory(vec), ACCESS_READ, &x));
-  const int error = vec->length ? ceed->backend->vector_norm(ceed, type, x, vec->length, &result) : CEED_ERROR_SUCCESS;
+  const int error = vec->length ? norm_compute(ceed, type, x, vec->length, &result) : CEED_ERROR_SUCCESS;
 
   CeedVectorRestoreArrayRead(vec, &x);
   if (!error) *norm = result;

@@ -41,7 +41,7 @@ static CeedScalar *random_jacobians(int dim, double determinants[Q]) {
   for (int i = 0; i < Q; i++) {
     determinants[i] = 1;
     for (int k = 0; k < dim; k++) {
-      double column[3], row[3];
+      double column[3] = {0}, row[3] = {0};
 
       for (int m = k; m < dim; m++) column[m] = test_random(), row[m] = test_random();
       column[k] += i % 2 ? 2 : -2;
