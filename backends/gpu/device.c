@@ -2,76 +2,44 @@
 #include "backends/gpu/device.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "backends/backends.h"
-#include "backends/gpu/select.h"
-
-static pthread_mutex_t devices_lock = PTHREAD_MUTEX_INITIALIZER;
-static GpuDevice      *devices;
-
-static GpuDevice *device_create(const Selection *selection, Fault *fault) {
-  GpuDevice *device = malloc(sizeof *device);
-  if (!device) {
-    fault_set(fault, "out of memory");
-    return NULL;
-  }
-  *device = (GpuDevice){.next = devices, .runtime = selection->runtime, .index = selection->index, .capabilities = selection->capabilities};
-  if (!device->runtime->open(device->index, &device->handle, fault)) {
-    free(device);
-    return NULL;
-  }
-  pthread_mutex_init(&device->lock, NULL);
-  return devices = device;
-}
-
-static GpuDevice *device_acquire(const Selection *selection, Fault *fault) {
-  pthread_mutex_lock(&devices_lock);
-  GpuDevice *device = devices;
-  while (device && (device->runtime != selection->runtime || device->index != selection->index)) device = device->next;
-  if (!device) device = device_create(selection, fault);
-  if (device) device->num_users++;
-  pthread_mutex_unlock(&devices_lock);
-  return device;
-}
-
-static void device_release(GpuDevice *device) {
-  pthread_mutex_lock(&devices_lock);
-  if (--device->num_users == 0) {
-    GpuDevice **link = &devices;
-    while (*link != device) link = &(*link)->next;
-    *link = device->next;
-    gpu_modules_unload(device);
-    device->runtime->close(device->handle);
-    pthread_mutex_destroy(&device->lock);
-    free(device);
-  }
-  pthread_mutex_unlock(&devices_lock);
-}
+#include "backends/gpu/discovery/discovery.h"
 
 static int fault_raise(Ceed ceed, const Fault *fault) { return CeedError(ceed, CEED_ERROR_BACKEND, "%s", fault->text); }
 
+static bool queue_open(GpuCeed *gpu, Fault *fault) {
+  const Runtime *runtime = gpu->device->runtime;
+  if (!runtime->open_queue(gpu->device->handle, &gpu->queue, fault)) return false;
+  if (!gpu->client_handles.queue || runtime->set_stream(gpu->queue, gpu->client_handles.queue, fault)) return true;
+  runtime->close_queue(gpu->queue);
+  return false;
+}
+
 static int gpu_open(Ceed ceed) {
-  Selection selection;
-  Fault     fault;
-  GpuCeed  *gpu;
-  if (!device_select(&ceed->policy, &selection, &fault)) return fault_raise(ceed, &fault);
+  Fault    fault;
+  GpuCeed *gpu;
   CeedCall(ALLOCATE(ceed, 1, &gpu));
-  gpu->device = device_acquire(&selection, &fault);
-  if (!gpu->device || !selection.runtime->open_queue(gpu->device->handle, &gpu->queue, &fault)) {
+  if (ceed->policy.native) gpu->client_handles = *(const NativeHandles *)ceed->policy.native;
+  gpu->device = device_select(&ceed->policy, &fault);
+  if (!gpu->device || !queue_open(gpu, &fault)) {
     if (gpu->device) device_release(gpu->device);
     free(gpu);
     return fault_raise(ceed, &fault);
   }
   ceed->backend_data = gpu;
-  CeedDebug(ceed, "Device: %s, through %s", selection.capabilities.name, selection.runtime->name);
+  CeedDebug(ceed, "Device: %s, through %s", gpu->device->capabilities.name, gpu->device->runtime->name);
   return CEED_ERROR_SUCCESS;
 }
 
 static void gpu_close(Ceed ceed) {
-  GpuCeed *gpu = gpu_of(ceed);
+  GpuCeed       *gpu     = gpu_of(ceed);
+  const Runtime *runtime = gpu->device->runtime;
   staged_release(ceed);
-  gpu->device->runtime->close_queue(gpu->queue);
+  runtime->close_queue(gpu->queue);
   device_release(gpu->device);
+  if (gpu->owns_client_handles) runtime->destroy_handles(&gpu->client_handles);
   free(gpu);
 }
 
@@ -104,6 +72,9 @@ static int gpu_wait(Ceed ceed) {
 
 static int gpu_set_stream(Ceed ceed, void *handle) {
   Fault fault;
+  // There libCEED's clients pass a pointer to a sycl::queue, which C cannot look into.
+  CeedCheck(!ceed->policy.runtime || strcmp(ceed->policy.runtime, "sycl") != 0, ceed, CEED_ERROR_UNSUPPORTED,
+            "%s takes no sycl::queue; give the queue's native handles to SumfactInitNative", ceed->resource);
   return runtime_of(ceed)->set_stream(gpu_of(ceed)->queue, handle, &fault) ? CEED_ERROR_SUCCESS : fault_raise(ceed, &fault);
 }
 

@@ -9,7 +9,7 @@
 typedef struct GpuDevice {
   struct GpuDevice *next;
   const Runtime    *runtime;
-  int               index, num_users;
+  int               index, num_users;  // the index is -1 on a client's own handles
   Capabilities      capabilities;
   RuntimeDevice    *handle;
   pthread_mutex_t   lock;     // guards `modules`, and the runtime's calls on them
@@ -21,6 +21,8 @@ typedef struct {
   GpuDevice    *device;
   RuntimeQueue *queue;
   StagedState   staged;
+  NativeHandles client_handles;  // from SumfactInitNative
+  bool          owns_client_handles;
 } GpuCeed;
 
 static inline GpuCeed *gpu_of(Ceed ceed) { return ceed->backend_data; }

@@ -12,6 +12,7 @@
 // What schedules and generators may know of a device.
 typedef struct {
   char     name[256];
+  char     platform[128];  // empty if the runtime has only one
   bool     is_gpu;
   int      compute_units;
   int      subgroup_width;  // 1 if unknown
@@ -61,6 +62,7 @@ typedef struct {
 typedef struct {
   const char *name;
   const char *dialect;  // the embedded file that starts every source, as "jit-source/dialect/cuda.h"
+  const char *probe;    // the source of a kernel that does nothing
 
   // Opens the vendor's library on first use. If that is missing, the fault names it and its package.
   bool (*count_devices)(int *count, Fault *fault);
@@ -69,7 +71,11 @@ typedef struct {
   int (*current_device)(void);
 
   bool (*open)(int index, RuntimeDevice **device, Fault *fault);
+  // The same on the client's context and device, which `close` leaves as they were. Devices have been counted.
+  bool (*adopt)(const NativeHandles *handles, Capabilities *capabilities, RuntimeDevice **device, Fault *fault);
   void (*close)(RuntimeDevice *device);
+  // Destroys the context and queue that a client has handed over, after `close`.
+  void (*destroy_handles)(const NativeHandles *handles);
   // The compiler whose output `load_module` takes, and its target. Both live as long as the device.
   const Compiler *(*compiler)(RuntimeDevice *device, const void **target);
 

@@ -15,7 +15,7 @@
   X(cuCtxSetCurrent) X(cuCtxGetDevice) X(cuCtxSynchronize) X(cuMemAlloc) X(cuMemFree) X(cuMemcpyHtoDAsync) X(cuMemcpyDtoHAsync)   \
   X(cuMemcpyDtoDAsync) X(cuMemsetD8Async) X(cuStreamSynchronize) X(cuStreamWaitEvent) X(cuEventCreate) X(cuEventRecord)           \
   X(cuEventDestroy) X(cuModuleLoadData) X(cuModuleUnload) X(cuModuleGetFunction) X(cuFuncGetAttribute) X(cuFuncSetAttribute)      \
-  X(cuLaunchKernel)
+  X(cuLaunchKernel) X(cuDevicePrimaryCtxGetState) X(cuDevicePrimaryCtxRelease) X(cuCtxDestroy) X(cuStreamDestroy)
 // clang-format on
 LIBRARY_DEFINE(driver, DRIVER_FUNCTIONS, "the NVIDIA driver", "libcuda.so.1");
 
@@ -110,17 +110,49 @@ static int cuda_current_device(void) {
 }
 
 static bool cuda_open(int index, RuntimeDevice **result, Fault *fault) {
-  RuntimeDevice *device = calloc(1, sizeof *device);
-  if (!device) return fault_set(fault, "out of memory");
-  if (!check(driver.cuDeviceGet(&device->handle, index), "find the device", fault) ||
-      !check(driver.cuDevicePrimaryCtxRetain(&device->context, device->handle), "open the device", fault)) {
-    free(device);
-    return false;
-  }
-  device->target = target_get(device->handle);
-  context_leave(context_enter(device));
-  *result = device;
+  RuntimeDevice device = {0};
+  if (!check(driver.cuDeviceGet(&device.handle, index), "find the device", fault)) return false;
+  if (!(*result = malloc(sizeof **result))) return fault_set(fault, "out of memory");
+  device.target = target_get(device.handle);
+  **result      = device;
   return true;
+}
+
+static bool cuda_adopt(const NativeHandles *handles, Capabilities *capabilities, RuntimeDevice **device, Fault *fault) {
+  const int ordinal = (int)(intptr_t)handles->device;
+  CUdevice  actual  = ordinal;
+  if (handles->context) {
+    CUcontext previous = NULL;
+    driver.cuCtxGetCurrent(&previous);
+    CUresult result = driver.cuCtxSetCurrent(handles->context);
+    if (result == CUDA_SUCCESS) result = driver.cuCtxGetDevice(&actual);
+    driver.cuCtxSetCurrent(previous);
+    if (!check(result, "use the context", fault)) return false;
+  }
+  if (actual != ordinal) return fault_set(fault, "the device is %d, but the CUDA context is on device %d", ordinal, (int)actual);
+  if (!cuda_describe(ordinal, capabilities, fault) || !cuda_open(ordinal, device, fault)) return false;
+  (*device)->context = handles->context;
+  return true;
+}
+
+// Asks without creating the primary context.
+static bool is_primary(CUcontext context, CUdevice device) {
+  CUcontext primary = NULL;
+  unsigned  flags;
+  int       is_active = 0;
+  driver.cuDevicePrimaryCtxGetState(device, &flags, &is_active);
+  if (is_active && driver.cuDevicePrimaryCtxRetain(&primary, device) == CUDA_SUCCESS) driver.cuDevicePrimaryCtxRelease(device);
+  return context == primary;
+}
+
+static void cuda_destroy_handles(const NativeHandles *handles) {
+  const CUdevice device = (CUdevice)(intptr_t)handles->device;
+  if (handles->queue) driver.cuStreamDestroy(handles->queue);
+  if (!handles->context) return;
+  if (is_primary(handles->context, device))
+    driver.cuDevicePrimaryCtxRelease(device);
+  else
+    driver.cuCtxDestroy(handles->context);
 }
 
 // The last release of a primary context destroys all memory in it. Clients may still hold arrays that they took from vectors, or allocated
@@ -132,7 +164,18 @@ static const Compiler *cuda_compiler(RuntimeDevice *device, const void **target)
   return &nvrtc_compiler;
 }
 
+// A context takes hundreds of megabytes, so a device that is only listed gets none.
+static bool context_retain(RuntimeDevice *device, Fault *fault) {
+  static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+  pthread_mutex_lock(&lock);
+  const bool is_ok = device->context || check(driver.cuDevicePrimaryCtxRetain(&device->context, device->handle), "open the device", fault);
+  pthread_mutex_unlock(&lock);
+  if (is_ok) context_leave(context_enter(device));
+  return is_ok;
+}
+
 static bool cuda_open_queue(RuntimeDevice *device, RuntimeQueue **queue, Fault *fault) {
+  if (!context_retain(device, fault)) return false;
   if (!(*queue = calloc(1, sizeof **queue))) return fault_set(fault, "out of memory");
   (*queue)->device = device;
   return true;
@@ -267,25 +310,28 @@ static bool cuda_launch(RuntimeQueue *queue, RuntimeKernel *kernel, const Launch
 }
 
 const Runtime cuda_runtime = {
-    .name           = "cuda",
-    .dialect        = "jit-source/dialect/cuda.h",
-    .count_devices  = cuda_count_devices,
-    .describe       = cuda_describe,
-    .current_device = cuda_current_device,
-    .open           = cuda_open,
-    .close          = cuda_close,
-    .compiler       = cuda_compiler,
-    .open_queue     = cuda_open_queue,
-    .close_queue    = cuda_close_queue,
-    .set_stream     = cuda_set_stream,
-    .native_handles = cuda_native_handles,
-    .allocate       = cuda_allocate,
-    .release        = cuda_release,
-    .copy           = cuda_copy,
-    .zero           = cuda_zero,
-    .wait           = cuda_wait,
-    .load_module    = cuda_load_module,
-    .unload_module  = cuda_unload_module,
-    .find_kernel    = cuda_find_kernel,
-    .launch         = cuda_launch,
+    .name            = "cuda",
+    .dialect         = "jit-source/dialect/cuda.h",
+    .probe           = "extern \"C\" __global__ void sf_probe() {}\n",
+    .count_devices   = cuda_count_devices,
+    .describe        = cuda_describe,
+    .current_device  = cuda_current_device,
+    .open            = cuda_open,
+    .adopt           = cuda_adopt,
+    .close           = cuda_close,
+    .destroy_handles = cuda_destroy_handles,
+    .compiler        = cuda_compiler,
+    .open_queue      = cuda_open_queue,
+    .close_queue     = cuda_close_queue,
+    .set_stream      = cuda_set_stream,
+    .native_handles  = cuda_native_handles,
+    .allocate        = cuda_allocate,
+    .release         = cuda_release,
+    .copy            = cuda_copy,
+    .zero            = cuda_zero,
+    .wait            = cuda_wait,
+    .load_module     = cuda_load_module,
+    .unload_module   = cuda_unload_module,
+    .find_kernel     = cuda_find_kernel,
+    .launch          = cuda_launch,
 };

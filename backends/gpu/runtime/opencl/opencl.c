@@ -66,8 +66,7 @@ static bool takes_ptx(cl_device_id device) {
          property(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) >= 6;
 }
 
-static bool opencl_describe(int index, Capabilities *capabilities, Fault *fault) {
-  cl_device_id device    = devices[index];
+static bool handle_describe(cl_device_id device, Capabilities *capabilities, Fault *fault) {
   const bool   is_nvidia = takes_ptx(device);
   const size_t local     = property(device, CL_DEVICE_LOCAL_MEM_SIZE);
   // NVIDIA's driver does not report the shared memory of a compute unit, so this is the least of each generation's compute GPUs.
@@ -86,15 +85,23 @@ static bool opencl_describe(int index, Capabilities *capabilities, Fault *fault)
                   .has_atomic_add        = is_nvidia || has_extension(device, "cl_khr_int64_base_atomics"),
                   .has_native_atomic_add = is_nvidia,
   };
+  cl_platform_id platform = NULL;
+  opencl.clGetDeviceInfo(device, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform, NULL);
+  opencl.clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof capabilities->platform - 1, capabilities->platform, NULL);
   opencl.clGetDeviceInfo(device, CL_DEVICE_NAME, sizeof capabilities->name - 1, capabilities->name, NULL);
   return (property(device, CL_DEVICE_SVM_CAPABILITIES) & CL_DEVICE_SVM_COARSE_GRAIN_BUFFER) ||
          fault_set(fault, "the OpenCL device %s has no shared virtual memory", capabilities->name);
 }
 
-static bool opencl_open(int index, RuntimeDevice **result, Fault *fault) {
+static bool opencl_describe(int index, Capabilities *capabilities, Fault *fault) {
+  return handle_describe(devices[index], capabilities, fault);
+}
+
+// Makes a context, unless the client has given one.
+static bool handle_open(cl_device_id handle, cl_context context, RuntimeDevice **result, Fault *fault) {
   RuntimeDevice *device = calloc(1, sizeof *device);
   if (!device) return fault_set(fault, "out of memory");
-  device->handle = devices[index];
+  device->handle = handle;
   // Without -w, PoCL prints a count of warnings to the process's stderr.
   if (takes_ptx(device->handle))
     device->options = "-cl-std=CL1.2 -w -DSF_HAS_PTX -DSF_HAS_FLAT_ADDRESSES";
@@ -104,13 +111,25 @@ static bool opencl_open(int index, RuntimeDevice **result, Fault *fault) {
     device->options = "-cl-std=CL1.2 -w";
 
   const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM, (cl_context_properties)property(device->handle, CL_DEVICE_PLATFORM), 0};
-  cl_int                      status;
-  device->context = opencl.clCreateContext(properties, 1, &device->handle, NULL, NULL, &status);
+  cl_int                      status       = context ? opencl.clRetainContext(context) : CL_SUCCESS;
+  device->context = context ? context : opencl.clCreateContext(properties, 1, &device->handle, NULL, NULL, &status);
   if (status == CL_SUCCESS)
     *result = device;
   else
     free(device);
   return opencl_check(status, "open the device", fault);
+}
+
+static bool opencl_open(int index, RuntimeDevice **device, Fault *fault) { return handle_open(devices[index], NULL, device, fault); }
+
+static bool opencl_adopt(const NativeHandles *handles, Capabilities *capabilities, RuntimeDevice **device, Fault *fault) {
+  if (!handles->context || !handles->device) return fault_set(fault, "OpenCL needs a context and a device, and one of them is NULL");
+  return handle_describe(handles->device, capabilities, fault) && handle_open(handles->device, handles->context, device, fault);
+}
+
+static void opencl_destroy_handles(const NativeHandles *handles) {
+  if (handles->queue) opencl.clReleaseCommandQueue(handles->queue);
+  opencl.clReleaseContext(handles->context);
 }
 
 static void opencl_close(RuntimeDevice *device) {
@@ -189,24 +208,27 @@ static bool opencl_wait(RuntimeQueue *queue, Fault *fault) {
 }
 
 const Runtime opencl_runtime = {
-    .name           = "opencl",
-    .dialect        = "jit-source/dialect/opencl.h",
-    .count_devices  = opencl_count_devices,
-    .describe       = opencl_describe,
-    .open           = opencl_open,
-    .close          = opencl_close,
-    .compiler       = opencl_compiler,
-    .open_queue     = opencl_open_queue,
-    .close_queue    = opencl_close_queue,
-    .set_stream     = opencl_set_stream,
-    .native_handles = opencl_native_handles,
-    .allocate       = opencl_allocate,
-    .release        = opencl_release,
-    .copy           = opencl_copy,
-    .zero           = opencl_zero,
-    .wait           = opencl_wait,
-    .load_module    = opencl_load_module,
-    .unload_module  = opencl_unload_module,
-    .find_kernel    = opencl_find_kernel,
-    .launch         = opencl_launch,
+    .name            = "opencl",
+    .dialect         = "jit-source/dialect/opencl.h",
+    .probe           = "__kernel void sf_probe(void) {}\n",
+    .count_devices   = opencl_count_devices,
+    .describe        = opencl_describe,
+    .open            = opencl_open,
+    .adopt           = opencl_adopt,
+    .close           = opencl_close,
+    .destroy_handles = opencl_destroy_handles,
+    .compiler        = opencl_compiler,
+    .open_queue      = opencl_open_queue,
+    .close_queue     = opencl_close_queue,
+    .set_stream      = opencl_set_stream,
+    .native_handles  = opencl_native_handles,
+    .allocate        = opencl_allocate,
+    .release         = opencl_release,
+    .copy            = opencl_copy,
+    .zero            = opencl_zero,
+    .wait            = opencl_wait,
+    .load_module     = opencl_load_module,
+    .unload_module   = opencl_unload_module,
+    .find_kernel     = opencl_find_kernel,
+    .launch          = opencl_launch,
 };

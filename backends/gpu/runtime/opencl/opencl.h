@@ -15,7 +15,7 @@
   X(clFinish) X(clEnqueueMarkerWithWaitList) X(clEnqueueBarrierWithWaitList) X(clReleaseEvent) X(clSVMAlloc) X(clSVMFree)         \
   X(clEnqueueSVMMemcpy) X(clEnqueueSVMMemFill) X(clCreateProgramWithSource) X(clCreateProgramWithBinary) X(clBuildProgram)        \
   X(clGetProgramInfo) X(clGetProgramBuildInfo) X(clReleaseProgram) X(clCreateKernel) X(clGetKernelWorkGroupInfo)                  \
-  X(clReleaseKernel) X(clSetKernelArg) X(clSetKernelArgSVMPointer) X(clEnqueueNDRangeKernel)
+  X(clReleaseKernel) X(clSetKernelArg) X(clSetKernelArgSVMPointer) X(clEnqueueNDRangeKernel) X(clRetainContext)
 // clang-format on
 
 typedef struct {

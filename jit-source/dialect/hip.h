@@ -1,0 +1,26 @@
+// The kernel dialect as HIP C++, for hipRTC.
+typedef signed char    int8_t;
+typedef unsigned char  uint8_t;
+typedef short          int16_t;
+typedef unsigned short uint16_t;
+typedef int            int32_t;
+typedef unsigned       uint32_t;
+typedef long           int64_t, intptr_t;
+typedef unsigned long  uint64_t, uintptr_t;
+
+#include "cpp.h"
+
+// HIP's second bound counts the wavefronts on one of a compute unit's four SIMD units.
+#define SF_WAVEFRONTS(threads) (((threads) + __AMDGCN_WAVEFRONT_SIZE - 1) / __AMDGCN_WAVEFRONT_SIZE)
+#define SF_KERNEL(threads, min_blocks) \
+  extern "C" __global__ void __launch_bounds__(threads, (SF_WAVEFRONTS(threads) * (min_blocks) + 3) / 4)
+
+// With the size in sight, the compiler knows how many blocks fit, and gives each thread the registers that this leaves.
+#undef SF_SHARED_ARRAY
+#define SF_SHARED_ARRAY(name, count) __shared__ __attribute__((aligned(16))) CeedScalar name[(count) > 0 ? (count) : 1]
+
+SF_INLINE void       sf_atomic_add(CeedScalar *address, CeedScalar value) { atomicAdd(address, value); }
+SF_INLINE CeedScalar sf_load_once(const CeedScalar *address) { return __builtin_nontemporal_load(address); }
+
+// A QFunction's helpers have no device attribute.
+#pragma clang force_cuda_host_device begin
