@@ -16,9 +16,7 @@ static void message_print(PetscErrorCode code, const char *message) {
   else
     fprintf(stderr, "petsc-solve: cannot load the mesh %s: %s\n", blamed_mesh, message);
   if (strstr(message, "Gmsh element type")) {
-    fprintf(
-        stderr,
-        "This PETSc reads no serendipity cells (8-node quadrilaterals, 20-node hexahedra). In Gmsh, set Mesh.SecondOrderIncomplete = 0.\n");
+    fputs("PETSc reads no serendipity cells above order 2. In Gmsh, set Mesh.SecondOrderIncomplete = 0.\n", stderr);
   }
 }
 

@@ -151,8 +151,7 @@ static PetscErrorCode program_run(void) {
   PetscCall(settings_read(&settings));
   PetscCall(field_open(settings.resource, &physics.field));
   PetscCall(mesh_create(&mesh));
-  PetscCall(DMGetVecType(mesh.dm, &physics.field.vec_type));
-  PetscCall(DMGetMatType(mesh.dm, &physics.field.mat_type));
+
   physics.field.num_comp = settings.is_solid ? mesh.dim : 1;
   PetscCall(settings_fit_components(&settings, physics.field.num_comp));
   PetscCall(physics_setup(&physics));

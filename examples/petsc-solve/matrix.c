@@ -54,7 +54,7 @@ PetscErrorCode matrix_create_free(Action *action, Mat *matrix) {
 
   PetscFunctionBeginUser;
   PetscCall(MatCreateShell(PETSC_COMM_WORLD, to->owned_size, from->owned_size, to->global_size, from->global_size, action, matrix));
-  PetscCall(MatShellSetVecType(*matrix, to->field->vec_type));
+  PetscCall(MatShellSetVecType(*matrix, to->field->mesh->vec_type));
   PetscCall(MatShellSetOperation(*matrix, MATOP_MULT, AS_OPERATION(shell_multiply)));
   PetscCall(MatShellSetOperation(*matrix, MATOP_MULT_TRANSPOSE, AS_OPERATION(shell_multiply_transpose)));
   if (from == to) PetscCall(MatShellSetOperation(*matrix, MATOP_GET_DIAGONAL, AS_OPERATION(shell_get_diagonal)));
@@ -162,7 +162,7 @@ PetscErrorCode matrix_create_assembled(const Action *action, Mat *matrix) {
   PetscCall(MatCreate(PETSC_COMM_WORLD, matrix));
   PetscCall(MatSetSizes(*matrix, space->owned_size, space->owned_size, space->global_size, space->global_size));
   PetscCall(MatSetBlockSize(*matrix, space->block_size));
-  PetscCall(MatSetType(*matrix, space->field->mat_type));
+  PetscCall(MatSetType(*matrix, space->field->mesh->mat_type));
   PetscCall(MatSetFromOptions(*matrix));
   PetscCall(matrix_set_pattern(action, *matrix));
   PetscCall(MatSetOption(*matrix, MAT_SYMMETRIC, PETSC_TRUE));

@@ -1,5 +1,5 @@
 /// @file
-/// Gets the mesh from DMPlex, and copies the shape of each cell out of it.
+/// Gets the mesh from DMPlex, and lists this rank's cells.
 #include "examples/petsc-solve/mesh.h"
 
 #include <petscsf.h>
@@ -54,6 +54,7 @@ static PetscErrorCode mesh_prepare_file(Mesh *mesh, const char *path) {
 static PetscErrorCode mesh_load(Mesh *mesh) {
   static char path[PETSC_MAX_PATH_LEN];
   PetscBool   has_file;
+  const char *type;
 
   PetscFunctionBeginUser;
   PetscCall(PetscOptionsGetString(NULL, NULL, "-dm_plex_filename", path, sizeof path, &has_file));
@@ -67,20 +68,25 @@ static PetscErrorCode mesh_load(Mesh *mesh) {
   PetscCall(DMSetType(mesh->dm, DMPLEX));
   PetscCall(DMSetFromOptions(mesh->dm));
   errors_blame_mesh(NULL);
-  PetscCall(DMViewFromOptions(mesh->dm, NULL, "-dm_view"));
+
   PetscCall(DMGetDimension(mesh->dm, &mesh->dim));
-  PetscCall(DMPlexGetChart(mesh->dm, NULL, &mesh->num_points));
+  PetscCall(DMGetVecType(mesh->dm, &type));
+  PetscCall(PetscStrncpy(mesh->vec_type, type, sizeof mesh->vec_type));
+  PetscCall(DMGetMatType(mesh->dm, &type));
+  PetscCall(PetscStrncpy(mesh->mat_type, type, sizeof mesh->mat_type));
   Require(mesh->dim >= 2, "the mesh has no 2D or 3D cells. Gmsh saves only those in physical groups, if there are any groups");
   PetscFunctionReturn(0);
 }
 
-static PetscErrorCode mesh_list_cells(Mesh *mesh) {
+PetscErrorCode mesh_list_cells(Mesh *mesh) {
   const PetscInt *ghosts, *faces;
   PetscInt        start, end, num_ghosts, num_faces;
   PetscSF         sf;
   PetscBool      *is_ghost;
 
   PetscFunctionBeginUser;
+  mesh->num_cells = 0;
+  PetscCall(DMPlexGetChart(mesh->dm, NULL, &mesh->num_points));
   PetscCall(DMPlexGetHeightStratum(mesh->dm, 0, &start, &end));
   PetscCall(mesh_get_ghosts(mesh, &sf, &num_ghosts, &ghosts));
   PetscCall(PetscCalloc1(mesh->num_points, &is_ghost));
@@ -128,100 +134,34 @@ static PetscErrorCode mesh_find_cell_type(Mesh *mesh) {
   PetscFunctionReturn(0);
 }
 
-// Gives a new reference to the element of PETSc's coordinates. A straight mesh may have none, and gets a linear one.
-static PetscErrorCode mesh_get_coordinate_element(const Mesh *mesh, PetscInt num_comp, PetscFE *fe) {
-  DM           coordinate_dm;
-  PetscInt     num_fields;
-  PetscObject  field = NULL;
-  PetscClassId id    = 0;
+// Takes over -dm_refine for a mesh from a file, which may be curved. PETSc keeps it for its own shapes, which it fits as it refines.
+static PetscErrorCode refinements_read(PetscInt *count) {
+  PetscBool has_file, has_transform;
 
   PetscFunctionBeginUser;
-  PetscCall(DMGetCoordinateDM(mesh->dm, &coordinate_dm));
-  PetscCall(DMGetNumFields(coordinate_dm, &num_fields));
-  if (num_fields > 0) PetscCall(DMGetField(coordinate_dm, 0, NULL, &field));
-  if (field) PetscCall(PetscObjectGetClassId(field, &id));
-  *fe = (PetscFE)field;
-  if (field && id == PETSCFE_CLASSID)
-    PetscCall(PetscObjectReference(field));
-  else
-    PetscCall(PetscFECreateLagrangeByCell(PETSC_COMM_SELF, mesh->dim, num_comp, mesh->cell_type, 1, 0, fe));
-  PetscFunctionReturn(0);
-}
-
-// Evaluates PETSc's coordinates, whatever their nodes and order, at the nodes of `mesh->shape`.
-static PetscErrorCode mesh_copy_cell(const Mesh *mesh, PetscInt cell, PetscTabulation at_nodes) {
-  const PetscScalar *array;
-  PetscScalar       *values = NULL;
-  PetscInt           count;
-  PetscBool          is_cellwise;
-  CeedScalar        *x = mesh_cell_coordinates(mesh, cell);
-
-  PetscFunctionBeginUser;
-  PetscCall(DMPlexGetCellCoordinates(mesh->dm, mesh->cells[cell], &is_cellwise, &count, &array, &values));
-  PetscCheck(count == at_nodes->Nb, PETSC_COMM_SELF, PETSC_ERR_SUP,
-             "PETSc gives a cell %d coordinates where its element has %d. It may be unable to refine or change a curved mesh", (int)count,
-             (int)at_nodes->Nb);
-  const PetscReal *weight = at_nodes->T[0];
-
-  for (PetscInt node = 0; node < at_nodes->Np; node++)
-    for (PetscInt b = 0; b < count; b++)
-      for (PetscInt c = 0; c < at_nodes->Nc; c++) x[3 * node + c] += *weight++ * values[b];
-  PetscCall(DMPlexRestoreCellCoordinates(mesh->dm, mesh->cells[cell], &is_cellwise, &count, &array, &values));
-  PetscFunctionReturn(0);
-}
-
-static PetscErrorCode mesh_copy_coordinates(Mesh *mesh) {
-  PetscFE         fe;
-  PetscSpace      polynomials;
-  PetscTabulation at_nodes;
-  PetscInt        degree;
-
-  PetscFunctionBeginUser;
-  PetscCall(DMGetCoordinateDim(mesh->dm, &mesh->space_dim));
-  Require(mesh->space_dim <= 3, "the mesh lies in %d dimensions, and the most is 3", (int)mesh->space_dim);
-  PetscCall(DMLocalizeCoordinates(mesh->dm));
-  PetscCall(DMGetCoordinatesLocalized(mesh->dm, &mesh->is_periodic));
-  PetscCall(DMGetCoordinatesLocalSetUp(mesh->dm));
-  PetscCall(mesh_get_coordinate_element(mesh, mesh->space_dim, &fe));
-  PetscCall(PetscFEGetBasisSpace(fe, &polynomials));
-  PetscCall(PetscSpaceGetDegree(polynomials, &degree, NULL));
-  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, &degree, 1, MPIU_INT, MPI_MAX, PETSC_COMM_WORLD));
-  PetscCall(element_create(mesh->cell_type, PetscMax(degree, 1), &mesh->shape));
-  PetscCall(PetscFECreateTabulation(fe, 1, mesh->shape.num_nodes, mesh->shape.points, 0, &at_nodes));
-  PetscCall(PetscCalloc1((size_t)mesh->num_cells * mesh->shape.num_nodes * 3, &mesh->coordinates));
-  for (PetscInt cell = 0; cell < mesh->num_cells; cell++) PetscCall(mesh_copy_cell(mesh, cell, at_nodes));
-  PetscCall(PetscTabulationDestroy(&at_nodes));
-  PetscCall(PetscFEDestroy(&fe));
-  PetscFunctionReturn(0);
-}
-
-static PetscErrorCode mesh_measure_box(Mesh *mesh) {
-  PetscReal most[2][3];  // of x and of -x
-
-  PetscFunctionBeginUser;
-  for (PetscInt c = 0; c < 3; c++) most[0][c] = most[1][c] = PETSC_MIN_REAL;
-  for (size_t i = 0; i < (size_t)mesh->num_cells * mesh->shape.num_nodes * 3; i++) {
-    most[0][i % 3] = fmax(most[0][i % 3], mesh->coordinates[i]);
-    most[1][i % 3] = fmax(most[1][i % 3], -mesh->coordinates[i]);
-  }
-  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, most, 6, MPIU_REAL, MPI_MAX, PETSC_COMM_WORLD));
-  for (PetscInt c = 0; c < 3; c++) {
-    mesh->centre[c] = (most[0][c] - most[1][c]) / 2;
-    mesh->size      = fmax(mesh->size, most[0][c] + most[1][c]);
-  }
-  if (mesh->dim == 2 && most[0][2] + most[1][2] <= 1e-10 * mesh->size) mesh->space_dim = 2;
+  *count = 0;
+  PetscCall(PetscOptionsHasName(NULL, NULL, "-dm_plex_filename", &has_file));
+  PetscCall(PetscOptionsHasName(NULL, NULL, "-dm_plex_transform_type", &has_transform));
+  if (!has_file || has_transform) PetscFunctionReturn(0);
+  PetscCall(PetscOptionsGetInt(NULL, NULL, "-dm_refine", count, NULL));
+  Require(*count >= 0 && *count <= 12, "-dm_refine takes a whole number from 0 to 12, not %d", (int)*count);
+  PetscCall(PetscOptionsClearValue(NULL, "-dm_refine"));
   PetscFunctionReturn(0);
 }
 
 PetscErrorCode mesh_create(Mesh *mesh) {
+  PetscInt num_refinements;
+
   PetscFunctionBeginUser;
   *mesh = (Mesh){0};
+  PetscCall(refinements_read(&num_refinements));
   PetscCall(mesh_load(mesh));
   PetscCall(mesh_list_cells(mesh));
   PetscCall(mesh_find_cell_type(mesh));
-  PetscCall(mesh_copy_coordinates(mesh));
-  PetscCall(mesh_measure_box(mesh));
+  PetscCall(mesh_copy_geometry(mesh));
   PetscCall(mesh_check_cells(mesh));
+  for (PetscInt i = 0; i < num_refinements; i++) PetscCall(mesh_refine(mesh));
+  PetscCall(DMViewFromOptions(mesh->dm, NULL, "-dm_view"));
   PetscFunctionReturn(0);
 }
 

@@ -14,6 +14,7 @@ typedef struct {
 /// A point is DMPlex's word for a cell, face, edge or vertex.
 typedef struct {
   DM             dm;
+  char           vec_type[64], mat_type[64];  ///< from -dm_vec_type and -dm_mat_type
   DMPolytopeType cell_type;
   PetscInt       dim, space_dim;  ///< a flat mesh has `space_dim` 2 whatever its file says
   PetscInt       num_points, num_cells;
@@ -32,6 +33,8 @@ typedef struct {
 /// Reads or generates the mesh as the options say, distributes it, and refuses one that the program cannot use.
 PetscErrorCode mesh_create(Mesh *mesh);
 PetscErrorCode mesh_destroy(Mesh *mesh);
+/// Sets `num_points`, `num_cells`, and new arrays `cells` and `num_sides`, from `dm`.
+PetscErrorCode mesh_list_cells(Mesh *mesh);
 /// Combines a number for each point over the ranks that have the point, and leaves the result on all of them.
 PetscErrorCode mesh_combine(const Mesh *mesh, MPI_Op operation, PetscInt *values);
 
@@ -44,6 +47,16 @@ static inline PetscReal vector_dot(const PetscReal a[3], const PetscReal b[3]) {
 static inline void vector_cross(const PetscReal a[3], const PetscReal b[3], PetscReal product[3]) {
   for (int c = 0; c < 3; c++) product[c] = a[(c + 1) % 3] * b[(c + 2) % 3] - a[(c + 2) % 3] * b[(c + 1) % 3];
 }
+
+// geometry.c
+
+/// Sets `shape`, `coordinates`, `space_dim`, `is_periodic` and the bounding box.
+PetscErrorCode mesh_copy_geometry(Mesh *mesh);
+
+// refine.c
+
+/// Splits each cell in 4 or 8. The domain keeps its shape in `coordinates`, though not in `dm`.
+PetscErrorCode mesh_refine(Mesh *mesh);
 
 // tangle.c
 

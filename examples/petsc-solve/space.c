@@ -74,7 +74,7 @@ static PetscErrorCode space_create_vectors(Space *space) {
   Vec global;
 
   PetscFunctionBeginUser;
-  PetscCall(DMSetVecType(space->dm, space->field->vec_type));
+  PetscCall(DMSetVecType(space->dm, space->field->mesh->vec_type));
   PetscCall(DMCreateLocalVector(space->dm, &space->local_in));
   PetscCall(DMCreateLocalVector(space->dm, &space->local_out));
   PetscCall(VecZeroEntries(space->local_in));
@@ -133,7 +133,7 @@ PetscErrorCode space_lend(const Space *space, Vec local, CeedVector borrower) {
   else
     PetscCall(VecGetArray(local, &array));
   PetscCheck(PetscMemTypeDevice(where) == (space->field->mem_type == CEED_MEM_DEVICE), PETSC_COMM_SELF, PETSC_ERR_SUP,
-             "PETSc keeps a vector of type %s on the host", space->field->vec_type);
+             "PETSc keeps a vector of type %s on the host", space->field->mesh->vec_type);
   CeedTry(CeedVectorSetArray(borrower, space->field->mem_type, CEED_USE_POINTER, array));
   PetscFunctionReturn(0);
 }

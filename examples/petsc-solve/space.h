@@ -10,10 +10,9 @@ typedef struct {
   Ceed        ceed;
   const Mesh *mesh;
   CeedMemType mem_type;  ///< where PETSc's vectors are lent to the library
-  VecType     vec_type;
-  MatType     mat_type;
-  PetscInt    num_comp;
-  PetscInt   *fixed_by[3];  ///< for each component and point, the Dirichlet assignment that fixes it, or -1
+
+  PetscInt  num_comp;
+  PetscInt *fixed_by[3];  ///< for each component and point, the Dirichlet assignment that fixes it, or -1
 } Field;
 
 /// A local vector has all the unknowns of this rank's cells, components interleaved. A global one has the free unknowns, each once.
