@@ -51,6 +51,8 @@ static int context_get(CeedQFunctionContext ctx, CeedMemType type, Access access
   const bool was_current = type == CEED_MEM_HOST ? host->is_current : device->is_current;
 
   CeedCall(mirror_get(ctx->object.ceed, &ctx->data, type, access, data));
+  // A client may state a size that is too small, even zero, and the host function must still get its block.
+  if (!ctx->data.bytes && type == CEED_MEM_HOST) memcpy(data, &host->borrowed, sizeof host->borrowed);
   if (ctx->shadow && host->borrowed && !was_current) {
     memcpy(ctx->shadow, host->borrowed, ctx->data.bytes);
     ctx->is_shadowed = true;

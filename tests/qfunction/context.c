@@ -50,6 +50,18 @@ TEST(a_borrowed_block_is_read_anew_with_no_call) {
   }
 }
 
+TEST_ONCE(the_host_function_gets_a_borrowed_block_whatever_its_stated_size) {
+  Settings             settings = {.factor = 2, .shift = 1};
+  CeedQFunctionContext ctx      = context_from(test_ceed("/cpu/self"), CEED_USE_POINTER, &settings);
+  CeedQFunction        qf       = combine_create(ctx);
+
+  for (size_t size = 0; size < 2; size++) {
+    CHECK_OK(CeedQFunctionContextSetData(ctx, CEED_MEM_HOST, CEED_USE_POINTER, size, &settings));
+    CHECK_OK(combine_apply(qf, 3, 7));
+  }
+  CHECK_OK(CeedQFunctionDestroy(&qf));
+}
+
 TEST(what_the_function_and_the_client_write_is_both_kept) {
   Settings             settings = {.factor = 1, .records = true}, *taken;
   CeedQFunctionContext ctx      = context_from(ceed, CEED_USE_POINTER, &settings);
