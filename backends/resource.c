@@ -41,9 +41,9 @@ const Resource resources[] = {
     ALIAS("opencl", "magma", 120),
     FAMILY("/gpu/sycl", .runtime = "sycl"),
     FAMILY("/cpu/opencl", .runtime = "opencl", .wants_cpu_device = true),
-    DEVICE("/cpu/sycl/shared", 35, .runtime = "opencl", .wants_cpu_device = true, DETERMINISTIC),
-    DEVICE("/cpu/sycl/gen", 40, .runtime = "opencl", .wants_cpu_device = true),
-    DEVICE("/cpu/sycl/ref", 50, .runtime = "opencl", .wants_cpu_device = true, STAGED),
+    DEVICE("/cpu/sycl/shared", 35, .runtime = "sycl", .wants_cpu_device = true, DETERMINISTIC),
+    DEVICE("/cpu/sycl/gen", 40, .runtime = "sycl", .wants_cpu_device = true),
+    DEVICE("/cpu/sycl/ref", 50, .runtime = "sycl", .wants_cpu_device = true, STAGED),
 };
 const size_t num_resources = sizeof resources / sizeof *resources;
 

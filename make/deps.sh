@@ -38,9 +38,22 @@ python_install() {
   cp python/requirements.txt .deps/python
 }
 
+# conda_install FOLDER PACKAGE: for what Debian has in too old a release.
+conda_install() {
+  grep -qsxF "$2" ".deps/$1/installed" && return
+  if command -v micromamba >/dev/null && micromamba create -q -y -p "$PWD/.deps/$1" -c conda-forge "$2"; then
+    echo "$2" | tee ".deps/$1/installed" | sed 's/^/deps: installed /'
+  else
+    echo "deps: micromamba is absent or could not install $2, so its tests will be skipped"
+  fi
+}
+
 if command -v apt-get >/dev/null; then
   system_install
 else
   echo "deps: there is no apt-get here. Install the equivalents of:" $wanted
 fi
 python_install
+# The Level Zero test driver needs a PoCL that takes SPIR-V, and gfx942 needs the hipRTC of ROCm 6.
+conda_install pocl pocl-cpu=7.1
+conda_install rocm hip-runtime-amd=6.3.3
