@@ -191,7 +191,7 @@ static void pending_run(Pending *pending) {
   if (pending->is_kernel && simulator_control.fails_next_kernel) {
     simulator_control.fails_next_kernel = false;
     has_failed                          = true;
-  } else if (pending->command.run) {
+  } else if (pending->command.run && !(pending->is_kernel && getenv("SIMULATOR_SKIPS_KERNELS"))) {
     pending->command.run(&pending->command);
   }
   for (int i = 0; i < pending->num_held; i++) pending->held[i]->num_users--;

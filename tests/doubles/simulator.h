@@ -2,7 +2,7 @@
 // a vendor's API leaves undefined aborts the process with a message.
 //
 // SIMULATOR_DEVICES lists the devices, a letter each: `g` is good, `f` lacks FP64 and `b` builds nothing. The default is "ggf".
-// With SIMULATOR_COUNTS_HANDLES set, a process that exits with live handles fails.
+// With SIMULATOR_COUNTS_HANDLES set, a process that exits with live handles fails. With SIMULATOR_SKIPS_KERNELS set, kernels do nothing.
 #pragma once
 
 #include <stddef.h>
