@@ -1,11 +1,16 @@
 // The kernel dialect as HIP C++, for hipRTC.
+
+// Some releases declare these as `long long`.
+#define int64_t  sf_int64_t
+#define uint64_t sf_uint64_t
+
 typedef signed char    int8_t;
 typedef unsigned char  uint8_t;
 typedef short          int16_t;
 typedef unsigned short uint16_t;
 typedef int            int32_t;
 typedef unsigned       uint32_t;
-typedef long           int64_t, intptr_t;
+typedef long           int64_t, intptr_t, ptrdiff_t;
 typedef unsigned long  uint64_t, uintptr_t;
 
 #include "cpp.h"

@@ -26,6 +26,8 @@ native_compile() {
       -options "-cl-std=CL1.2 -ze-opt-greater-than-4GB-buffer-required -ze-opt-large-register-file" >"$scratch/log" 2>&1 ||
       { cat "$scratch/log" >&2 && return 1; }
     echo "spills $(sed -n 's/.*spilled around \([0-9]*\).*/\1/p' "$scratch/log" | grep . || echo 0)"
+  elif [ "$1" = gfx90a/rocm5 ]; then
+    "$BUILD/tests/compile-hip" gfx90a "$2"
   else
     LD_LIBRARY_PATH=$PWD/.deps/rocm/lib "$BUILD/tests/compile-hip" "$1" "$2"
   fi
@@ -62,6 +64,8 @@ scalar_kernels_do_not_spill() {
 }
 
 every_kernel_family_compiles() {
+  # The system's hipRTC is Debian's, from ROCm 5.
+  [ "$double" != hip ] || targets+=" gfx90a/rocm5"
   runs_compile . "${family_runs[@]}" >"$scratch/figures"
   report
   grep -q sf_fused "$scratch/seen"/*."$suffix"

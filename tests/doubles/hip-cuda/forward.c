@@ -134,7 +134,7 @@ hiprtcResult hiprtcCreateProgram(hiprtcProgram *program, const char *source, con
 // The first option names the target, in a spelling that both compilers know.
 hiprtcResult hiprtcCompileProgram(hiprtcProgram program, int num_options, const char **options) {
   if (num_options < 1) return HIPRTC_ERROR_INVALID_OPTION;
-  const char *const translated[] = {options[0], "-default-device", "-std=c++17", "-w"};
+  const char *const translated[] = {options[0], "-default-device", "-std=c++20", "-w"};
   return (hiprtcResult)nvrtcCompileProgram((nvrtcProgram)program, sizeof translated / sizeof *translated, translated);
 }
 

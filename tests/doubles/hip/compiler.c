@@ -35,9 +35,9 @@ static bool program_build(hiprtcProgram program, const Workspace *workspace, Fau
   workspace_path(workspace, "source.cpp", source);
   workspace_path(workspace, "source.ii", expanded);
   workspace_path(workspace, "module.so", object);
-  const char *const expand[]  = {"g++", "-std=c++17", "-w", "-nostdinc", "-include", DEVICE_LANGUAGE, "-E", source, "-o", expanded, NULL};
+  const char *const expand[]  = {"g++", "-std=c++20", "-w", "-nostdinc", "-include", DEVICE_LANGUAGE, "-E", source, "-o", expanded, NULL};
   const char *const compile[] = {"g++",
-                                 "-std=c++17",
+                                 "-std=c++20",
                                  "-w",
                                  "-fPIC",
                                  "-shared",

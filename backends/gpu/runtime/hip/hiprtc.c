@@ -19,7 +19,7 @@ LIBRARY_DEFINE(hiprtc, HIPRTC_FUNCTIONS, "ROCm's hip-runtime-amd, or Debian's li
 enum { RELEASE_MAJOR_UNIT = 10000000 };
 
 // Without the last, an atomic addition of doubles is a loop of compare-exchanges even where the GPU has an instruction.
-static const char *const options[] = {"-O3", "-std=c++17", "-w", "-munsafe-fp-atomics"};
+static const char *const options[] = {"-O3", "-std=c++20", "-w", "-munsafe-fp-atomics"};
 
 enum { NUM_OPTIONS = sizeof options / sizeof *options };
 
