@@ -1,0 +1,24 @@
+#!/bin/bash
+# Runs the part of the suite that reaches every kernel family on the Level Zero and HIP doubles. `make test-doubles` runs all of it.
+. tests/harness/harness.sh
+
+for pair in level-zero:/gpu/sycl hip:/gpu/hip; do
+  double=${pair%:*} resource=${pair#*:}
+  tests/doubles/with "$double" true 2>/dev/null || { skip_missing "suite_on_$double" "the $double double" && continue; }
+  for program in vendors vector device fused; do
+    tests/doubles/with "$double" "$BUILD/tests/$program" --each "$resource" || failed=1
+  done
+done
+
+# With only these on the PATH, ocloc is out of reach.
+clang_and_llvm_spirv_stand_in_for_ocloc() {
+  mkdir "$scratch/bin" && ln -s "$(command -v clang-15)" "$(command -v llvm-spirv-15)" "$scratch/bin"
+  tests/doubles/with level-zero env PATH="$scratch/bin" "$BUILD/tests/fused" --each /gpu/sycl quadratic_hexahedra | tee /dev/stderr | grep '^ok'
+}
+
+if command -v clang-15 >/dev/null && command -v llvm-spirv-15 >/dev/null && tests/doubles/with level-zero true 2>/dev/null; then
+  check clang_and_llvm_spirv_stand_in_for_ocloc clang_and_llvm_spirv_stand_in_for_ocloc
+else
+  skip_missing clang_and_llvm_spirv_stand_in_for_ocloc "clang-15, llvm-spirv-15 or the level-zero double"
+fi
+exit "${failed:-0}"
