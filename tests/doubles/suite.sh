@@ -10,9 +10,9 @@ for pair in level-zero:/gpu/sycl hip:/gpu/hip; do
   done
 done
 
-# With only these on the PATH, ocloc is out of reach.
+# With only these on the PATH, ocloc is out of reach. PoCL needs the linker.
 clang_and_llvm_spirv_stand_in_for_ocloc() {
-  mkdir "$scratch/bin" && ln -s "$(command -v clang-15)" "$(command -v llvm-spirv-15)" "$scratch/bin"
+  mkdir "$scratch/bin" && ln -s "$(command -v clang-15)" "$(command -v llvm-spirv-15)" "$(command -v ld)" "$scratch/bin"
   tests/doubles/with level-zero env PATH="$scratch/bin" "$BUILD/tests/fused" --each /gpu/sycl quadratic_hexahedra | tee /dev/stderr | grep '^ok'
 }
 

@@ -82,8 +82,10 @@ static void kernel_run(const Command *command) {
                "set an argument");
   }
   const size_t threads = (size_t)command->threads, total = command->count * threads;
-  pocl_check(clEnqueueNDRangeKernel(pocl.queue, kernel->built, 1, NULL, &total, &threads, 0, NULL, NULL), "launch");
-  pocl_check(clFinish(pocl.queue), "finish");
+  cl_event     event;
+  pocl_check(clEnqueueNDRangeKernel(pocl.queue, kernel->built, 1, NULL, &total, &threads, 0, NULL, &event), "launch");
+  pocl_check(clWaitForEvents(1, &event), "run a kernel");
+  clReleaseEvent(event);
 }
 
 ze_result_t kernel_launch(Queue *list, ze_kernel_handle_t handle, const ze_group_count_t *groups) {
