@@ -64,8 +64,11 @@ static PetscErrorCode field_open(const char *resource, Field *field) {
 
   PetscFunctionBeginUser;
   // A wrong resource is the user's mistake, and deserves a message without a core dump.
-  setenv("CEED_ERROR_HANDLER", "exit", 1);
-  PetscCheck(!CeedInit(resource, &field->ceed), PETSC_COMM_SELF, PETSC_ERR_LIB, "cannot use the resource %s", resource);
+  setenv("CEED_ERROR_HANDLER", "return", 1);
+  int has_failed = CeedInit(resource, &field->ceed) != CEED_ERROR_SUCCESS;
+
+  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, &has_failed, 1, MPI_INT, MPI_LOR, PETSC_COMM_WORLD));
+  Require(!has_failed, "the resource %s is unknown or unusable here. Try /cpu/self or /auto; sumfact-info lists the devices", resource);
   CeedTry(CeedGetResource(field->ceed, &name));
   PetscCallMPI(MPI_Comm_size(PETSC_COMM_WORLD, &size));
   if (!strncmp(name, "/gpu", 4)) CeedTry(SumfactGetNativeHandles(field->ceed, &runtime, NULL, NULL, NULL));

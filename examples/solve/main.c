@@ -84,8 +84,9 @@ int main(int argc, char **argv) {
   FILE         *output = NULL;
 
   // A wrong resource is the user's mistake, and deserves a message without a core dump.
-  setenv("CEED_ERROR_HANDLER", "exit", 1);
-  if (CeedInit(options.resource, &ceed)) fail("cannot use the resource %s", options.resource);
+  setenv("CEED_ERROR_HANDLER", "return", 1);
+  if (CeedInit(options.resource, &ceed))
+    fail("the resource %s is unknown or unusable here. Try /cpu/self or /auto; sumfact-info lists the devices", options.resource);
   CeedSetErrorHandler(ceed, library_fail);
   if (options.output && !(output = fopen(options.output, "w"))) fail("cannot write %s: %s", options.output, strerror(errno));
   CeedGetResource(ceed, &resource);

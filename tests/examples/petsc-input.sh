@@ -44,9 +44,9 @@ names_tangled_cells() {
   ranks=2 refuses_mesh 'is tangled' dented
 }
 
-# Of the last two cells, one loses a corner.
+# The middle cell loses a corner.
 refuses_mixed_cells() {
-  sed -E 's/^(21) 3 (.*) [0-9]+$/\1 2 \2/' "$scratch/square.msh" >"$scratch/mixed.msh"
+  sed -E 's/^(17) 3 (.*) [0-9]+$/\1 2 \2/' "$scratch/square.msh" >"$scratch/mixed.msh"
   refuses_mesh 'mixed cells (triangle x 1, quadrilateral x 8)' mixed
 }
 

@@ -3,16 +3,29 @@
 . tests/examples/common.sh
 need_petsc
 
-# converges SHAPE PROBLEM DEGREE CELLS: on a curved mesh, and on its refinement.
+# converges SHAPE PROBLEM DEGREE CELLS: on a curved mesh, and on one twice as fine.
 converges() {
-  box bent shape="$1" curved=1 n="$4"
-  solve_on bent -problem "$2" -degree "$3"
+  local errors=()
+  for n in "$4" $((2 * $4)); do
+    box bent shape="$1" curved=1 n="$n"
+    solve_on bent -problem "$2" -degree "$3"
+    near "$(value volume)" 1.11 1e-11
+    errors+=("$(value 'l2 error')")
+  done
+  holds "${errors[0]}" "log(a / b) / log(2) > $3 + 0.7" "${errors[1]}"
+}
+
+# Refining gives the very mesh that is written with twice the cells.
+refinement_keeps_curved_cells() {
+  local error
+  box bent shape="$1" curved=1 n=4
+  solve_on bent
+  error=$(value 'l2 error')
+  box bent shape="$1" curved=1 n=1
+  solve_on bent -dm_refine 2
   near "$(value volume)" 1.11 1e-11
-  local coarse
-  coarse=$(value 'l2 error')
-  solve_on bent -problem "$2" -degree "$3" -dm_refine 1
-  near "$(value volume)" 1.11 1e-11
-  holds "$coarse" "log(a / b) / log(2) > $3 + 0.7" "$(value 'l2 error')"
+  # A tetrahedron can be split along any of three diagonals.
+  [ "$1" = tetrahedron ] || near "$(value 'l2 error')" "$error" 1e-8
 }
 
 # A flux of 6 through conductivities 2 and 3, half a unit thick each, raises the value by 2.5.
@@ -80,13 +93,10 @@ same_error() {
   done
 }
 
-for shape in triangle quadrilateral; do
-  check "poisson_converges_on_${shape}" converges $shape poisson 4 3
-  check "flux_and_conductivity_on_${shape}" conducts_in_series $shape
-done
-for shape in tetrahedron hexahedron; do
-  check "poisson_converges_on_${shape}" converges $shape poisson 3 3
-  check "flux_and_conductivity_on_${shape}" conducts_in_series $shape
+for shape in triangle quadrilateral tetrahedron hexahedron; do
+  check "poisson_converges_on_$shape" converges $shape poisson 3 3
+  check "flux_and_conductivity_on_$shape" conducts_in_series $shape
+  check "refinement_keeps_a_curved_$shape" refinement_keeps_curved_cells $shape
 done
 check mass_converges converges quadrilateral mass 1 4
 check elasticity_converges_in_2d converges triangle elasticity 3 3
