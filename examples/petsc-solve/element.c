@@ -15,10 +15,17 @@ static PetscErrorCode dual_get_point(PetscDualSpace dual, PetscInt node, const P
 static PetscErrorCode element_order_nodes(Element *element) {
   const PetscInt dim = element->dim, side = element->degree + 1;
   PetscDualSpace dual, even;
+  DM             cell;
 
   PetscFunctionBeginUser;
   PetscCall(PetscFEGetDualSpace(element->fe, &dual));
-  PetscCall(PetscDualSpaceDuplicate(dual, &even));
+  PetscCall(PetscDualSpaceGetDM(dual, &cell));
+  // A duplicate would keep the Lobatto points, whatever type of node it was then given.
+  PetscCall(PetscDualSpaceCreate(PETSC_COMM_SELF, &even));
+  PetscCall(PetscDualSpaceSetType(even, PETSCDUALSPACELAGRANGE));
+  PetscCall(PetscDualSpaceSetDM(even, cell));
+  PetscCall(PetscDualSpaceSetOrder(even, element->degree));
+  PetscCall(PetscDualSpaceLagrangeSetTensor(even, !element->is_simplex));
   PetscCall(PetscDualSpaceLagrangeSetNodeType(even, PETSCDTNODES_EQUISPACED, PETSC_TRUE, 0));
   PetscCall(PetscDualSpaceSetUp(even));
   for (PetscInt i = 0; i < element->num_nodes; i++) {

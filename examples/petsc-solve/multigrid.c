@@ -64,7 +64,7 @@ static PetscErrorCode multigrid_add_levels(const Physics *physics, Multigrid *mu
 // The coarse problem is solved to a tolerance, so that the count of outer iterations does not grow with the mesh.
 static PetscErrorCode multigrid_set_defaults(void) {
   static const char *const defaults[][2] = {
-      {"-mg_levels_ksp_type", "chebyshev"}, {"-mg_levels_ksp_max_it", "3"},   {"-mg_levels_ksp_chebyshev_esteig", "0,0.1,0,1.1"},
+      {"-mg_levels_ksp_type", "chebyshev"}, {"-mg_levels_ksp_max_it", "2"},   {"-mg_levels_ksp_chebyshev_esteig", "0,0.1,0,1.1"},
       {"-mg_levels_esteig_ksp_type", "cg"}, {"-mg_levels_pc_type", "jacobi"}, {"-mg_coarse_ksp_type", "cg"},
       {"-mg_coarse_ksp_rtol", "1e-3"},      {"-mg_coarse_ksp_max_it", "200"}, {"-mg_coarse_pc_type", "gamg"},
   };

@@ -87,8 +87,8 @@ reports_no_convergence() {
 
 # With u = x, each point's value is its first coordinate; and the pieces, all the right way round, fill the cube.
 writes_the_solution() {
-  box cube shape=tetrahedron
-  ranks=2 solve_on cube -degree 3 -dirichlet left=0:right=1 -output u.vtu
+  box cube shape=tetrahedron n=1
+  ranks=2 solve_on cube -degree 7 -dirichlet left=0:right=1 -output u.vtu
   awk -F '[ "]+' '
     /<DataArray/ { name = $5; n = 0; next }
     /^</ { next }
@@ -101,7 +101,7 @@ writes_the_solution() {
     }
     { n++ }
     END { printf "points: %d\nerror: %g\nvolume: %.12g\n", count, error, volume }' "$scratch/u.vtu" >"$out"
-  holds "$(value points)" 'a >= 343'
+  holds "$(value points)" 'a >= 512'
   holds "$(value error)" 'a < 1e-16'
   near "$(value volume)" 1 1e-9
 }

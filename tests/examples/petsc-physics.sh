@@ -28,6 +28,13 @@ refinement_keeps_curved_cells() {
   [ "$1" = tetrahedron ] || near "$(value 'l2 error')" "$error" 1e-8
 }
 
+# reaches SHAPE DEGREE ERROR
+reaches() {
+  box bent shape="$1" curved=1
+  solve_on bent -degree "$2"
+  holds "$(value 'l2 error')" 'a < b' "$3"
+}
+
 # A flux of 6 through conductivities 2 and 3, half a unit thick each, raises the value by 2.5.
 conducts_in_series() {
   box layers shape="$1"
@@ -98,6 +105,9 @@ for shape in triangle quadrilateral tetrahedron hexahedron; do
   check "flux_and_conductivity_on_$shape" conducts_in_series $shape
   check "refinement_keeps_a_curved_$shape" refinement_keeps_curved_cells $shape
 done
+check degree_8_on_hexahedra reaches hexahedron 8 1e-7
+check degree_16_on_quadrilaterals reaches quadrilateral 16 1e-10
+check degree_12_on_triangles reaches triangle 12 1e-8
 check mass_converges converges quadrilateral mass 1 4
 check elasticity_converges_in_2d converges triangle elasticity 3 3
 check elasticity_converges_in_3d converges hexahedron elasticity 2 2
