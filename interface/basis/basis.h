@@ -10,11 +10,17 @@ struct CeedBasis_private {
   CeedInt                   num_comp;
   BasisTables               tables;
   Attachment                attachment;
+  const CeedScalar         *q_ref;
+  Mirror                    data;  // `interp`, `deriv`, `weights`, `q_ref`, and the number 1
+  CeedScalar               *collocated_grad;
+  // Made from a tensor basis's tables when first needed.
+  Mirror full_interp, full_grad, full_weights, chebyshev;
 };
 
 // The tables `interp`, `deriv` and `weights` in the backend's memory, valid for the basis's life.
 typedef struct {
   const CeedScalar *interp, *deriv, *weights;
+  const CeedScalar *one;  // the number 1
 } BasisArrays;
 
 int basis_arrays(CeedBasis basis, BasisArrays *arrays);
@@ -33,7 +39,24 @@ typedef struct {
 } BasisEvaluation;
 
 // Takes `in` from nodes to points, or back. Temporaries come from the Ceed's scratch, and grow in proportion to `num_elem`.
-// A transpose at points sums over all `num_points`, so the caller zeroes the padding of `in`.
+// Counts are positive. A transpose at points sums over all `num_points`, so the caller zeroes the padding of `in`.
 int basis_evaluate(CeedBasis basis, const BasisEvaluation *evaluation, const CeedScalar *in, CeedScalar *out);
 // An upper bound on the scalars of scratch that one element takes.
 CeedSize basis_scratch_per_element(CeedBasis basis, const BasisEvaluation *evaluation);
+
+// K of the mode, the values per component at a point: 1 for NONE and WEIGHT.
+CeedInt basis_rows(CeedBasis basis, CeedEvalMode mode);
+// Raises an error for the sentinel; for a basis that is not tensor; for a mode that the basis lacks, NONE included.
+int basis_check_real(CeedBasis basis);
+int basis_check_tensor(CeedBasis basis);
+int basis_check_mode(CeedBasis basis, CeedEvalMode mode);
+
+// The whole element's [K][Q][P] matrix of a mode, or its [Q] weights, on one side; valid for the basis's life.
+int basis_full_table(CeedBasis basis, CeedEvalMode mode, CeedMemType type, const CeedScalar **table);
+// A tensor basis's [Q_1d][P_1d] matrix from nodal values to Chebyshev coefficients, likewise.
+int basis_chebyshev_table(CeedBasis basis, CeedMemType type, const CeedScalar **table);
+// Sets `is_collocated`, `is_symmetric` and `collocated_grad` of a new tensor basis.
+int basis_measure(CeedBasis basis);
+// Raises an error unless a basis can have P^power nodes and Q^power points.
+int basis_check_sizes(Ceed ceed, CeedInt power, CeedInt num_comp, CeedInt P, CeedInt Q);
+int basis_view(CeedObject object, FILE *stream);

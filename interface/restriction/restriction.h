@@ -30,6 +30,8 @@ struct CeedElemRestriction_private {
   Mirror                    offsets, orients;                    // read them through restriction_arrays
   RestrictionSurvey         survey;
   Attachment                attachment;
+  Mirror                    blocked_offsets, blocked_orients;  // made when a client asks for them
+  atomic_int                num_readers;                       // clients that hold one of the arrays
 };
 
 // A restriction's arrays on one side, in ordinary (never blocked) order. Every index was checked against `l_size` at creation.
@@ -45,3 +47,22 @@ int restriction_arrays(CeedElemRestriction restriction, CeedMemType type, Restri
 static inline CeedInt restriction_nodes(CeedElemRestriction restriction) {
   return restriction->type == CEED_RESTRICTION_POINTS ? restriction->max_points : restriction->elem_size;
 }
+
+// The restriction that holds the arrays.
+static inline CeedElemRestriction restriction_owner(CeedElemRestriction restriction) {
+  return restriction->original ? restriction->original : restriction;
+}
+
+static inline CeedInt restriction_blocks(CeedElemRestriction restriction) {
+  return restriction->num_elem ? (restriction->num_elem - 1) / restriction->block_size + 1 : 0;
+}
+
+// Raises an error for the sentinel.
+int restriction_check_real(CeedElemRestriction restriction);
+// Raises an error unless the restriction is at points and has this element. Gives the count of its points, and of those before it.
+int restriction_element_points(CeedElemRestriction restriction, CeedInt elem, CeedInt *count, CeedInt *count_before);
+
+// Checks the sizes and strides of a restriction that is still a description, before anything is allocated for it.
+int restriction_check_shape(Ceed ceed, const struct CeedElemRestriction_private *shape);
+// Checks every offset, and for a restriction at points sets `min_points` and `max_points`.
+int restriction_check_offsets(CeedElemRestriction restriction);

@@ -1,0 +1,99 @@
+// The checks on a new restriction, after which no backend need test an index.
+#include "interface/restriction/restriction.h"
+
+// Far above any memory, and low enough that a count of bytes cannot overflow.
+#define MAX_ENTRIES ((double)(PTRDIFF_MAX / 64))
+
+static int check_strides(Ceed ceed, const struct CeedElemRestriction_private *shape) {
+  const CeedSize e_size = (CeedSize)shape->num_elem * shape->elem_size * shape->num_comp;
+  CeedCheck(shape->l_size >= e_size, ceed, CEED_ERROR_DIMENSION,
+            "L-vector size %td is less than the %td entries of %d elements with %d nodes and %d components", shape->l_size, e_size,
+            shape->num_elem, shape->elem_size, shape->num_comp);
+  if (shape->has_backend_strides || e_size == 0) return CEED_ERROR_SUCCESS;
+
+  const Strides  strides  = shape->strides;
+  const CeedSize spans[3] = {strides.node * (shape->elem_size - 1), strides.comp * (shape->num_comp - 1),
+                             strides.elem * (shape->num_elem - 1)};
+  CeedSize       lowest = 0, highest = 0;
+  for (int i = 0; i < 3; i++) *(spans[i] < 0 ? &lowest : &highest) += spans[i];
+  CeedCheck(lowest == 0 && highest < shape->l_size, ceed, CEED_ERROR_DIMENSION,
+            "Strides [%td, %td, %td] reach entry %td, outside an L-vector of size %td", strides.node, strides.comp, strides.elem,
+            lowest < 0 ? lowest : highest, shape->l_size);
+  return CEED_ERROR_SUCCESS;
+}
+
+int restriction_check_shape(Ceed ceed, const struct CeedElemRestriction_private *shape) {
+  const bool is_at_points = shape->type == CEED_RESTRICTION_POINTS;
+  CeedCheck(shape->num_elem >= 0, ceed, CEED_ERROR_DIMENSION, "Number of elements must not be negative, but is %d", shape->num_elem);
+  CeedCheck(shape->elem_size > 0 || is_at_points, ceed, CEED_ERROR_DIMENSION, "Element size must be at least 1, not %d", shape->elem_size);
+  CeedCheck(shape->num_comp > 0, ceed, CEED_ERROR_DIMENSION, "Number of components must be at least 1, not %d", shape->num_comp);
+  CeedCheck(shape->block_size > 0, ceed, CEED_ERROR_DIMENSION, "Block size must be at least 1, not %d", shape->block_size);
+  CeedCheck(shape->num_points >= 0, ceed, CEED_ERROR_DIMENSION, "Number of points must not be negative, but is %d", shape->num_points);
+  CeedCheck(shape->l_size >= 0, ceed, CEED_ERROR_DIMENSION, "L-vector size must not be negative, but is %td", shape->l_size);
+  CeedCheck(((double)shape->num_elem + shape->block_size) * shape->elem_size * shape->num_comp <= MAX_ENTRIES, ceed, CEED_ERROR_DIMENSION,
+            "%d elements with %d nodes and %d components, in blocks of %d, overflow an E-vector", shape->num_elem, shape->elem_size,
+            shape->num_comp, shape->block_size);
+
+  if (shape->type == CEED_RESTRICTION_STRIDED) return check_strides(ceed, shape);
+  CeedCheck(shape->comp_stride > 0 || shape->num_comp == 1, ceed, CEED_ERROR_DIMENSION,
+            "Component stride must be at least 1 for %d components, not %d", shape->num_comp, shape->comp_stride);
+  CeedCheck(shape->l_size >= (CeedSize)shape->num_points * shape->num_comp, ceed, CEED_ERROR_DIMENSION,
+            "L-vector size %td is too small for %d points with %d components", shape->l_size, shape->num_points, shape->num_comp);
+  return CEED_ERROR_SUCCESS;
+}
+
+// The position of the first value outside 0 .. limit - 1, or `count`. Whole runs are tested with no branch, at the speed of memory.
+static CeedSize find_outside(const CeedInt *values, CeedSize count, CeedSize limit) {
+  enum { RUN = 256 };
+  const uint32_t end   = limit < 0 ? 0 : limit > INT32_MAX ? (uint32_t)INT32_MAX + 1 : (uint32_t)limit;
+  CeedSize       first = 0;
+  for (; first + RUN <= count; first += RUN) {
+    int is_outside = 0;
+    for (int i = 0; i < RUN; i++) is_outside |= (uint32_t)values[first + i] >= end;
+    if (is_outside) break;
+  }
+  while (first < count && (uint32_t)values[first] < end) first++;
+  return first;
+}
+
+static int check_points(CeedElemRestriction restriction, const CeedInt *offsets) {
+  const Ceed     ceed     = restriction->object.ceed;
+  const CeedInt  num_elem = restriction->num_elem;
+  const CeedSize start = (CeedSize)num_elem + 1, end = start + restriction->num_points;
+  CeedCheck(offsets[0] == start, ceed, CEED_ERROR_DIMENSION, "Offset 0 of a restriction at points must be num_elem + 1 = %td, not %d",
+            start, offsets[0]);
+
+  restriction->min_points = restriction->num_points;
+  for (CeedInt e = 0; e < num_elem; e++) {
+    CeedCheck(offsets[e + 1] >= offsets[e] && offsets[e + 1] <= end, ceed, CEED_ERROR_DIMENSION,
+              "The points of element %d end at position %d, outside [%d, %td]", e, offsets[e + 1], offsets[e], end);
+    restriction->min_points = CeedIntMin(restriction->min_points, offsets[e + 1] - offsets[e]);
+    restriction->max_points = CeedIntMax(restriction->max_points, offsets[e + 1] - offsets[e]);
+  }
+  CeedCheck((double)num_elem * restriction->max_points * restriction->num_comp <= MAX_ENTRIES, ceed, CEED_ERROR_DIMENSION,
+            "%d elements with up to %d points and %d components overflow an E-vector", num_elem, restriction->max_points,
+            restriction->num_comp);
+
+  const CeedSize at = start + find_outside(offsets + start, offsets[num_elem] - start, restriction->l_size / restriction->num_comp);
+  CeedCheck(at == offsets[num_elem], ceed, CEED_ERROR_DIMENSION,
+            "Restriction offset %td (%d) is out of range for an L-vector of size %td with %d components", at, offsets[at],
+            restriction->l_size, restriction->num_comp);
+  return CEED_ERROR_SUCCESS;
+}
+
+int restriction_check_offsets(CeedElemRestriction restriction) {
+  if (restriction->num_elem == 0) return CEED_ERROR_SUCCESS;
+  const Ceed     ceed = restriction->object.ceed;
+  const CeedInt *offsets;
+  CeedCall(mirror_get(ceed, &restriction->offsets, CEED_MEM_HOST, ACCESS_READ, &offsets));
+  if (restriction->type == CEED_RESTRICTION_POINTS) return check_points(restriction, offsets);
+
+  const CeedSize count = (CeedSize)restriction->num_elem * restriction->elem_size;
+  const CeedSize at = find_outside(offsets, count, restriction->l_size - (CeedSize)(restriction->num_comp - 1) * restriction->comp_stride);
+  CeedCheck(at == count, ceed, CEED_ERROR_DIMENSION,
+            "Restriction offset %td (%d), node %td of element %td, is out of range for an L-vector of size %td with %d components at "
+            "stride %d",
+            at, offsets[at], at % restriction->elem_size, at / restriction->elem_size, restriction->l_size, restriction->num_comp,
+            restriction->comp_stride);
+  return CEED_ERROR_SUCCESS;
+}
