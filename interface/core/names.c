@@ -1,4 +1,4 @@
-// The text of each enumerator, and the constant that stands for the library's own strides.
+// The text of each enumerator.
 #include <ceed/backend.h>
 
 enum { ERROR_SHIFT = -CEED_ERROR_UNSUPPORTED };
@@ -50,5 +50,3 @@ const char *const CeedFESpaces[] = {
     [CEED_FE_SPACE_HDIV]  = "H(div) space",
     [CEED_FE_SPACE_HCURL] = "H(curl) space",
 };
-
-const CeedInt CEED_STRIDES_BACKEND[3] = {0, 0, 0};
