@@ -9,6 +9,15 @@
 #define SUMFACT_VERSION_MINOR 1
 #define SUMFACT_VERSION_PATCH 0
 
+// Bindings and code generators
+
+/// CeedInit that calls no error handler. `*reason` is the message of a failure, or "", until this thread's next call; `reason` may be NULL.
+CEED_EXTERN int SumfactTryInit(const char *resource, Ceed *ceed, const char **reason);
+
+/// Creates a QFunction from text alone: `source`, which is copied, defines it with CEED_QFUNCTION(`name`). The CPU resources compile it
+/// now with `cc`, through the kernel cache, and a device does at first use. A device has no host function to fall back on.
+CEED_EXTERN int SumfactQFunctionCreateFromSource(Ceed ceed, const char *source, const char *name, CeedQFunction *qf);
+
 // Routes
 
 /// How an operator is applied, fastest first.

@@ -4,6 +4,26 @@
 
 #include "interface/core/ceed.h"
 
+// While SumfactTryInit runs, this thread's errors reach no handler.
+static _Thread_local bool is_trying;
+static _Thread_local char trial_reason[ERROR_MESSAGE_SIZE];
+
+int SumfactTryInit(const char *resource, Ceed *ceed, const char **reason) {
+  is_trying       = true;
+  trial_reason[0] = '\0';
+  const int error = CeedInit(resource, ceed);
+
+  is_trying = false;
+  if (reason) *reason = error ? trial_reason : "";
+  return error;
+}
+
+static int error_keep_reason(Ceed ceed, const char *filename, int line_no, const char *func, int code, const char *format, va_list *args) {
+  (void)ceed, (void)filename, (void)line_no, (void)func;
+  vsnprintf(trial_reason, sizeof trial_reason, format, *args);
+  return code;
+}
+
 CeedErrorHandler error_handler_from_environment(bool has_ceed) {
   const char *name = getenv("CEED_ERROR_HANDLER");
 
@@ -18,6 +38,7 @@ int CeedErrorImpl(Ceed ceed, const char *filename, int lineno, const char *func,
   va_list          args;
 
   if (!ceed && handler != CeedErrorReturn) handler = CeedErrorAbort;
+  if (is_trying) handler = error_keep_reason;
   va_start(args, format);
   const int result = handler(ceed, filename, lineno, func, ecode, format, &args);
 

@@ -1,6 +1,7 @@
-# What a test script sources. It runs in the repository's root, with BUILD, LIBDIR and RESOURCES set, and an empty folder in $scratch.
+# What a test script sources. It runs in the repository's root, with BUILD, LIBDIR, RESOURCES and PYTHON set, and an empty folder in $scratch.
 
 : "${BUILD:=build}" "${LIBDIR:=lib}" "${RESOURCES:=/cpu/self}"
+[ -x .deps/python/bin/python ] && : "${PYTHON:=$PWD/.deps/python/bin/python}" || : "${PYTHON:=python3}"
 area=$(basename "$(dirname "$0")")
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
