@@ -15,7 +15,7 @@ ifneq ($(filter deps,$(MAKECMDGOALS)),)
 # The other goals go to a new make, which sees the packages that deps has installed.
 LATER_GOALS := $(filter-out deps,$(MAKECMDGOALS))
 deps:
-	@sh make/deps.sh
+	@sh make/deps.sh $(PACKAGES)
 	$(if $(LATER_GOALS),+@$(MAKE) $(LATER_GOALS))
 $(LATER_GOALS): deps
 	@:
@@ -36,11 +36,16 @@ all: lib tools examples
 test: test-programs
 	@BUILD=$(call quote,$(BUILD)) LIBDIR=$(call quote,$(LIBDIR)) tests/run
 
+# clang-tidy needs a file's headers, so it leaves out what this machine cannot build.
+TIDY_SOURCES ?= $(LIB_SOURCES) $(filter-out $(if $(HAVE_PETSC),,examples/petsc%),$(call find,tools examples benchmarks,*.c)) \
+                $(wildcard $(TEST_AREAS:%=tests/%/*.c) tests/harness/*.c)
+TIDY_DEFINES := $(foreach name,SUMFACT_GIT_VERSION SUMFACT_BUILD_CONFIGURATION SUMFACT_CUDA_DIR SUMFACT_ROCM_DIR TEST_SOURCE_ROOT TEST_BUILD,-D$(name)='""')
 lint:
-	@sh make/lint.sh $(BASE_FLAGS) $(FEATURE_FLAGS)
+	@TIDY_SOURCES='$(TIDY_SOURCES)' sh make/lint.sh $(BASE_FLAGS) $(FEATURE_FLAGS) $(stamp_petsc) $(TIDY_DEFINES)
 
 format:
 	clang-format -i $$(git ls-files '*.c' '*.h' '*.cpp')
+	.deps/python/bin/ruff format .
 
 clean:
 	rm -rf $(BUILD)/obj $(BUILD)/generated $(BUILD)/bin $(BUILD)/tests $(BUILD)/examples $(BUILD)/install $(BUILD)/bakeoff

@@ -1,0 +1,1 @@
+"""QFunctions written in Python, which are traced on SymPy symbols and printed as C."""
