@@ -186,7 +186,7 @@ static int norm_of_scaled(Ceed ceed, const CeedScalar *x, CeedSize count, CeedSc
 
 // A backend sums plain squares. If those overflow or vanish, a power of two brings them into range with no rounding.
 static int norm_compute(Ceed ceed, CeedNormType type, const CeedScalar *x, CeedSize count, CeedScalar *norm) {
-  const bool   is_double = CEED_SCALAR_TYPE == CEED_SCALAR_FP64;
+  const bool   is_double = sizeof(CeedScalar) > sizeof(float);
   const double smallest = is_double ? 0x1p-480 : 0x1p-45, boost = is_double ? 0x1p600 : 0x1p87;
   CeedScalar   largest;
 
