@@ -5,7 +5,8 @@
 for pair in level-zero:/gpu/sycl hip:/gpu/hip; do
   double=${pair%:*} resource=${pair#*:}
   tests/doubles/with "$double" true 2>/dev/null || { skip_missing "suite_on_$double" "the $double double" && continue; }
-  for program in vendors vector device fused; do
+  tests/doubles/with "$double" "$BUILD/tests/vendors" "$resource" || failed=1
+  for program in vector device fused; do
     tests/doubles/with "$double" "$BUILD/tests/$program" --each "$resource" || failed=1
   done
 done

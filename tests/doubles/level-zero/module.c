@@ -14,7 +14,6 @@ typedef struct {
 } NativeHeader;
 
 typedef struct {
-  cl_program   program;
   size_t       spirv_bytes;
   NativeHeader header;
   uint32_t     spirv[];
@@ -29,12 +28,21 @@ typedef struct {
   Command   launch;
 } Kernel;
 
+// PoCL is slow even to load a program, so each is kept for the modules that have the same SPIR-V.
+typedef struct Built {
+  struct Built *next;
+  cl_program    program;
+  size_t        bytes;
+  char          spirv[];
+} Built;
+
 enum { LOG_SIZE = 128 };
 
 static struct {
   cl_device_id     device;
   cl_context       context;
   cl_command_queue queue;
+  Built           *built;
 } pocl;
 
 static void pocl_check(cl_int status, const char *step) {
@@ -52,20 +60,29 @@ static void pocl_open(void) {
   pocl_check(status, "make a queue");
 }
 
+static cl_program program_get(const Module *module) {
+  for (const Built *built = pocl.built; built; built = built->next) {
+    if (built->bytes == module->spirv_bytes && memcmp(built->spirv, module->spirv, built->bytes) == 0) return built->program;
+  }
+  char   log[4096] = "";
+  cl_int status;
+  Built *built = malloc(sizeof *built + module->spirv_bytes);
+  simulator_require(built, "out of host memory");
+  *built = (Built){pocl.built, clCreateProgramWithIL(pocl.context, module->spirv, module->spirv_bytes, &status), module->spirv_bytes};
+  memcpy(built->spirv, module->spirv, built->bytes);
+  pocl_check(status, "read the SPIR-V");
+  status = clBuildProgram(built->program, 1, &pocl.device, "", NULL, NULL);
+  if (status) clGetProgramBuildInfo(built->program, pocl.device, CL_PROGRAM_BUILD_LOG, sizeof log - 1, log, NULL);
+  simulator_require(status == CL_SUCCESS, "PoCL cannot build a module: error %d\n%s", status, log);
+  pocl.built = built;
+  return built->program;
+}
+
 static void kernel_build(Kernel *kernel) {
-  Module  *module = kernel->module;
   cl_int   status;
   cl_ulong shared_bytes;
   if (!pocl.queue) pocl_open();
-  if (!module->program) {
-    char log[4096]  = "";
-    module->program = clCreateProgramWithIL(pocl.context, module->spirv, module->spirv_bytes, &status);
-    pocl_check(status, "read the SPIR-V");
-    status = clBuildProgram(module->program, 1, &pocl.device, "", NULL, NULL);
-    if (status) clGetProgramBuildInfo(module->program, pocl.device, CL_PROGRAM_BUILD_LOG, sizeof log - 1, log, NULL);
-    simulator_require(status == CL_SUCCESS, "PoCL cannot build %s: error %d\n%s", kernel->name, status, log);
-  }
-  kernel->built = clCreateKernel(module->program, kernel->name, &status);
+  kernel->built = clCreateKernel(program_get(kernel->module), kernel->name, &status);
   pocl_check(status, "find the kernel");
   pocl_check(clGetKernelWorkGroupInfo(kernel->built, pocl.device, CL_KERNEL_LOCAL_MEM_SIZE, sizeof shared_bytes, &shared_bytes, NULL),
              "size the local memory");
@@ -131,8 +148,6 @@ static ze_result_t module_create(ze_context_handle_t context, ze_device_handle_t
 
 static ze_result_t module_destroy(ze_module_handle_t handle) {
   SIMULATOR_LOCK();
-  const Module *module = handle_check(handle, "module");
-  if (module->program) clReleaseProgram(module->program);
   handle_destroy(handle, "module");
   return ZE_RESULT_SUCCESS;
 }
