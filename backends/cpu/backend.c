@@ -1,15 +1,88 @@
-// The table of the SIMD backend.
+// The table of the SIMD backend, and its choice of instruction set and threads.
+#include <stdlib.h>
+#include <string.h>
+
 #include "backends/backends.h"
+#include "backends/cpu/blas.h"
+#include "backends/cpu/cpu.h"
 #include "backends/ref/ref.h"
+
+// Waking a team costs about as much as this many operations on one core.
+enum { MIN_PART_OPERATIONS = 1 << 14 };
+
+// The widest kernels that the processor runs, up to the ones that SUMFACT_CPU_ISA names.
+static int kernels_choose(Ceed ceed, const Kernels **kernels) {
+  static const char *const names[] = {"baseline", "avx2", "avx512"};
+  const char              *cap     = getenv("SUMFACT_CPU_ISA");
+  int                      level   = 2;
+  while (cap && *cap && level >= 0 && strcmp(cap, names[level]) != 0) level--;
+  CeedCheck(level >= 0, ceed, CEED_ERROR_MINOR, "SUMFACT_CPU_ISA is '%s', and must be baseline, avx2 or avx512", cap);
+
+  *kernels = &baseline_kernels;
+#ifdef __x86_64__
+  if (level < 1 || !__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) return CEED_ERROR_SUCCESS;
+  const bool has_avx512 = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq");
+  *kernels              = level == 2 && has_avx512 ? &avx512_kernels : &avx2_kernels;
+#endif
+  return CEED_ERROR_SUCCESS;
+}
+
+static int threads_choose(Ceed ceed, int *num_threads) {
+  *num_threads = ceed->policy.num_threads;
+  CeedCheck(*num_threads <= MAX_THREADS, ceed, CEED_ERROR_UNSUPPORTED, "%d threads were asked for, and the limit is %d", *num_threads,
+            MAX_THREADS);
+#ifdef _OPENMP
+  if (*num_threads == 0) *num_threads = CeedIntMin(omp_get_max_threads(), MAX_THREADS);
+#else
+  *num_threads = 1;
+#endif
+  return CEED_ERROR_SUCCESS;
+}
+
+static int cpu_open(Ceed ceed) {
+  Cpu chosen, *cpu;
+  CeedCall(kernels_choose(ceed, &chosen.kernels));
+  CeedCall(threads_choose(ceed, &chosen.num_threads));
+  CeedCall(ALLOCATE(ceed, 1, &cpu));
+  chosen.blas        = blas_open();
+  *cpu               = chosen;
+  ceed->backend_data = cpu;
+  return CEED_ERROR_SUCCESS;
+}
+
+static void cpu_close(Ceed ceed) {
+  blas_close(cpu_get(ceed)->blas);
+  free(ceed->backend_data);
+}
+
+void parts_run(int num_parts, PartWork *work, void *job) {
+  if (num_parts == 1 || caller_is_parallel()) {
+    for (int part = 0; part < num_parts; part++) work(job, part, num_parts);
+    return;
+  }
+  OPENMP(omp parallel for num_threads(num_parts) schedule(static))
+  for (int part = 0; part < num_parts; part++) work(job, part, num_parts);
+}
+
+int parts_count(Ceed ceed, CeedSize operations) {
+  const int num_threads = cpu_get(ceed)->num_threads;
+  // All or one: OpenMP ends the threads that a smaller team leaves out, and the next apply would have to start them again.
+  return operations >= (CeedSize)MIN_PART_OPERATIONS * 2 ? num_threads : 1;
+}
 
 const Backend cpu_backend = {
     .mem_type        = CEED_MEM_HOST,
-    .vector_update   = ref_vector_update,
-    .vector_norm     = ref_vector_norm,
+    .open            = cpu_open,
+    .close           = cpu_close,
+    .vector_update   = cpu_vector_update,
+    .vector_norm     = cpu_vector_norm,
     .gather          = ref_gather,
     .scatter_add     = ref_scatter_add,
     .orient          = ref_orient,
-    .contract        = ref_contract,
+    .contract        = cpu_contract,
     .chebyshev       = ref_chebyshev,
     .qfunction_apply = ref_qfunction_apply,
+    .fuse            = cpu_fuse,
+    .run             = cpu_run,
+    .unfuse          = cpu_unfuse,
 };

@@ -6,11 +6,13 @@
 #include "interface/qfunction/qfunction.h"
 #include "interface/vector/vector.h"
 
-int qfunction_call(CeedQFunction qf, void *context, CeedInt count, const CeedScalar *const *in, CeedScalar *const *out) {
-  const int result = qf->function(context, count, in, out);
-
+int qfunction_check_status(CeedQFunction qf, int result) {
   CeedCheck(!result, qf->object.ceed, CEED_ERROR_BACKEND, "QFunction '%s' returned the error %d", qfunction_name(qf), result);
   return CEED_ERROR_SUCCESS;
+}
+
+int qfunction_call(CeedQFunction qf, void *context, CeedInt count, const CeedScalar *const *in, CeedScalar *const *out) {
+  return qfunction_check_status(qf, qf->function(context, count, in, out));
 }
 
 int qfunction_prepare(CeedQFunction qf, const char **host_reason) {

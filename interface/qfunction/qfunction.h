@@ -41,6 +41,8 @@ size_t qfunction_context_size(CeedQFunction qf);
 // Raises an error if a gallery function that comes with no fields lacks a field or the context that it reads.
 int gallery_check_complete(CeedQFunction qf);
 
+// Raises an error unless `result`, which the function returned, is 0.
+int qfunction_check_status(CeedQFunction qf, int result);
 // Calls the host function, and raises an error if that returns one.
 int qfunction_call(CeedQFunction qf, void *context, CeedInt count, const CeedScalar *const *in, CeedScalar *const *out);
 

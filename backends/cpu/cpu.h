@@ -1,0 +1,50 @@
+// What the parts of the SIMD backend share: its state on a Ceed, its threads, and the members of its table.
+#pragma once
+
+#include "backends/cpu/kernels/kernels.h"
+#include "interface/core/ceed.h"
+
+#ifdef _OPENMP
+#include <omp.h>
+#define OPENMP(directive) _Pragma(#directive)
+#else
+#define OPENMP(directive)
+#endif
+
+enum { MAX_THREADS = 1024 };
+
+typedef struct {
+  const Kernels *kernels;
+  int            num_threads;
+  void          *blas;
+} Cpu;
+
+static inline const Cpu *cpu_get(Ceed ceed) { return ceed->backend_data; }
+
+// Whether the caller is one of a team of OpenMP threads, which may all be adding to one array.
+static inline bool caller_is_parallel(void) {
+#ifdef _OPENMP
+  return omp_in_parallel();
+#else
+  return false;
+#endif
+}
+
+// Where part `part` of `count` items begins, when they are dealt into `num_parts` contiguous parts.
+static inline CeedSize part_begin(CeedSize count, int part, int num_parts) {
+  return count / num_parts * part + count % num_parts * part / num_parts;
+}
+
+// Calls `work` for each part, on a thread each unless the caller has a team of its own. Returns when all are done.
+typedef void PartWork(void *job, int part, int num_parts);
+void         parts_run(int num_parts, PartWork *work, void *job);
+// The parts worth making of about this many arithmetic operations.
+int parts_count(Ceed ceed, CeedSize operations);
+
+int cpu_vector_update(Ceed ceed, const VectorUpdate *update);
+int cpu_vector_norm(Ceed ceed, CeedNormType type, const CeedScalar *x, CeedSize count, CeedScalar *norm);
+int cpu_contract(Ceed ceed, const Contraction *contraction);
+
+int  cpu_fuse(const Plan *plan, Task task, FusedRoute *answer);
+int  cpu_run(void *route, const Plan *plan, const Bindings *bindings);
+void cpu_unfuse(void *route, const Plan *plan);

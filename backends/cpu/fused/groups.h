@@ -1,0 +1,50 @@
+// The steps of one group of fields: between its vector and its values and derivatives at the points.
+//
+// A group starts, passes each slab, and ends. An input works as it starts and before each call of the QFunction; an output after each
+// call and as it ends.
+#pragma once
+
+#include "backends/cpu/fused/transfers.h"
+
+typedef struct Group Group;
+
+// How a basis is evaluated. `whole` appends what concerns the whole element, between `nodes` and the group's own slots, and `slab` the
+// rest. Both go in the group's direction. `reserve` sets the group's slots and tables.
+typedef struct {
+  void (*reserve)(Recipe *recipe, Group *group);
+  void (*whole)(Recipe *recipe, const Group *group, int nodes);
+  void (*slab)(Recipe *recipe, const Group *group, int slab);  // optional
+} Method;
+
+struct Group {
+  Port               port;
+  const BasisTables *basis;   // NULL for CEED_EVAL_NONE
+  const Method      *method;  // NULL likewise
+  int                num_comp;
+  bool               has_values, has_slopes;  // whether fields ask for them
+  bool               is_collocated;           // the nodes are the values, and `whole` needs none
+  Group             *donor;                   // an input whose values this output may overwrite, a slab behind
+  // Slab k's fields are at values + k * values_step and slopes + k * slopes_step.
+  int values, values_step, slopes, slopes_step;
+  // The method's own.
+  int               stages[3][4];
+  Matrix            interp, deriv;
+  const CeedScalar *split_interp, *split_grad;
+};
+
+extern const Method dense_method, direct_method, split_method;
+
+// Whether the split kernels suit this basis; otherwise a tensor basis takes the direct method.
+bool split_is_suitable(const Kernels *kernels, const BasisTables *basis, bool has_slopes);
+
+// Chooses the slabs, and reserves the scratch. Comes first in building a recipe.
+void groups_plan(Recipe *recipe, bool allows_slabs);
+// Describes a group, and chooses its method.
+Group group_describe(Recipe *recipe, Direction direction, const GroupShape *shape);
+void  group_start(Recipe *recipe, Group *group);
+void  group_pass(Recipe *recipe, const Group *group, int slab);
+void  group_end(Recipe *recipe, const Group *group);
+// The first slot of a field with this mode, in a slab.
+int group_field(const Group *group, CeedEvalMode mode, int slab);
+// The first slot of a basis's quadrature weights, for the whole element.
+int weights_reserve(Recipe *recipe, const BasisTables *basis);

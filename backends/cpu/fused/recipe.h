@@ -1,0 +1,85 @@
+// A recipe: the list of steps that takes one batch of elements through a task, and the tables that they read.
+//
+// Building never stops to report. After a failed allocation (`status`) or a limit (`refusal`) the calls here do nothing and allocations
+// return NULL, so the caller checks once, at the end.
+#pragma once
+
+#include "backends/cpu/cpu.h"
+#include "interface/operator/plan.h"
+
+enum { MAX_SLOTS = 1 << 21, MAX_STEPS = 1 << 19, MAX_STREAMS = 64 };
+
+typedef enum { TO_POINTS, TO_NODES } Direction;
+
+// Stored data that each element reads or writes right after the one before it: what is worth prefetching.
+typedef struct {
+  Direction direction;
+  int       vector;
+  CeedSize  shift, elem_stride;
+} Stream;
+
+// Slots that hold the same values in every lane and batch. With `values` NULL they are ones.
+typedef struct {
+  const CeedScalar *values;
+  int               at, count;
+} Constant;
+
+// A restriction's nodes in the order of their chains. A chain's nodes are consecutive in the L-vector in every element, so only its first
+// offset is kept.
+typedef struct {
+  int node, column, place;  // the chain, and the place in it
+} Link;
+
+// What a recipe has worked out about a restriction, once for all the groups that use it.
+typedef struct {
+  const Link    *links;
+  const CeedInt *table;
+  int            num_columns;
+  Turn           turn;
+} Analysis;
+
+typedef struct Block Block;
+
+typedef struct {
+  const Plan    *plan;
+  const Kernels *kernels;
+  CeedSize       num_batches;
+  int            status;
+  const char    *refusal;
+  Block         *blocks;
+  Step          *steps;
+  int            num_steps, step_capacity, num_slots;
+  // The QFunction is called once for each slab of an element's points: the whole element, or one plane of a large hexahedron.
+  int      num_slabs, slab_points;
+  int      scratch;  // slots that a group may use while it starts or ends
+  Analysis analyses[PLAN_MAX];
+  int      num_streams, num_constants;
+  Stream   streams[MAX_STREAMS];
+  Constant constants[CEED_FIELD_MAX + 2];
+} Recipe;
+
+static inline bool recipe_is_sound(const Recipe *recipe) { return !recipe->status && !recipe->refusal; }
+
+// Zeroed memory that lives as long as the recipe.
+void *recipe_allocate(Recipe *recipe, size_t count, size_t unit);
+// The first of `count` new slots, which start as zeros.
+int  recipe_reserve(Recipe *recipe, CeedSize count);
+void recipe_append(Recipe *recipe, Step step);
+void recipe_refuse(Recipe *recipe, const char *reason);
+// Packs the matrix with entry (i, j) at entries[i * row_stride + j * column_stride].
+Matrix recipe_matrix(Recipe *recipe, int rows, int columns, const CeedScalar *entries, int row_stride, int column_stride);
+// Appends a product, or with TO_NODES the same with `in` and `out` exchanged.
+void recipe_multiply(Recipe *recipe, Direction direction, Product product);
+void recipe_sum(Recipe *recipe, int in, int out, int count);
+// Appends a call of the QFunction on one slab. `fields` holds the first slot of each input, then of each output.
+void recipe_call(Recipe *recipe, const int *fields);
+void recipe_release(Recipe *recipe);
+
+// The kernel of those calls, and its view of their arguments.
+void call_apply(const Step *step, Batch *batch);
+void call_locate(const Call *call, CeedScalar *work, const CeedScalar *in[CEED_FIELD_MAX], CeedScalar *out[CEED_FIELD_MAX]);
+
+// The recipes of the tasks.
+void recipe_build_apply(Recipe *recipe);
+void recipe_build_diagonal(Recipe *recipe, bool has_blocks);
+void recipe_build_matrix(Recipe *recipe);

@@ -1,0 +1,20 @@
+// A fused route: a recipe, and what its threads need to run it.
+#pragma once
+
+#include "backends/cpu/fused/seams.h"
+#include "backends/cpu/gen/recompiled.h"
+
+typedef struct {
+  CeedScalar *work;
+  int         status;  // of the QFunction, in the last run
+} Part;
+
+typedef struct {
+  Recipe      recipe;
+  Seams       seams;
+  int         num_parts, num_outputs;
+  Part       *parts;
+  CeedSize    covered[CEED_FIELD_MAX];  // for each output, the length of its start that the steps write exactly once, or 0
+  Recompiled  recompiled;
+  FusedRoute *answer;
+} Route;

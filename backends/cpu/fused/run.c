@@ -1,0 +1,140 @@
+// Runs a fused route: clears the outputs, takes each part's batches through the recipe, and closes the seams.
+#include <string.h>
+
+#include "backends/cpu/fused/route.h"
+
+// A recompiled QFunction is tried on this many batches, spread over the mesh.
+enum { TRIAL_BATCHES = 4 };
+
+typedef struct {
+  Route            *route;
+  const Bindings   *bindings;
+  CeedScalar       *out[CEED_FIELD_MAX];
+  bool              stores[CEED_FIELD_MAX], is_atomic;
+  CeedQFunctionUser function;
+} Job;
+
+static void part_clear(void *handle, int part, int num_parts) {
+  const Job *job = handle;
+  for (int v = 0; v < job->route->num_outputs; v++) {
+    const Target  *target = &job->bindings->out[v];
+    const CeedSize first = job->route->covered[v], count = target->overwrite ? target->length - first : 0;
+    const CeedSize begin = part_begin(count, part, num_parts), end = part_begin(count, part + 1, num_parts);
+    if (end > begin) memset(target->values + first + begin, 0, (end - begin) * sizeof(CeedScalar));
+  }
+}
+
+static Batch batch_start(const Job *job, int part, const CeedScalar **in, CeedScalar **out) {
+  return (Batch){.work          = job->route->parts[part].work,
+                 .in            = job->bindings->in,
+                 .out           = job->out,
+                 .stores        = job->stores,
+                 .is_atomic     = job->is_atomic,
+                 .function      = job->function,
+                 .context       = job->bindings->context,
+                 .qfunction_in  = in,
+                 .qfunction_out = out};
+}
+
+static void batch_move(Batch *batch, const Recipe *recipe, CeedSize index) {
+  const CeedSize left = recipe->plan->num_elem - index * recipe->kernels->lanes;
+  batch->index        = index;
+  batch->count        = left < recipe->kernels->lanes ? (int)left : recipe->kernels->lanes;
+}
+
+static uintptr_t stream_bytes(const Recipe *recipe, int stream) {
+  return recipe->streams[stream].elem_stride * recipe->kernels->lanes * sizeof(CeedScalar);
+}
+
+// Points the prefetching at a stream's share of the next batch, and returns the end of that share.
+static uintptr_t stream_enter(const Recipe *recipe, int index, Batch *batch) {
+  if (index == recipe->num_streams) return UINTPTR_MAX;
+  const Stream     *stream = &recipe->streams[index];
+  const CeedScalar *first  = stream->direction == TO_POINTS ? batch->in[stream->vector] : batch->out[stream->vector];
+  batch->pace.next         = (uintptr_t)(first + stream->shift) + (batch->index + 1) * stream_bytes(recipe, index);
+  return batch->pace.next + stream_bytes(recipe, index);
+}
+
+static void batch_run(const Recipe *recipe, Batch *batch) {
+  int       stream = 0;
+  uintptr_t end    = stream_enter(recipe, stream, batch);
+  for (const Step *step = recipe->steps, *last = step + recipe->num_steps; step < last && !batch->status; step++) {
+    step->kernel(step, batch);
+    if (batch->pace.next >= end && stream + 1 < recipe->num_streams) end = stream_enter(recipe, ++stream, batch);
+  }
+}
+
+// Runs a batch with no prefetching, which counts its work, and sets the rate that spreads the streams over that work.
+static void batch_run_measuring(const Recipe *recipe, Batch *batch) {
+  const int64_t debt  = INT64_MIN / 2;
+  int64_t       lines = 0;
+  batch->pace         = (Pace){.credit = debt, .rate = 1};
+  batch_run(recipe, batch);
+  for (int stream = 0; stream < recipe->num_streams; stream++) lines += (int64_t)stream_bytes(recipe, stream) / CACHE_LINE;
+  batch->pace = (Pace){.rate = lines * LINE_COST / (batch->pace.credit - debt + 1)};
+}
+
+static void part_run(void *handle, int part, int num_parts) {
+  const Job        *job    = handle;
+  const Recipe     *recipe = &job->route->recipe;
+  const Seams      *seams  = job->route->seams.masks && !job->is_atomic ? &job->route->seams : NULL;
+  const CeedSize    begin = part_begin(recipe->num_batches, part, num_parts), end = part_begin(recipe->num_batches, part + 1, num_parts);
+  const CeedScalar *in[CEED_FIELD_MAX]  = {0};
+  CeedScalar       *out[CEED_FIELD_MAX] = {0};
+  Batch             batch               = batch_start(job, part, in, out);
+  if (seams) batch.ghosts = seams->values + seams->first_values[part];
+  for (CeedSize index = begin; index < end && !batch.status; index++) {
+    batch_move(&batch, recipe, index);
+    batch.masks = seams ? seams->masks[index] : NULL;
+    if (index == begin)
+      batch_run_measuring(recipe, &batch);
+    else
+      batch_run(recipe, &batch);
+  }
+  job->route->parts[part].status = batch.status;
+}
+
+static void part_close(void *handle, int part, int num_parts) {
+  const Job *job = handle;
+  (void)num_parts;
+  seams_close(&job->route->seams, part, job->out);
+}
+
+// Runs a few batches without their scatters, and has the recompiled function compared with the pointer at each call.
+static int job_try_recompiled(Job *job) {
+  Route            *route               = job->route;
+  const Recipe     *recipe              = &route->recipe;
+  const int         count               = recipe->num_batches < TRIAL_BATCHES ? (int)recipe->num_batches : TRIAL_BATCHES;
+  const CeedScalar *in[CEED_FIELD_MAX]  = {0};
+  CeedScalar       *out[CEED_FIELD_MAX] = {0};
+  Batch             batch               = batch_start(job, 0, in, out);
+  for (int trial = 0; trial < count; trial++) {
+    batch_move(&batch, recipe, part_begin(recipe->num_batches, 2 * trial + 1, 2 * count));
+    for (const Step *step = recipe->steps; step < recipe->steps + recipe->num_steps; step++) {
+      if (step->kernel == call_apply) {
+        call_locate(&step->call, batch.work, in, out);
+        CeedCall(recompiled_compare(&route->recompiled, batch.context, in, out, route->answer->reason));
+      } else if (step->kernel != recipe->kernels->transfer[TO_NODES] && step->kernel != recipe->kernels->rows[TO_NODES]) {
+        step->kernel(step, &batch);
+      }
+    }
+  }
+  return CEED_ERROR_SUCCESS;
+}
+
+int cpu_run(void *handle, const Plan *plan, const Bindings *bindings) {
+  Route *route = handle;
+  Job    job   = {.route = route, .bindings = bindings, .is_atomic = caller_is_parallel(), .function = plan->qf->function};
+  for (int v = 0; v < route->num_outputs; v++) {
+    job.out[v]    = bindings->out[v].values;
+    job.stores[v] = bindings->out[v].overwrite && route->covered[v];
+  }
+  if (route->recompiled.function && !route->recompiled.is_proven) CeedCall(job_try_recompiled(&job));
+  if (route->recompiled.function && route->recompiled.is_proven) job.function = route->recompiled.function;
+
+  parts_run(route->num_parts, part_clear, &job);
+  parts_run(route->num_parts, part_run, &job);
+  if (route->seams.masks && !job.is_atomic) parts_run(route->num_parts, part_close, &job);
+  for (int part = 0; part < route->num_parts; part++) CeedCall(qfunction_check_status(plan->qf, route->parts[part].status));
+  return CEED_ERROR_SUCCESS;
+}

@@ -1,0 +1,140 @@
+// Writes a QFunction's wrapper, builds it, and tries it against the function pointer.
+#include "backends/cpu/gen/recompiled.h"
+
+#include <dlfcn.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "backends/cpu/cpu.h"
+#include "backends/cpu/gen/compiler.h"
+#include "backends/jit/scan.h"
+
+// On trial every field has room for this many components, in case the source is that of a function with larger fields.
+enum { TRIAL_COMPONENTS = 128 };
+
+// The fields become restrict parameters, so that a loop vectorises with no pragma.
+static void wrapper_write(const Recompiled *recompiled, Text *flat) {
+  const CeedQFunction qf        = recompiled->qf;
+  const int           alignment = cpu_get(qf->object.ceed)->kernels->lanes * (int)sizeof(CeedScalar);
+  text_printf(flat, "#line 1 \"wrapper\"\nstatic inline int sf_call(void *__restrict sf_context");
+  for (int i = 0; i < CEED_FIELD_MAX; i++)
+    text_printf(flat, ", const CeedScalar *__restrict sf_in%d, CeedScalar *__restrict sf_out%d", i, i);
+  text_printf(flat, ") {\n  const CeedScalar *sf_in[] = {");
+  for (int i = 0; i < CEED_FIELD_MAX; i++) text_printf(flat, "SF_ALIGNED(sf_in%d, %d), ", i, alignment);
+  text_printf(flat, "};\n  CeedScalar *sf_out[] = {");
+  for (int i = 0; i < CEED_FIELD_MAX; i++) text_printf(flat, "SF_ALIGNED(sf_out%d, %d), ", i, alignment);
+  text_printf(flat, "};\n  return %s(sf_context, %" CeedInt_FMT ", sf_in, sf_out);\n}\n", qf->kernel_name, recompiled->num_points);
+  text_printf(flat, "SF_ENTRY(sf_context, sf_in, sf_out) {\n  return sf_call(sf_context ? sf_context : sf_no_context");
+  for (int i = 0; i < CEED_FIELD_MAX; i++) text_printf(flat, ", sf_in[%d], sf_out[%d]", i, i);
+  text_printf(flat, ");\n}\n");
+}
+
+static bool source_write(const Recompiled *recompiled, Text *flat, Fault *fault) {
+  const CeedQFunction qf   = recompiled->qf;
+  const Ceed          ceed = qf->object.ceed;
+  const IncludePath   path = {(const char *const *)ceed->jit_roots.items, ceed->jit_roots.count, .keeps_system_includes = true};
+  if (!qf->source_file[0]) return fault_set(fault, "it was created with no source file");
+  if (!qf->kernel_name[0] || qf->kernel_name[scan_word(qf->kernel_name)]) {
+    return fault_set(fault, "its source '%s:%s' does not end in :name", qf->source_file, qf->kernel_name);
+  }
+  if (!jit_flatten_file("jit-source/host/prelude.h", &(IncludePath){.keeps_system_includes = true}, flat, fault)) return false;
+  for (CeedInt i = 0; i < ceed->jit_defines.count && !qf->gallery_name; i++) {
+    if (!jit_append_define(ceed->jit_defines.items[i], flat, fault)) return false;
+  }
+  if (!jit_flatten_file(qf->source_file, &path, flat, fault)) return false;
+  wrapper_write(recompiled, flat);
+  return !flat->has_failed || fault_set(fault, "out of memory");
+}
+
+static bool function_build(Recompiled *recompiled, Text *log, Fault *fault) {
+  const void *target = cpu_get(recompiled->qf->object.ceed)->kernels->options;
+  Text        flat = {0}, binary = {0};
+  const bool  is_loaded = source_write(recompiled, &flat, fault) && jit_build(&host_compiler, target, flat.data, &binary, log, fault) &&
+                         host_library_load(&binary, &recompiled->library, fault);
+  text_release(&flat);
+  text_release(&binary);
+  if (is_loaded) recompiled->function = (CeedQFunctionUser)dlsym(recompiled->library, "sumfact_qfunction");
+  return is_loaded && (recompiled->function || fault_set(fault, "its library has no entry point"));
+}
+
+int recompiled_open(Recompiled *recompiled, CeedQFunction qf, CeedInt num_points, char reason[REASON_SIZE]) {
+  Text  log = {0};
+  Fault fault;
+  *recompiled         = (Recompiled){.qf = qf, .num_points = num_points};
+  const bool is_built = function_build(recompiled, &log, &fault);
+  if (!is_built) {
+    snprintf(reason, REASON_SIZE, "QFunction '%.60s' is called through its pointer, as it cannot be recompiled: %.280s\n%.600s",
+             qfunction_name(qf), fault.text, text_string(&log));
+  }
+  text_release(&log);
+  CeedCheck(is_built || !qf->object.ceed->jit_must_succeed, qf->object.ceed, CEED_ERROR_BACKEND, "Cannot recompile QFunction '%s': %s",
+            qfunction_name(qf), strstr(reason, "recompiled: ") + strlen("recompiled: "));
+  return CEED_ERROR_SUCCESS;
+}
+
+// Agreement is to half the digits of the field's largest entry, which allows for cancellation. Notes whether that is more than zero.
+static bool field_agrees(CeedSize count, const CeedScalar *truth, const CeedScalar *values, bool *is_telling) {
+  double largest = 0;
+  for (CeedSize i = 0; i < count; i++) largest = isfinite(truth[i]) ? fmax(largest, fabs(truth[i])) : largest;
+  for (CeedSize i = 0; i < count; i++) {
+    const bool is_same = truth[i] == values[i] || (isnan(truth[i]) && isnan(values[i]));
+    if (!is_same && !(fabs(truth[i] - values[i]) <= sqrt(CEED_EPSILON) / 16 * largest)) return false;
+  }
+  *is_telling |= largest > 0;
+  return true;
+}
+
+static int call_keeping_context(const Recompiled *recompiled, CeedQFunctionUser function, void *context, void *saved,
+                                const CeedScalar *const *in, CeedScalar *const *out) {
+  const size_t size = context ? qfunction_context_size(recompiled->qf) : 0;
+  if (size) memcpy(saved, context, size);
+  const int status = function(context, recompiled->num_points, in, out);
+  if (size && memcmp(saved, context, size) != 0) memcpy(context, saved, size);
+  return status;
+}
+
+// `space` has `width` scalars for each field and one more, and then room for the context.
+static bool trial_passes(Recompiled *recompiled, void *context, const CeedScalar *const *in, CeedScalar *const *out, CeedScalar *space,
+                         CeedSize width) {
+  const CeedQFunction qf    = recompiled->qf;
+  const CeedSize      count = recompiled->num_points;
+  CeedScalar         *spare = space + (qf->num_inputs + qf->num_outputs) * width, *in_copies[CEED_FIELD_MAX], *out_copies[CEED_FIELD_MAX];
+  for (int i = 0; i < CEED_FIELD_MAX; i++) {
+    in_copies[i]  = i < qf->num_inputs ? memcpy(space + i * width, in[i], qf->inputs[i]->size * count * sizeof *space) : spare;
+    out_copies[i] = i < qf->num_outputs ? space + (qf->num_inputs + i) * width : spare;
+  }
+  // A failure of the pointer proves nothing, and the run reports it.
+  if (call_keeping_context(recompiled, qf->function, context, spare + width, in, out)) return true;
+  if (call_keeping_context(recompiled, recompiled->function, context, spare + width, (const CeedScalar *const *)in_copies, out_copies))
+    return false;
+  for (int i = 0; i < qf->num_outputs; i++) {
+    if (!field_agrees(qf->outputs[i]->size * count, out[i], out_copies[i], &recompiled->is_proven)) return false;
+  }
+  return true;
+}
+
+int recompiled_compare(Recompiled *recompiled, void *context, const CeedScalar *const *in, CeedScalar *const *out,
+                       char reason[REASON_SIZE]) {
+  const CeedQFunction qf         = recompiled->qf;
+  CeedInt             components = TRIAL_COMPONENTS;
+  char               *memory;
+  if (!recompiled->function) return CEED_ERROR_SUCCESS;
+  for (int i = 0; i < qf->num_inputs; i++) components = CeedIntMax(components, qf->inputs[i]->size);
+  for (int i = 0; i < qf->num_outputs; i++) components = CeedIntMax(components, qf->outputs[i]->size);
+  const CeedSize width = (CeedSize)components * recompiled->num_points;
+  const size_t   bytes = (qf->num_inputs + qf->num_outputs + 1) * width * sizeof(CeedScalar) + qfunction_context_size(qf);
+  CeedCall(ALLOCATE(qf->object.ceed, bytes + CACHE_LINE, &memory));
+  if (!trial_passes(recompiled, context, in, out, (CeedScalar *)(memory + -(uintptr_t)memory % CACHE_LINE), width)) {
+    recompiled->function = NULL;
+    snprintf(reason, REASON_SIZE, "QFunction '%.60s' is called through its pointer, as its source in %.800s gives different results",
+             qfunction_name(qf), qf->source_file);
+    CeedDebug(qf->object.ceed, "%s", reason);
+  }
+  free(memory);
+  return CEED_ERROR_SUCCESS;
+}
+
+void recompiled_close(Recompiled *recompiled) {
+  if (recompiled->library) dlclose(recompiled->library);
+}

@@ -1,0 +1,23 @@
+// A QFunction compiled again from its source, for a constant number of points.
+//
+// The function pointer is the truth, since a locator may name another function. So the new one is used only once it has given the
+// pointer's results on real data.
+#pragma once
+
+#include "interface/qfunction/qfunction.h"
+
+typedef struct {
+  CeedQFunction     qf;
+  CeedInt           num_points;
+  void             *library;
+  CeedQFunctionUser function;   // NULL if there is none, or it was dropped
+  bool              is_proven;  // it has agreed with the pointer on results that were not all zero
+} Recompiled;
+
+// A source that is missing or does not compile leaves `function` NULL and says why, or is an error if the Ceed's JIT must succeed.
+// The function wants its fields aligned to a vector of the Ceed's kernels.
+int recompiled_open(Recompiled *recompiled, CeedQFunction qf, CeedInt num_points, char reason[REASON_SIZE]);
+// Fills `out` through the pointer, and drops the function, saying why, unless it gives the same. Leaves the context as it was.
+int  recompiled_compare(Recompiled *recompiled, void *context, const CeedScalar *const *in, CeedScalar *const *out,
+                        char reason[REASON_SIZE]);
+void recompiled_close(Recompiled *recompiled);

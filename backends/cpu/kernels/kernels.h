@@ -1,0 +1,158 @@
+// The steps that a fused route is made of, and the table of kernels that run them on one instruction set.
+//
+// A batch holds one element in each SIMD lane. Its workspace is an array of slots, each one vector of `Kernels.lanes` scalars. Every
+// position and stride in a step counts slots.
+#pragma once
+
+#include <ceed/types.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { CACHE_LINE = 64, MAX_PANEL_ROWS = 12, MAX_SPLIT_POINTS = 10, MAX_EXTRA_POINTS = 2 };
+
+typedef uint16_t LaneMask;
+
+// Paces the prefetching of the next batch's stored data. A kernel earns `rate` for each unit of work, about two cycles, and spends
+// LINE_COST on each cache line. A burst would not do: the processor drops prefetches when its queue is full.
+enum { LINE_COST = 1 << 16 };
+
+typedef struct {
+  uintptr_t next;
+  int64_t   credit, rate;
+} Pace;
+
+typedef struct {
+  CeedScalar              *work;
+  const CeedScalar *const *in;
+  CeedScalar *const       *out;
+  const bool              *stores;  // for each output: nothing else reaches its entries, and they hold rubbish
+  CeedSize                 index;   // of the batch
+  int                      count;   // of real elements; the other lanes repeat the last one
+  bool                     is_atomic;
+  Pace                     pace;
+  // At a seam between threads: a mask for each run that the batch scatters, in order, of the lanes that go to `ghosts` instead.
+  const LaneMask *masks;
+  CeedScalar     *ghosts;
+  int (*function)(void *context, CeedInt count, const CeedScalar *const *in, CeedScalar *const *out);
+  void              *context;
+  const CeedScalar **qfunction_in;  // room for the QFunction's arguments
+  CeedScalar       **qfunction_out;
+  int                status;  // of the QFunction's last call
+} Batch;
+
+// Entries of an element that are consecutive in the L-vector, in every element.
+typedef struct {
+  CeedSize shift;  // from the position in `column` to the first entry
+  int      column, length;
+} Run;
+
+// A gather or scatter. Runs of length 1 come first.
+typedef struct {
+  const Run     *runs;
+  const int     *slots;  // for each entry of each run, counted from `at`
+  const CeedInt *table;  // L positions, [batch][column][lane]; NULL if the position is element * elem_stride
+  CeedSize       elem_stride;
+  int            num_runs, num_singles, num_columns, vector, at;
+} Transfer;
+
+// A gather or scatter of `count` strided rows of consecutive entries, which follow each other in the workspace.
+typedef struct {
+  CeedSize shift, row_stride, elem_stride;
+  int      count, length, vector, at;
+} Rows;
+
+typedef struct {
+  int row, column;
+} Term;
+
+// out = T in or T^T in along the nodes, for `count` columns. The terms are T's diagonal, then its other entries that any element uses.
+typedef struct {
+  const Term   *terms;
+  const int8_t *factors;  // [batch][term][lane]
+  int           num_terms, num_nodes, count, in, out, node_stride, column_stride;
+  bool          transposes;
+} Turn;
+
+// A matrix in panels of at most MAX_PANEL_ROWS rows, each stored by columns.
+typedef struct {
+  const CeedScalar *panels;
+  int               rows, columns;
+} Matrix;
+
+// The height of the next panel, when this many rows are left.
+static inline int panel_rows(int left) {
+  const int panels = (left + MAX_PANEL_ROWS - 1) / MAX_PANEL_ROWS;
+  return (left + panels - 1) / panels;
+}
+
+// The first slot of a set of lines, and the strides along a line and between lines.
+typedef struct {
+  int at, along, inner, outer;
+} Lines;
+
+// Multiplies each of `inner` times `outer` lines by a matrix.
+typedef struct {
+  Matrix matrix;
+  Lines  in, out;
+  int    inner, outer;
+  bool   adds;
+} Product;
+
+// Tensor contractions by the even-odd split, for `count` components or planes. A table has a row for each of the first half of the
+// matrix's rows: the even part, and then the odd part. Towards the nodes the tables are those of the transposes.
+typedef struct {
+  const CeedScalar *interp, *grad;  // `grad` is the derivative at the points
+  int               count, nodes, scratch, values, slopes;
+  int               comp_stride;                 // of `values` and `slopes`; in a plane's derivatives, from d/dx to d/dy
+  int               values_plane, slopes_plane;  // strides in the third direction
+  bool              has_slopes, adds;
+} Split;
+
+typedef struct {
+  int in, out, count;
+} Sum;
+
+typedef struct {
+  const int *fields;  // inputs, then outputs; these positions alone count scalars
+  int        num_inputs, num_outputs, num_points;
+} Call;
+
+typedef struct Step Step;
+typedef void        Kernel(const Step *step, Batch *batch);
+
+struct Step {
+  Kernel *kernel;
+  union {
+    Transfer transfer;
+    Rows     rows;
+    Turn     turn;
+    Product  product;
+    Split    split;
+    Sum      sum;
+    Call     call;
+  };
+};
+
+// Pairs are indexed by direction: to the points, then to the nodes.
+typedef struct {
+  Kernel *planes[2];  // nodes <-> values in two directions
+  Kernel *cubes[2];   // nodes <-> values in three, with the slopes in the third if `has_slopes`
+} InterpKernels;
+
+typedef struct {
+  Kernel *planes[2];   // values <-> slopes in the first two directions
+  Kernel *columns[2];  // values -> slopes in the third, or values += its transpose
+} GradKernels;
+
+typedef struct {
+  const char        *name;
+  int                lanes;
+  const char *const *options;  // that make a compiler use these instructions; they end with NULL
+  Kernel            *transfer[2], *rows[2], *turn, *product, *sum;
+  // By points, and by points less nodes. Entries without a kernel are NULL.
+  InterpKernels interp[MAX_SPLIT_POINTS + 1][MAX_EXTRA_POINTS + 1];
+  GradKernels   grad[MAX_SPLIT_POINTS + 1];
+} Kernels;
+
+extern const Kernels baseline_kernels, avx2_kernels, avx512_kernels;  // the last two on x86-64 only

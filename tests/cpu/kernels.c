@@ -1,0 +1,143 @@
+// Every kernel of every instruction set, against the plain loops.
+#include "tests/cpu/problem.h"
+#include "tests/cpu/qfunctions.h"
+
+enum { NUM_SETS = 3, BOTH = CEED_EVAL_INTERP | CEED_EVAL_GRAD };
+
+static const char *const sets[NUM_SETS] = {"baseline", "avx2", "avx512"};
+
+typedef struct {
+  Ceed ref, capped[NUM_SETS];
+} Ceeds;
+
+static Ceeds ceeds_create(void) {
+  Ceeds ceeds = {.ref = test_ceed("/cpu/self/ref")};
+  for (int set = 0; set < NUM_SETS; set++) {
+    setenv("SUMFACT_CPU_ISA", sets[set], 1);
+    ceeds.capped[set] = test_ceed("/cpu/self");
+  }
+  unsetenv("SUMFACT_CPU_ISA");
+  return ceeds;
+}
+
+static void sets_check(const Ceeds *ceeds, Problem problem, Work work) {
+  const Result truth = problem_result(ceeds->ref, problem, work);
+  for (int set = 0; set < NUM_SETS; set++) {
+    test_note("%s, work %d: dim %d, P %d, Q %d, rule %d, %d components, modes %u, turning %d", sets[set], work, problem.dim, problem.P,
+              problem.Q, problem.rule, problem.num_comp, problem.modes, problem.turning);
+    CeedOperator op = problem_create(ceeds->capped[set], problem);
+    operator_fused_info(op);
+    results_check_near(operator_result(op, work, 1), truth);
+    CHECK_OK(CeedOperatorDestroy(&op));
+  }
+}
+
+TEST_ONCE(every_tensor_size_matches_plain_loops) {
+  const Ceeds ceeds = ceeds_create();
+  for (CeedInt dim = 1; dim <= 3; dim++) {
+    for (CeedInt Q = 2; Q <= 11; Q++) {
+      for (CeedInt P = CeedIntMax(Q - 3, 2); P <= Q + 1; P++) {
+        for (unsigned modes = 1; modes <= BOTH; modes++) {
+          Problem problem = {dim, P, Q, CEED_GAUSS, 1 + (Q + modes) % 2, 9, modes, .is_blocked = P % 2};
+          sets_check(&ceeds, problem, APPLY);
+          problem.rule = CEED_GAUSS_LOBATTO;
+          if (P == Q) sets_check(&ceeds, problem, APPLY);
+        }
+      }
+    }
+  }
+}
+
+TEST_ONCE(every_panel_height_and_orientation_matches_plain_loops) {
+  const Ceeds ceeds = ceeds_create();
+  for (CeedInt P = 1; P <= 26; P++) {
+    const unsigned modes = P % 4 ? CEED_EVAL_INTERP | CEED_EVAL_CURL : CEED_EVAL_CURL;
+    for (Work work = APPLY; work <= MATRIX; work++) {
+      sets_check(&ceeds, (Problem){0, P, 1 + P % 7, .num_comp = 1 + P / 3 % 3, 19, modes, P % 3, .is_shuffled = P % 2}, work);
+    }
+  }
+}
+
+TEST_ONCE(tensor_assembly_matches_plain_loops) {
+  const Ceeds ceeds = ceeds_create();
+  for (CeedInt dim = 1; dim <= 3; dim++) {
+    for (unsigned modes = 1; modes <= BOTH; modes++) {
+      for (Work work = DIAGONAL; work <= MATRIX; work++) {
+        sets_check(&ceeds, (Problem){dim, 3, 1 + modes, CEED_GAUSS, 2, 11, modes, .is_blocked = dim == 2}, work);
+      }
+    }
+  }
+}
+
+TEST_ONCE(oriented_tensor_bases_match_plain_loops) {
+  const Ceeds ceeds = ceeds_create();
+  for (Work work = APPLY; work <= MATRIX; work++) {
+    sets_check(&ceeds, (Problem){3, 3, 5, CEED_GAUSS, 2, 9, BOTH, TRIDIAGONAL, .is_blocked = false}, work);
+    sets_check(&ceeds, (Problem){2, 4, 4, CEED_GAUSS_LOBATTO, 3, 9, BOTH, SIGNED, .is_blocked = true}, work);
+  }
+}
+
+TEST_ONCE(the_environment_caps_the_instruction_set) {
+  const Ceeds ceeds = ceeds_create();
+  for (int set = 0; set < NUM_SETS; set++) {
+    CeedOperator op     = problem_create(ceeds.capped[set], (Problem){2, 2, 3, .num_comp = 1, 4, CEED_EVAL_INTERP});
+    const char  *kernel = operator_fused_info(op)->kernel;
+    int          level  = 0;
+    while (level <= set && strcmp(kernel, sets[level]) != 0) level++;
+    CHECK(level <= set);
+    CHECK_OK(CeedOperatorDestroy(&op));
+  }
+}
+
+TEST_ONCE(an_unknown_instruction_set_is_refused) {
+  Ceed ceed = NULL;
+  setenv("SUMFACT_CPU_ISA", "mmx", 1);
+  setenv("CEED_ERROR_HANDLER", "return", 1);
+  const int error = CeedInit("/cpu/self", &ceed);
+  unsetenv("SUMFACT_CPU_ISA");
+  test_output();
+  CHECK(error == CEED_ERROR_MINOR && !ceed);
+}
+
+static int MixInSevens(void *ctx, const CeedInt Q, const CeedScalar *const *in, CeedScalar *const *out) {
+  return Q % 7 ? 1 : Mix(ctx, Q, in, out);
+}
+
+TEST_ONCE(the_vector_length_is_kept) {
+  const Problem problem = {3, 2, 3, .num_comp = 1, 5, BOTH, .function = MixInSevens, "", .vector_length = 7};
+  results_check_near(problem_result(test_ceed("/cpu/self"), problem, APPLY), problem_result(test_ceed("/cpu/self/ref"), problem, APPLY));
+}
+
+// Stops unless its input is a whole number from 1 to 3, as a function that indexes a table with it needs.
+static int Lookup(void *ctx, const CeedInt Q, const CeedScalar *const *in, CeedScalar *const *out) {
+  for (CeedInt i = 0; i < Q; i++) {
+    if (in[0][i] != 1 && in[0][i] != 2 && in[0][i] != 3) return 1;
+    out[0][i] = in[0][i];
+  }
+  return 0;
+}
+
+TEST_ONCE(spare_lanes_hold_a_real_element_and_ones_stay_exact) {
+  Ceed                ceed      = test_ceed("/cpu/self");
+  const CeedScalar    ones[5]   = {1, 1, 1, 1, 1};
+  CeedScalar          labels[3] = {1, 2, 3}, sums[3];
+  CeedBasis           basis;
+  CeedElemRestriction restriction;
+  CeedQFunction       qf;
+  CeedOperator        op;
+  CeedVector          in, out;
+  CHECK_OK(CeedBasisCreateTensorH1(ceed, 3, 1, 1, 5, ones, ones, ones, ones, &basis));
+  CHECK_OK(CeedElemRestrictionCreateStrided(ceed, 3, 1, 1, 3, CEED_STRIDES_BACKEND, &restriction));
+  CHECK_OK(CeedQFunctionCreateInterior(ceed, 1, Lookup, "", &qf));
+  CHECK_OK(CeedQFunctionAddInput(qf, "u", 1, CEED_EVAL_INTERP) || CeedQFunctionAddOutput(qf, "v", 1, CEED_EVAL_INTERP));
+  CHECK_OK(CeedOperatorCreate(ceed, qf, NULL, NULL, &op));
+  CHECK_OK(CeedOperatorSetField(op, "u", restriction, basis, CEED_VECTOR_ACTIVE));
+  CHECK_OK(CeedOperatorSetField(op, "v", restriction, basis, CEED_VECTOR_ACTIVE));
+  CHECK_OK(CeedVectorCreate(ceed, 3, &in) || CeedVectorSetArray(in, CEED_MEM_HOST, CEED_USE_POINTER, labels));
+  CHECK_OK(CeedVectorCreate(ceed, 3, &out) || CeedVectorSetArray(out, CEED_MEM_HOST, CEED_USE_POINTER, sums));
+  CHECK_OK(CeedOperatorApply(op, in, out, CEED_REQUEST_IMMEDIATE));
+  operator_fused_info(op);
+  for (int e = 0; e < 3; e++) CHECK(sums[e] == 125 * labels[e]);
+  CHECK_OK(CeedVectorDestroy(&in) || CeedVectorDestroy(&out) || CeedOperatorDestroy(&op) || CeedQFunctionDestroy(&qf));
+  CHECK_OK(CeedElemRestrictionDestroy(&restriction) || CeedBasisDestroy(&basis));
+}

@@ -1,0 +1,136 @@
+// The backend's own threads, and the caller's.
+#include <dirent.h>
+#include <stdio.h>
+
+#include "tests/cpu/problem.h"
+#include "tests/cpu/qfunctions.h"
+
+static const Problem problems[] = {
+    {3, 3, 4, CEED_GAUSS, 3, 61, CEED_EVAL_GRAD, .is_blocked = false},
+    {3, 6, 6, CEED_GAUSS_LOBATTO, 1, 17, CEED_EVAL_INTERP | CEED_EVAL_GRAD, .is_blocked = false},
+    {2, 2, 3, CEED_GAUSS, 2, 300, CEED_EVAL_INTERP, SIGNED, .is_blocked = true, .is_shuffled = true},
+    {0, 20, 14, CEED_GAUSS, 1, 45, CEED_EVAL_INTERP | CEED_EVAL_CURL, TRIDIAGONAL, .is_blocked = false},
+};
+
+static void threads_require(void) {
+#ifndef _OPENMP
+  SKIP("the build has no OpenMP");
+#endif
+}
+
+TEST_ONCE(threads_match_one_thread_and_repeat_bit_for_bit) {
+  threads_require();
+  Ceed serial = test_ceed("/cpu/self");
+  for (int threads = 2; threads <= 5; threads += 3) {
+    Ceed ceed = test_ceed(threads == 2 ? "/cpu/self:threads=2" : "/cpu/self:threads=5");
+    for (size_t i = 0; i < sizeof problems / sizeof *problems; i++) {
+      for (Work work = APPLY; work <= MATRIX; work++) {
+        test_note("%d threads, problem %zu, work %d", threads, i, work);
+        CeedOperator op    = problem_create(ceed, problems[i]);
+        const Result first = operator_result(op, work, 1);
+        CHECK(operator_fused_info(op)->block_threads == threads);
+        results_check_near(first, problem_result(serial, problems[i], work));
+        CHECK(!memcmp(first.values, operator_result(op, work, 1).values, first.length * sizeof *first.values));
+        CHECK(!memcmp(first.values, problem_result(ceed, problems[i], work).values, first.length * sizeof *first.values));
+        CHECK_OK(CeedOperatorDestroy(&op));
+      }
+    }
+  }
+}
+
+TEST_ONCE(a_failed_qfunction_fails_the_call_and_leaves_no_trace) {
+  Problem problem         = problems[0];
+  Ceed    ceed            = test_ceed("/cpu/self:threads=3");
+  problem.failure         = 7;
+  CeedOperator         op = problem_create(ceed, problem);
+  CeedVector           in, out;
+  CeedSize             length;
+  CeedQFunctionContext context;
+  Mixing              *mixing;
+  CHECK_OK(CeedOperatorGetActiveVectorLengths(op, &length, &length));
+  CHECK_OK(CeedVectorCreate(ceed, length, &in) || CeedVectorCreate(ceed, length, &out) || CeedVectorSetValue(in, 1));
+  CHECK_ERROR(CeedOperatorApply(op, in, out, CEED_REQUEST_IMMEDIATE), CEED_ERROR_BACKEND, "returned the error 7");
+  CHECK_ERROR(CeedOperatorLinearAssembleDiagonal(op, out, CEED_REQUEST_IMMEDIATE), CEED_ERROR_BACKEND, "returned the error 7");
+  CHECK_OK(CeedOperatorGetContext(op, &context) || CeedQFunctionContextGetData(context, CEED_MEM_HOST, &mixing));
+  mixing->failure = 0;
+  CHECK_OK(CeedQFunctionContextRestoreData(context, &mixing) || CeedQFunctionContextDestroy(&context));
+  results_check_near(operator_result(op, APPLY, 1), problem_result(test_ceed("/cpu/self/ref"), problems[0], APPLY));
+  CHECK_OK(CeedVectorDestroy(&in) || CeedVectorDestroy(&out) || CeedOperatorDestroy(&op));
+}
+
+TEST_ONCE(callers_threads_add_into_one_array) {
+  enum { CALLERS = 4, ROUNDS = 200 };
+  threads_require();
+  CeedOperator ops[CALLERS];
+  CeedVector   ins[CALLERS], outs[CALLERS];
+  CeedSize     length;
+  Result       sum = {0}, once = {0};
+  int          errors = 0;
+  for (int i = 0; i < CALLERS; i++) {
+    Ceed ceed = test_ceed(i % 2 ? "/cpu/self" : "/cpu/self:threads=2");
+    ops[i]    = problem_create(ceed, (Problem){2, 3, 3, CEED_GAUSS, 2, 33, CEED_EVAL_INTERP, .is_blocked = false});
+    CHECK_OK(CeedOperatorGetActiveVectorLengths(ops[i], &length, &length));
+    if (!i)
+      sum = (Result){test_allocate(length, sizeof(CeedScalar)), length}, once = (Result){test_allocate(length, sizeof(CeedScalar)), length};
+    CHECK_OK(CeedVectorCreate(ceed, length, &ins[i]) || CeedVectorSetValue(ins[i], 1) || CeedVectorCreate(ceed, length, &outs[i]));
+    CHECK_OK(CeedVectorSetArray(outs[i], CEED_MEM_HOST, CEED_USE_POINTER, once.values));
+    CHECK_OK(CeedOperatorApply(ops[i], ins[i], outs[i], CEED_REQUEST_IMMEDIATE));
+    CHECK_OK(CeedVectorSetArray(outs[i], CEED_MEM_HOST, CEED_USE_POINTER, sum.values));
+  }
+  CeedPragmaOMP(parallel for num_threads(CALLERS) reduction(| : errors))
+  for (int i = 0; i < CALLERS; i++) {
+    for (int round = 0; round < ROUNDS; round++) errors |= CeedOperatorApplyAdd(ops[i], ins[i], outs[i], CEED_REQUEST_IMMEDIATE);
+  }
+  CHECK_OK(errors);
+  for (CeedSize i = 0; i < length; i++) once.values[i] *= CALLERS * ROUNDS;
+  results_check_near(sum, once);
+  for (int i = 0; i < CALLERS; i++) CHECK_OK(CeedVectorDestroy(&ins[i]) || CeedVectorDestroy(&outs[i]) || CeedOperatorDestroy(&ops[i]));
+}
+
+TEST_ONCE(long_vectors_are_shared_among_threads) {
+  enum { LENGTH = 100003 };
+  Ceed        ceed = test_ceed("/cpu/self:threads=3");
+  CeedScalar *x = test_allocate(LENGTH, sizeof *x), *y = test_allocate(LENGTH, sizeof *y), norm;
+  CeedVector  x_vector, y_vector;
+  double      sum = 0, squares = 0;
+  for (int i = 0; i < LENGTH; i++) x[i] = (CeedScalar)(i % 11 - 5);
+  x[LENGTH - 1] = -9;
+  CHECK_OK(CeedVectorCreate(ceed, LENGTH, &x_vector) || CeedVectorSetArray(x_vector, CEED_MEM_HOST, CEED_USE_POINTER, x));
+  CHECK_OK(CeedVectorCreate(ceed, LENGTH, &y_vector) || CeedVectorSetArray(y_vector, CEED_MEM_HOST, CEED_USE_POINTER, y));
+  CHECK_OK(CeedVectorSetValue(y_vector, 1) || CeedVectorSetValueStrided(y_vector, 1, -1, 2, 4) || CeedVectorAXPY(y_vector, 2, x_vector));
+  CHECK_OK(CeedVectorPointwiseMult(y_vector, y_vector, x_vector));
+  for (int i = 0; i < LENGTH; i++) {
+    CHECK(y[i] == ((i % 2 ? 4 : 1) + 2 * x[i]) * x[i]);
+    sum += fabs(x[i]), squares += x[i] * x[i];
+  }
+  CHECK(!CeedVectorNorm(x_vector, CEED_NORM_1, &norm) && norm == sum);
+  CHECK(!CeedVectorNorm(x_vector, CEED_NORM_MAX, &norm) && norm == 9);
+  CHECK_OK(CeedVectorNorm(x_vector, CEED_NORM_2, &norm));
+  CHECK_NEAR(norm, sqrt(squares), TEST_TOLERANCE);
+  CHECK_OK(CeedVectorDestroy(&x_vector) || CeedVectorDestroy(&y_vector));
+}
+
+static int threads_count(void) {
+  DIR *folder = opendir("/proc/self/task");
+  int  count  = 0;
+  CHECK(folder);
+  while (readdir(folder)) count++;
+  closedir(folder);
+  return count;
+}
+
+// An odd vector length sends an operator down the staged route, whose contractions may go to OpenBLAS.
+TEST_ONCE(staged_contractions_match_plain_loops_and_start_no_thread) {
+  const Problem staged[] = {{0, 70, 66, CEED_GAUSS, 2, 69, CEED_EVAL_INTERP | CEED_EVAL_CURL, .vector_length = 7},
+                            {3, 8, 9, CEED_GAUSS, 2, 5, CEED_EVAL_GRAD, .vector_length = 7}};
+  for (int allows_blas = 0; allows_blas < 2; allows_blas++) {
+    if (allows_blas) setenv("OPENBLAS_NUM_THREADS", "1", 1);
+    for (size_t i = 0; i < sizeof staged / sizeof *staged; i++) {
+      const Result truth  = problem_result(test_ceed("/cpu/self/ref"), staged[i], APPLY);
+      const int    before = threads_count();
+      results_check_near(problem_result(test_ceed("/cpu/self"), staged[i], APPLY), truth);
+      CHECK(threads_count() <= before);
+      results_check_near(problem_result(test_ceed("/cpu/self:threads=3"), staged[i], APPLY), truth);
+    }
+  }
+}
