@@ -103,7 +103,7 @@ void model_draw_mixed(Model *model) {
   model->is_composite = chance(25);
   model->is_nested    = model->is_composite && chance(30);
   model->num_parts    = model->is_composite ? test_random_int(1, MODEL_MAX_PARTS) : 1;
-  for (int i = 0; i < model->num_parts; i++) mixed_draw_part(&model->parts[i], chance(4) ? 2e8 : 3e6);
+  for (int i = 0; i < model->num_parts; i++) mixed_draw_part(&model->parts[i], chance(2) ? 2e8 : 3e6);
 }
 
 static void mesh_add_tensor_space(Part *part) {

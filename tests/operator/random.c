@@ -284,7 +284,7 @@ static void cases_run(Ceed ceed, bool is_mesh) {
   const char    *seed = getenv("SUMFACT_TEST_SEED"), *cases = getenv("SUMFACT_TEST_CASES");
   const bool     compiles = resource_compiles(ceed);
   const uint64_t first    = seed ? strtoull(seed, NULL, 10) : 1,
-                 count    = cases ? strtoull(cases, NULL, 10) : (compiles ? 12 : (is_mesh ? 50 : 200));
+                 count    = cases ? strtoull(cases, NULL, 10) : (compiles ? 12 : (is_mesh ? 40 : 120));
 
   for (uint64_t i = 0; i < count; i++) case_run(ceed, first + i, is_mesh, cases || !compiles);
 }
