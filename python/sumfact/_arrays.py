@@ -38,10 +38,10 @@ def convert(values: Any, dtype: DTypeLike, name: str) -> Array:
     if np.ma.is_masked(values):
         raise ValueError(f"{name} has masked entries: fill them first")
     source = np.asarray(values)
-    if source.dtype.kind not in "biufc":
-        raise TypeError(f"{name} must hold numbers, not {source.dtype}")
     if source.dtype == dtype:
         return np.require(source, requirements=["C", "A"])
+    if source.dtype.kind not in "biufc":
+        raise TypeError(f"{name} must hold numbers, not {source.dtype}")
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         result = source.astype(dtype, order="C")
