@@ -13,7 +13,7 @@ static bool user_source_write(CeedQFunction qf, Text *user, Fault *fault) {
   for (CeedInt i = 0; i < ceed->jit_defines.count && !qf->gallery_name; i++) {
     if (!jit_append_define(ceed->jit_defines.items[i], user, fault)) return false;
   }
-  return jit_flatten_file(qf->source_file, &path, user, fault);
+  return qf->source_text ? jit_flatten(qf->source_text, &path, user, fault) : jit_flatten_file(qf->source_file, &path, user, fault);
 }
 
 static bool qfunction_write(CeedQFunction qf, Text *flat, Fault *fault) {

@@ -1,6 +1,7 @@
 // A QFunction's life, its source, its context and its properties.
 #include "interface/qfunction/qfunction.h"
 
+#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -23,6 +24,8 @@ static void qfunction_release(CeedObject object) {
   free(qf->source_file);
   free(qf->kernel_name);
   free(qf->source_path);
+  free(qf->source_text);
+  if (qf->library) dlclose(qf->library);
 }
 
 static const ObjectKind qfunction_kind = {.name = "CeedQFunction", .view = qfunction_view, .release = qfunction_release};

@@ -27,6 +27,8 @@ struct CeedQFunction_private {
   Attachment                attachment;
   char                     *source_path;  // where CeedQFunctionGetSourcePath found the file
   const GalleryEntry       *gallery;      // NULL for a user's function
+  char                     *source_text;  // the source itself, if it was given in place of a file
+  void                     *library;      // holds `function`, if that was compiled from the text
   bool                      has_warned;   // of the host route
 };
 

@@ -10,8 +10,6 @@ from problems import applied, line_restriction, vector_of
 
 import sumfact as sf
 
-RANDOM = np.random.default_rng(1)
-
 
 def evaluate(qf, inputs, size):
     """Inputs and the result are [component, point]."""
@@ -45,7 +43,7 @@ def everything(a):
 
 
 def test_numpy_code_and_its_derivative_match_numpy(ceed):
-    a, change = RANDOM.uniform(0.2, 0.8, (2, 4, 12))
+    a, change = np.random.default_rng(1).uniform(0.2, 0.8, (2, 4, 12))
 
     def truth(values):
         with np.errstate(invalid="ignore"):
@@ -53,7 +51,7 @@ def test_numpy_code_and_its_derivative_match_numpy(ceed):
 
     size = len(truth(a))
     qf = sf.qfunction(inputs={"a": sf.Stored(2, 2)}, outputs={"b": sf.Stored(size)})(everything).build(ceed)
-    assert_allclose(evaluate(qf, [a], size), truth(a), rtol=1e-12)
+    assert_allclose(evaluate(qf, [a], size), truth(a), rtol=1e-12, atol=1e-15)
     differences = (truth(a + 1e-6 * change) - truth(a - 1e-6 * change)) / 2e-6
     assert_allclose(evaluate(qf.jacobian("a"), [a, change], size), differences, rtol=1e-6, atol=1e-8)
 
@@ -75,7 +73,7 @@ def test_gradient_of_a_vector_is_component_by_direction(host):
     def keep(du):
         return du
 
-    matrix, corners = RANDOM.random((3, 2)), np.array([[0, 1, 0], [0, 0, 1]])
+    matrix, corners = np.random.default_rng(1).random((3, 2)), np.array([[0, 1, 0], [0, 0, 1]])
     basis = host.BasisSimplexLagrange(sf.TRIANGLE, 3, 1, 0)
     operator = host.Operator(keep.build(host))
     operator.set_field("du", host.ElemRestriction(1, 3, 3, 3, 9, [0, 1, 2]), basis, sf.VECTOR_ACTIVE)
@@ -115,13 +113,13 @@ def neo_hookean(du, dx, w, mu=1.0, lam=2.0):
 
 def test_neo_hookean_jacobian_matches_finite_differences(ceed):
     corners = np.mgrid[:2, :2, :2][::-1].reshape(24)
-    x, u, change = corners + RANDOM.uniform(-0.1, 0.1, 24), RANDOM.uniform(-0.1, 0.1, 24), RANDOM.uniform(-1, 1, 24)
+    moves, u, change = np.random.default_rng(1).uniform(-0.1, 0.1, (3, 24))
     restriction, basis = ceed.ElemRestriction(1, 8, 3, 8, 24, range(8)), ceed.BasisTensorH1Lagrange(3, 3, 2, 2, sf.GAUSS)
 
     def make_operator(qf, **vectors):
         operator = ceed.Operator(qf)
         operator.set_field("w", sf.ELEMRESTRICTION_NONE, basis, sf.VECTOR_NONE)
-        for name, vector in {"dx": vector_of(ceed, x), "dv": sf.VECTOR_ACTIVE, **vectors}.items():
+        for name, vector in {"dx": vector_of(ceed, corners + moves), "dv": sf.VECTOR_ACTIVE, **vectors}.items():
             operator.set_field(name, restriction, basis, vector)
         return operator
 

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "backends/backends.h"
 #include "backends/cpu/cpu.h"
 #include "backends/cpu/gen/compiler.h"
 #include "backends/jit/scan.h"
@@ -13,19 +14,24 @@
 // On trial every field has room for this many components, in case the source is that of a function with larger fields.
 enum { TRIAL_COMPONENTS = 128 };
 
+static const Kernels *kernels_of(CeedQFunction qf) {
+  return qf->object.ceed->backend == &cpu_backend ? cpu_get(qf->object.ceed)->kernels : &baseline_kernels;
+}
+
 // The fields become restrict parameters, so that a loop vectorises with no pragma.
 static void wrapper_write(const Recompiled *recompiled, Text *flat) {
   const CeedQFunction qf        = recompiled->qf;
-  const int           alignment = cpu_get(qf->object.ceed)->kernels->lanes * (int)sizeof(CeedScalar);
-  text_printf(flat, "#line 1 \"wrapper\"\nstatic inline int sf_call(void *__restrict sf_context");
+  const int           alignment = (recompiled->num_points ? kernels_of(qf)->lanes : 1) * (int)sizeof(CeedScalar);
+  text_printf(flat, "#line 1 \"wrapper\"\nstatic inline int sf_call(void *__restrict sf_context, CeedInt sf_count");
   for (int i = 0; i < CEED_FIELD_MAX; i++)
     text_printf(flat, ", const CeedScalar *__restrict sf_in%d, CeedScalar *__restrict sf_out%d", i, i);
   text_printf(flat, ") {\n  const CeedScalar *sf_in[] = {");
   for (int i = 0; i < CEED_FIELD_MAX; i++) text_printf(flat, "SF_ALIGNED(sf_in%d, %d), ", i, alignment);
   text_printf(flat, "};\n  CeedScalar *sf_out[] = {");
   for (int i = 0; i < CEED_FIELD_MAX; i++) text_printf(flat, "SF_ALIGNED(sf_out%d, %d), ", i, alignment);
-  text_printf(flat, "};\n  return %s(sf_context, %" CeedInt_FMT ", sf_in, sf_out);\n}\n", qf->kernel_name, recompiled->num_points);
-  text_printf(flat, "SF_ENTRY(sf_context, sf_in, sf_out) {\n  return sf_call(sf_context ? sf_context : sf_no_context");
+  text_printf(flat, "};\n  return %s(sf_context, sf_count, sf_in, sf_out);\n}\n", qf->kernel_name);
+  text_printf(flat, "SF_ENTRY(sf_context, sf_in, sf_out) {\n  return sf_call(sf_context ? sf_context : sf_no_context, ");
+  text_printf(flat, recompiled->num_points ? "%" CeedInt_FMT : "sf_count", recompiled->num_points);
   for (int i = 0; i < CEED_FIELD_MAX; i++) text_printf(flat, ", sf_in[%d], sf_out[%d]", i, i);
   text_printf(flat, ");\n}\n");
 }
@@ -42,13 +48,14 @@ static bool source_write(const Recompiled *recompiled, Text *flat, Fault *fault)
   for (CeedInt i = 0; i < ceed->jit_defines.count && !qf->gallery_name; i++) {
     if (!jit_append_define(ceed->jit_defines.items[i], flat, fault)) return false;
   }
-  if (!jit_flatten_file(qf->source_file, &path, flat, fault)) return false;
+  if (!(qf->source_text ? jit_flatten(qf->source_text, &path, flat, fault) : jit_flatten_file(qf->source_file, &path, flat, fault)))
+    return false;
   wrapper_write(recompiled, flat);
   return !flat->has_failed || fault_set(fault, "out of memory");
 }
 
-static bool function_build(Recompiled *recompiled, Text *log, Fault *fault) {
-  const void *target = cpu_get(recompiled->qf->object.ceed)->kernels->options;
+bool recompiled_build(Recompiled *recompiled, Text *log, Fault *fault) {
+  const void *target = kernels_of(recompiled->qf)->options;
   Text        flat = {0}, binary = {0};
   const bool  is_loaded = source_write(recompiled, &flat, fault) && jit_build(&host_compiler, target, flat.data, &binary, log, fault) &&
                          host_library_load(&binary, &recompiled->library, fault);
@@ -62,7 +69,7 @@ int recompiled_open(Recompiled *recompiled, CeedQFunction qf, CeedInt num_points
   Text  log = {0};
   Fault fault;
   *recompiled         = (Recompiled){.qf = qf, .num_points = num_points};
-  const bool is_built = function_build(recompiled, &log, &fault);
+  const bool is_built = recompiled_build(recompiled, &log, &fault);
   if (!is_built) {
     snprintf(reason, REASON_SIZE, "QFunction '%.60s' is called through its pointer, as it cannot be recompiled: %.280s\n%.600s",
              qfunction_name(qf), fault.text, text_string(&log));

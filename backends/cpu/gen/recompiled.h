@@ -4,6 +4,7 @@
 // pointer's results on real data.
 #pragma once
 
+#include "backends/jit/jit.h"
 #include "interface/qfunction/qfunction.h"
 
 typedef struct {
@@ -14,6 +15,8 @@ typedef struct {
   bool              is_proven;  // it has agreed with the pointer on results that were not all zero
 } Recompiled;
 
+// Compiles and loads `function` for the record's `qf` and `num_points`. With 0 points it takes any number, at any alignment.
+bool recompiled_build(Recompiled *recompiled, Text *log, Fault *fault);
 // A source that is missing or does not compile leaves `function` NULL and says why, or is an error if the Ceed's JIT must succeed.
 // The function wants its fields aligned to a vector of the Ceed's kernels.
 int recompiled_open(Recompiled *recompiled, CeedQFunction qf, CeedInt num_points, char reason[REASON_SIZE]);

@@ -27,5 +27,6 @@ int main(int argc, char **argv) {
   CeedQFunctionApply(copy, 3, &v, &u);
   CeedVectorNorm(u, CEED_NORM_MAX, &largest);
   printf("%zu %g\n", sizeof largest, largest);
-  return CeedQFunctionDestroy(&square) || CeedQFunctionDestroy(&copy) || CeedVectorDestroy(&u) || CeedVectorDestroy(&v) || CeedDestroy(&ceed);
+  return CeedQFunctionDestroy(&square) || CeedQFunctionDestroy(&copy) || CeedVectorDestroy(&u) || CeedVectorDestroy(&v) ||
+         CeedDestroy(&ceed);
 }
