@@ -2,12 +2,14 @@
 /// Copies the shape of each cell out of DMPlex.
 #include "examples/petsc-solve/mesh.h"
 
-// Gives a new reference to the element of PETSc's coordinates. A straight mesh may have none, and gets a linear one.
+// Gives a new reference to the element of PETSc's coordinates. A straight mesh may have none, or one left from before its
+// cells changed shape, and gets a linear one.
 static PetscErrorCode mesh_get_coordinate_element(const Mesh *mesh, PetscInt num_comp, PetscFE *fe) {
-  DM           coordinate_dm;
-  PetscInt     num_fields;
-  PetscObject  field = NULL;
-  PetscClassId id    = 0;
+  DM             coordinate_dm;
+  PetscInt       num_fields;
+  PetscObject    field = NULL;
+  PetscClassId   id    = 0;
+  DMPolytopeType type  = DM_POLYTOPE_UNKNOWN;
 
   PetscFunctionBeginUser;
   PetscCall(DMGetCoordinateDM(mesh->dm, &coordinate_dm));
@@ -15,7 +17,15 @@ static PetscErrorCode mesh_get_coordinate_element(const Mesh *mesh, PetscInt num
   if (num_fields > 0) PetscCall(DMGetField(coordinate_dm, 0, NULL, &field));
   if (field) PetscCall(PetscObjectGetClassId(field, &id));
   *fe = (PetscFE)field;
-  if (field && id == PETSCFE_CLASSID)
+  if (field && id == PETSCFE_CLASSID) {
+    PetscDualSpace dual;
+    DM             reference;
+
+    PetscCall(PetscFEGetDualSpace(*fe, &dual));
+    PetscCall(PetscDualSpaceGetDM(dual, &reference));
+    PetscCall(DMPlexGetCellType(reference, 0, &type));
+  }
+  if (type == mesh->cell_type)
     PetscCall(PetscObjectReference(field));
   else
     PetscCall(PetscFECreateLagrangeByCell(PETSC_COMM_SELF, mesh->dim, num_comp, mesh->cell_type, 1, 0, fe));

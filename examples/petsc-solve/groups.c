@@ -40,7 +40,7 @@ PetscErrorCode mesh_read_names(Mesh *mesh, const char *path) {
     fclose(file);
   }
   PetscCallMPI(MPI_Bcast(open_section, MAX_NAME, MPI_CHAR, 0, PETSC_COMM_WORLD));
-  Require(*open_section != '?', "the mesh %s is empty, or is not a Gmsh file: it has no $MeshFormat", path);
+  Require(*open_section != '?', "the mesh %s is empty, or is not in Gmsh's format 2 or 4: it has no $MeshFormat", path);
   Require(!*open_section, "the mesh %s is cut short: it ends in or after %s, with no $EndElements", path, open_section);
   PetscCallMPI(MPI_Bcast(&mesh->num_names, 1, MPIU_INT, 0, PETSC_COMM_WORLD));
   if (rank != 0) PetscCall(PetscMalloc1(mesh->num_names, &mesh->names));

@@ -16,7 +16,7 @@ static const char usage[] =
     "  -degree P            polynomial degree, 1 to 16 (default 2)\n"
     "  -ceed RESOURCE       where the operators run, such as /cpu/self, /gpu/cuda or /auto (default /cpu/self)\n"
     "  -output FILE.vtu     write the solution, for ParaView\n"
-    "  -load_steps N        for hyperelasticity (default 4)\n"
+    "  -load_steps N        for hyperelasticity; a step that fails is halved (default 4)\n"
     "\n"
     "These take GROUP=VALUE,VALUE:GROUP=VALUE,VALUE. A group is a physical name or tag. With no GROUP=, a value holds everywhere.\n"
     "  -dirichlet           fixed values on faces; 'free' leaves a component free, as in left=0:bottom=free,0,free\n"

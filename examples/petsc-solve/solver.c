@@ -7,13 +7,14 @@
 
 #include "examples/petsc-solve/multigrid.h"
 
+enum { MAX_HALVINGS = 5 };
+
 typedef struct {
   const Physics *physics;
   Multigrid      multigrid;
   KSP            ksp;
   SNES           snes;  // NULL for a linear problem
   Vec            local, global, right, change;
-  PetscInt       step;
   PetscReal      fraction;  // of the loads and of the Dirichlet values
   PetscBool      shows_progress;
   Effort        *effort;
@@ -28,8 +29,7 @@ static PetscErrorCode progress_show(KSP ksp, PetscInt iteration, PetscReal resid
   if (!solver->shows_progress) PetscFunctionReturn(0);
   if (solver->snes) {
     PetscCall(SNESGetIterationNumber(solver->snes, &newton_iteration));
-    fprintf(stderr, "load step %d of %d, Newton iteration %d, ", (int)solver->step, (int)solver->physics->settings->load_steps,
-            (int)newton_iteration);
+    fprintf(stderr, "load %.0f%%, Newton iteration %d, ", 100 * (double)solver->fraction, (int)newton_iteration);
   }
   fprintf(stderr, "iteration %d, residual %.1e\033[K\r", (int)iteration, (double)residual);
   PetscFunctionReturn(0);
@@ -84,6 +84,7 @@ static PetscErrorCode solver_advance(Solver *solver, PetscReal increment) {
   PetscCall(multigrid_update(&solver->multigrid));
   PetscCall(space_apply(physics->tangent, &physics->space, physics->fixed_values, &physics->space, solver->right));
   PetscCall(VecAXPBY(solver->right, increment, -increment, physics->load));
+  solver->fraction += increment;
   PetscCall(KSPSolve(solver->ksp, solver->right, solver->change));
   progress_clear(solver);
   PetscCall(KSPGetConvergedReason(solver->ksp, &reason));
@@ -91,29 +92,43 @@ static PetscErrorCode solver_advance(Solver *solver, PetscReal increment) {
   PetscCall(KSPGetResidualNorm(solver->ksp, &residual));
   Require(reason > 0, "the linear solver did not converge: %s after %d iterations, with the residual %.1e%s", KSPConvergedReasons[reason],
           (int)iterations, (double)residual,
-          reason == KSP_DIVERGED_ITS ? ""
-          : solver->step > 1         ? ". The body may be buckling"
-                                     : ". Does -dirichlet hold every part of the mesh?");
+          reason == KSP_DIVERGED_ITS     ? ""
+          : solver->fraction > increment ? ". The body may be buckling"
+                                         : ". Does -dirichlet hold every part of the mesh?");
   PetscCall(VecAXPY(solver->global, 1, solver->change));
   solver->effort->iterations += iterations;
-  solver->fraction += increment;
+
   PetscFunctionReturn(0);
 }
 
-static PetscErrorCode solver_correct(Solver *solver) {
+// Takes one load step. If Newton's method breaks down, it goes back and takes two of half the size.
+static PetscErrorCode solver_step(Solver *solver, PetscReal increment, PetscInt num_halvings) {
   SNESConvergedReason reason;
   PetscInt            newton_iterations, iterations;
+  Vec                 start;
 
   PetscFunctionBeginUser;
+  PetscCall(VecDuplicate(solver->global, &start));
+  PetscCall(VecCopy(solver->global, start));
+  PetscCall(newton_residual(solver->snes, solver->global, solver->right, solver));
+  PetscCall(solver_advance(solver, increment));
   PetscCall(SNESSolve(solver->snes, NULL, solver->global));
   progress_clear(solver);
   PetscCall(SNESGetConvergedReason(solver->snes, &reason));
   PetscCall(SNESGetIterationNumber(solver->snes, &newton_iterations));
   PetscCall(SNESGetLinearSolveIterations(solver->snes, &iterations));
-  Require(reason > 0, "Newton's method did not converge in load step %d of %d: %s after %d iterations. More -load_steps may help",
-          (int)solver->step, (int)solver->physics->settings->load_steps, SNESConvergedReasons[reason], (int)newton_iterations);
   solver->effort->newton_iterations += newton_iterations;
   solver->effort->iterations += iterations;
+  Require(reason > 0 || (num_halvings < MAX_HALVINGS && reason != SNES_DIVERGED_MAX_IT),
+          "Newton's method did not converge at %.3g of the load: %s after %d iterations. The body may buckle or be crushed there; or try "
+          "more -load_steps",
+          (double)solver->fraction, SNESConvergedReasons[reason], (int)newton_iterations);
+  if (reason < 0) {
+    PetscCall(VecCopy(start, solver->global));
+    solver->fraction -= increment;
+    for (int half = 0; half < 2; half++) PetscCall(solver_step(solver, increment / 2, num_halvings + 1));
+  }
+  PetscCall(VecDestroy(&start));
   PetscFunctionReturn(0);
 }
 
@@ -128,15 +143,11 @@ static PetscErrorCode solver_run_newton(Solver *solver) {
   PetscCall(SNESSetJacobian(solver->snes, matrix, preconditioner, newton_tangent, solver));
   PetscCall(SNESSetTolerances(solver->snes, PETSC_DEFAULT, 1e-10, 1e-10, 30, PETSC_DEFAULT));
   PetscCall(KSPSetTolerances(solver->ksp, 1e-8, PETSC_DEFAULT, PETSC_DEFAULT, 1000));
-  // Full steps: on the way to a large bend the residual's norm rises, and a search that forbids this crawls.
+  // This search lowers the energy. The default one lowers the residual's norm, which must rise on the way to a large bend.
   PetscCall(SNESGetLineSearch(solver->snes, &search));
-  PetscCall(SNESLineSearchSetType(search, "basic"));
+  PetscCall(SNESLineSearchSetType(search, SNESLINESEARCHCP));
   PetscCall(SNESSetFromOptions(solver->snes));
-  for (solver->step = 1; solver->step <= num_steps; solver->step++) {
-    PetscCall(newton_residual(solver->snes, solver->global, solver->right, solver));
-    PetscCall(solver_advance(solver, (PetscReal)solver->step / num_steps - solver->fraction));
-    PetscCall(solver_correct(solver));
-  }
+  for (PetscInt step = 0; step < num_steps; step++) PetscCall(solver_step(solver, 1. / num_steps, 0));
   PetscFunctionReturn(0);
 }
 

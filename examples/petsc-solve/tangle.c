@@ -22,7 +22,8 @@ static PetscReal cell_determinant(const Table *table, PetscInt point, const Ceed
   return vector_dot(normal, up);
 }
 
-// Returns the sign of the Jacobian determinant, or 0 if it has no one sign. It may vanish at a node, as at a corner of 180 degrees.
+// Returns the sign of the Jacobian determinant, or 0 if it has no one sign. At a node it may dip a little below zero: Gmsh
+// leaves corners of about 180 degrees where it joins triangles into quadrilaterals, and they do no harm.
 static int cell_orientation(const Mesh *mesh, PetscInt cell, const Table *inside, const Table *at_nodes) {
   const CeedScalar *coordinates = mesh_cell_coordinates(mesh, cell);
   PetscReal         up[3] = {0, 0, mesh->space_dim == 2}, reach = 0;
@@ -33,7 +34,7 @@ static int cell_orientation(const Mesh *mesh, PetscInt cell, const Table *inside
   for (PetscInt q = 0; q < inside->num_points; q++)
     if (!(sign * cell_determinant(inside, q, coordinates, up) > 1e-14 * pow(reach, mesh->dim))) return 0;
   for (PetscInt q = 0; q < at_nodes->num_points; q++)
-    if (sign * cell_determinant(at_nodes, q, coordinates, up) < -1e-6 * fabs(first)) return 0;
+    if (sign * cell_determinant(at_nodes, q, coordinates, up) < -0.05 * fabs(first)) return 0;
   return sign;
 }
 
@@ -93,8 +94,9 @@ static void suspect_describe(const Mesh *mesh, Suspect suspect, PetscMPIInt rank
   if (size > 1) snprintf(owner, sizeof owner, " of rank %d", rank);
   snprintf(text, length, "cell %" PetscInt_FMT "%s (counted from 0), centred at (%g, %g, %g), is tangled: %s", mesh->cells[suspect.cell],
            owner, centre[0], centre[1], centre[2],
-           suspect.severity >= SEVERITY_INVALID ? "its Jacobian determinant vanishes or changes sign"
-                                                : "it is folded over a neighbour, or the mesh lists it twice");
+           suspect.severity >= SEVERITY_INVALID
+               ? "its Jacobian determinant vanishes or changes sign"
+               : "it is folded over a neighbour, or listed twice, as Gmsh's format 2 lists a cell of two groups");
 }
 
 PetscErrorCode mesh_check_cells(const Mesh *mesh) {

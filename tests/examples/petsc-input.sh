@@ -36,7 +36,7 @@ solves_on_a_surface() {
 }
 
 names_tangled_cells() {
-  box dented shape=quadrilateral n=3 push=-0.6
+  box dented shape=quadrilateral n=3 push=-0.7
   refuses_mesh 'cell 0 (counted from 0)' dented
   box folded shape=triangle n=3 push=1.5
   refuses_mesh 'folded over a neighbour' folded
@@ -82,7 +82,8 @@ refuses_mistakes() {
 
 reports_no_convergence() {
   refuses_mesh 'linear solver did not converge' square -ksp_max_it 1
-  refuses_mesh "Newton's method did not converge" square -problem hyperelasticity -load_steps 1 -dirichlet left=0:right=-2,0
+  refuses_mesh "Newton's method did not converge" square -problem hyperelasticity -dirichlet left=0:right=1,0 -snes_max_it 1
+  refuses_mesh 'did not converge' square -problem hyperelasticity -dirichlet left=0:right=-2,0
 }
 
 # With u = x, each point's value is its first coordinate; and the pieces, all the right way round, fill the cube.

@@ -71,6 +71,17 @@ stretches_as_neo_hooke_says() {
   near "$(value maximum 1)" 1 1e-8
 }
 
+# The load would move the tip of a linear beam by its whole length, and one Newton solve cannot get there.
+load_steps_do_not_change_the_answer() {
+  local options=(strip -problem hyperelasticity -dirichlet left=0 -traction 'right=0,-0.008') tip
+  box strip shape=quadrilateral n=1 nx=8 length_x=8
+  solve_on "${options[@]}" -load_steps 10
+  tip=$(value minimum 2)
+  holds "$tip" 'a < -4 && a > -8'
+  solve_on "${options[@]}" -load_steps 1
+  near "$(value minimum 2)" "$tip" 1e-7
+}
+
 # The order is estimated from the last three residuals that are well above rounding.
 newton_converges_quadratically() {
   box strip shape="$1" n=1 nx=4 length_x=4
@@ -113,6 +124,7 @@ check elasticity_converges_in_2d converges triangle elasticity 3 3
 check elasticity_converges_in_3d converges hexahedron elasticity 2 2
 check hyperelasticity_converges_in_2d converges quadrilateral hyperelasticity 3 3
 check hyperelasticity_converges_in_3d converges hexahedron hyperelasticity 2 2
+check load_steps_do_not_change_the_answer load_steps_do_not_change_the_answer
 check takes_sources takes_sources
 check bends_as_beam_theory_says bends_as_beam_theory_says
 check stretches_as_neo_hooke_says stretches_as_neo_hooke_says
