@@ -146,6 +146,10 @@ static PetscErrorCode solver_run_newton(Solver *solver) {
   // This search lowers the energy. The default one lowers the residual's norm, which must rise on the way to a large bend.
   PetscCall(SNESGetLineSearch(solver->snes, &search));
   PetscCall(SNESLineSearchSetType(search, SNESLINESEARCHCP));
+  // An absolute tolerance would depend on the user's units. GAMG's hierarchy would go stale as the body deforms.
+  PetscCall(settings_set_default("-snes_linesearch_atol", "0"));
+  PetscCall(settings_set_default("-pc_gamg_reuse_interpolation", "0"));
+  PetscCall(settings_set_default("-mg_coarse_pc_gamg_reuse_interpolation", "0"));
   PetscCall(SNESSetFromOptions(solver->snes));
   for (PetscInt step = 0; step < num_steps; step++) PetscCall(solver_step(solver, 1. / num_steps, 0));
   PetscFunctionReturn(0);

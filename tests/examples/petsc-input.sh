@@ -83,7 +83,8 @@ refuses_mistakes() {
 reports_no_convergence() {
   refuses_mesh 'linear solver did not converge' square -ksp_max_it 1
   refuses_mesh "Newton's method did not converge" square -problem hyperelasticity -dirichlet left=0:right=1,0 -snes_max_it 1
-  refuses_mesh 'did not converge' square -problem hyperelasticity -dirichlet left=0:right=-2,0
+  box crushed shape=quadrilateral n=1 nx=2
+  refuses_mesh 'did not converge at 0.5' crushed -problem hyperelasticity -degree 1 -dirichlet free,0:left=0:right=-2,0
 }
 
 # With u = x, each point's value is its first coordinate; and the pieces, all the right way round, fill the cube.
