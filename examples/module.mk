@@ -6,7 +6,8 @@ PETSC_OBJECTS  := $(call objects,$(wildcard examples/petsc-solve/*.c))
 
 # A QFunction's source is named by __FILE__. Its header is reached by an absolute path, so a device finds it from any folder.
 $(OBJ)/examples/%.o: examples/%.c $(SETTINGS)
-	$(call say,CC) $(COMPILE) $(EXTRA_FLAGS) -iquote $(call quote,$(CURDIR)) -fno-math-errno -MMD -MP -c $(call quote,$(CURDIR)/$<) -o $@
+	$(call say,CC) $(filter-out -I.,$(COMPILE)) -I$(call quote,$(CURDIR)) $(EXTRA_FLAGS) -fno-math-errno \
+	  -MMD -MP -c $(call quote,$(CURDIR)/$<) -o $@
 
 $(BUILD)/examples/area: $(OBJ)/examples/area.o
 $(BUILD)/examples/solve: $(call objects,$(wildcard examples/solve/*.c))

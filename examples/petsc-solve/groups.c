@@ -2,32 +2,54 @@
 /// Finds physical groups by name or tag. PETSc keeps the tags, as labels; it can keep the names only in place of them.
 #include "examples/petsc-solve/mesh.h"
 
-// Reads the names, and gives the last section that was opened and not closed, if the cells are not all there.
-static PetscErrorCode file_scan(Mesh *mesh, FILE *file, char open_section[MAX_NAME]) {
-  char     *line     = NULL;
+enum { FAULT_SIZE = 2 * MAX_NAME };
+
+static bool text_starts(const char *text, const char *start) { return !strncmp(text, start, strlen(start)); }
+
+// Only the standard headings count, since binary data may hold anything.
+static bool line_opens_section(const char *text) {
+  static const char *const headings[] = {"$MeshFormat", "$PhysicalNames", "$Entities", "$Nodes", "$Elements"};
+
+  for (size_t i = 0; i < PETSC_STATIC_ARRAY_LENGTH(headings); i++)
+    if (text_starts(text, headings[i])) return true;
+  return false;
+}
+
+// Reads the names. If PETSc's reader would refuse the file without saying why, `fault` says it; otherwise it is left empty.
+static PetscErrorCode file_scan(Mesh *mesh, FILE *file, char fault[FAULT_SIZE]) {
+  char     *line = NULL, section[MAX_NAME] = "";
   size_t    capacity = 0;
+  ssize_t   length;
+  bool      is_whole = false;
   GroupName entry;
 
   PetscFunctionBeginUser;
-  while (getline(&line, &capacity, file) >= 0 && !strstr(line, "$EndElements")) {
+  while (!is_whole && !*fault && (length = getline(&line, &capacity, file)) >= 0) {
     const char *text = line + strspn(line, " \t");
 
-    if (!strncmp(text, "$End", 4)) continue;
-    if (!strncmp(text, "$MeshFormat", 11) || !strncmp(text, "$PhysicalNames", 14) || !strncmp(text, "$Entities", 9) ||
-        !strncmp(text, "$Nodes", 6) || !strncmp(text, "$Elements", 9)) {
-      (void)sscanf(text, "%255s", open_section);
-    } else if (!strcmp(open_section, "$PhysicalNames") && sscanf(text, "%d %d \"%255[^\"]", &entry.dim, &entry.tag, entry.name) == 3) {
+    is_whole = memmem(line, length, "$EndElements", 12) != NULL;  // it may follow binary data
+    if (!*section && text_starts(line, "\xef\xbb\xbf")) {
+      snprintf(fault, FAULT_SIZE, "starts with a byte-order mark, which Gmsh's format does not allow: save it without one");
+    } else if (!*section && strstr(line, "\r$End")) {
+      snprintf(fault, FAULT_SIZE, "has lines that end in CR alone: save it with LF or CRLF");
+    } else if (line_opens_section(text)) {
+      (void)sscanf(text, "%255s", section);
+    } else if (!strcmp(section, "$PhysicalNames") && sscanf(text, "%d %d \"%255[^\"]", &entry.dim, &entry.tag, entry.name) == 3) {
       PetscCall(PetscRealloc((mesh->num_names + 1) * sizeof entry, &mesh->names));
       mesh->names[mesh->num_names++] = entry;
     }
   }
-  if (line && strstr(line, "$EndElements")) *open_section = '\0';
   free(line);
+  if (is_whole || *fault) PetscFunctionReturn(0);
+  if (*section)
+    snprintf(fault, FAULT_SIZE, "is cut short: it ends in or after %s, with no $EndElements", section);
+  else
+    snprintf(fault, FAULT_SIZE, "is empty, or is not in Gmsh's format 2 or 4: it has no $MeshFormat");
   PetscFunctionReturn(0);
 }
 
 PetscErrorCode mesh_read_names(Mesh *mesh, const char *path) {
-  char        open_section[MAX_NAME] = "?";
+  char        fault[FAULT_SIZE] = "";
   PetscMPIInt rank;
 
   PetscFunctionBeginUser;
@@ -36,12 +58,11 @@ PetscErrorCode mesh_read_names(Mesh *mesh, const char *path) {
     FILE *file = fopen(path, "rb");
 
     PetscCheck(file, PETSC_COMM_SELF, PETSC_ERR_FILE_OPEN, "cannot open the mesh %s", path);
-    PetscCall(file_scan(mesh, file, open_section));
+    PetscCall(file_scan(mesh, file, fault));
     fclose(file);
   }
-  PetscCallMPI(MPI_Bcast(open_section, MAX_NAME, MPI_CHAR, 0, PETSC_COMM_WORLD));
-  Require(*open_section != '?', "the mesh %s is empty, or is not in Gmsh's format 2 or 4: it has no $MeshFormat", path);
-  Require(!*open_section, "the mesh %s is cut short: it ends in or after %s, with no $EndElements", path, open_section);
+  PetscCallMPI(MPI_Bcast(fault, FAULT_SIZE, MPI_CHAR, 0, PETSC_COMM_WORLD));
+  Require(!*fault, "the mesh %s %s", path, fault);
   PetscCallMPI(MPI_Bcast(&mesh->num_names, 1, MPIU_INT, 0, PETSC_COMM_WORLD));
   if (rank != 0) PetscCall(PetscMalloc1(mesh->num_names, &mesh->names));
   PetscCallMPI(MPI_Bcast(mesh->names, (int)(mesh->num_names * sizeof *mesh->names), MPI_BYTE, 0, PETSC_COMM_WORLD));

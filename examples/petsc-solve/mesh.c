@@ -3,6 +3,7 @@
 #include "examples/petsc-solve/mesh.h"
 
 #include <petscsf.h>
+#include <strings.h>
 
 // Gives the points that other ranks own. `*ghosts` may be NULL, for the points 0 to `*num_ghosts` - 1.
 static PetscErrorCode mesh_get_ghosts(const Mesh *mesh, PetscSF *sf, PetscInt *num_ghosts, const PetscInt **ghosts) {
@@ -41,13 +42,16 @@ static PetscErrorCode mesh_prepare_file(Mesh *mesh, const char *path) {
   PetscCall(PetscTestFile(path, 'r', &is_readable));
   PetscCallMPI(MPI_Bcast(&is_readable, sizeof is_readable, MPI_BYTE, 0, PETSC_COMM_WORLD));
   Require(is_readable, "the mesh %s is missing, or is not a readable file", path);
-  if (!extension || strncmp(extension, ".msh", 4)) PetscFunctionReturn(0);
+  if (!extension || strncasecmp(extension, ".msh", 4)) PetscFunctionReturn(0);
   PetscCall(mesh_read_names(mesh, path));
   // Left to itself, PETSc would drop z from a surface, keep one group of each entity, and glue periodic faces together.
   PetscCall(PetscOptionsHasName(NULL, NULL, "-dm_extrude", &is_extruded));
   if (!is_extruded) PetscCall(settings_set_default("-dm_plex_gmsh_spacedim", "3"));
   PetscCall(settings_set_default("-dm_plex_gmsh_multiple_tags", "1"));
   PetscCall(settings_set_default("-dm_plex_gmsh_periodic", "0"));
+  // PETSc picks its reader by the extension, in lower case only.
+  errors_blame_mesh(path);
+  if (strncmp(extension, ".msh", 4) != 0) PetscCall(DMPlexCreateGmshFromFile(PETSC_COMM_WORLD, path, PETSC_TRUE, &mesh->dm));
   PetscFunctionReturn(0);
 }
 
@@ -64,8 +68,10 @@ static PetscErrorCode mesh_load(Mesh *mesh) {
   PetscCall(settings_set_default("-dm_plex_simplex", "0"));
   PetscCall(settings_set_default("-dm_plex_transform_extrude_use_tensor", "0"));
   errors_blame_mesh(has_file ? path : NULL);
-  PetscCall(DMCreate(PETSC_COMM_WORLD, &mesh->dm));
-  PetscCall(DMSetType(mesh->dm, DMPLEX));
+  if (!mesh->dm) {
+    PetscCall(DMCreate(PETSC_COMM_WORLD, &mesh->dm));
+    PetscCall(DMSetType(mesh->dm, DMPLEX));
+  }
   PetscCall(DMSetFromOptions(mesh->dm));
   errors_blame_mesh(NULL);
 

@@ -21,8 +21,8 @@ reads_crlf_and_odd_paths() {
   solve_on bent -dirichlet left=0:top=1 -conductivity 'far half=5'
   local norm
   norm=$(value 'l2 norm')
-  sed 's/$/\r/' "$scratch/bent.msh" >"$scratch/pièce 1.msh"
-  solve_on 'pièce 1' -dirichlet left=0:top=1 -conductivity 'far half=5'
+  sed 's/$/\r/' "$scratch/bent.msh" >"$scratch/pièce 1.MSH"
+  run petsc-solve -dm_plex_filename 'pièce 1.MSH' -dirichlet left=0:top=1 -conductivity 'far half=5'
   near "$(value 'l2 norm')" "$norm" 1e-12
 }
 
@@ -54,6 +54,8 @@ refuses_damaged_files() {
   refuses_mesh 'absent.msh is missing' absent
   : >"$scratch/empty.msh"
   refuses_mesh 'is empty' empty
+  { printf '\xef\xbb\xbf' && cat "$scratch/square.msh"; } >"$scratch/marked.msh"
+  refuses_mesh 'byte-order mark' marked
   head -n 20 "$scratch/square.msh" >"$scratch/short.msh"
   refuses_mesh 'cut short' short
   head -c -20 "$scratch/square.msh" >"$scratch/short.msh"
