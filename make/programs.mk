@@ -24,7 +24,9 @@ $(BUILD)/bakeoff: benchmarks/bakeoff.c benchmarks/bakeoff-qf.h $(LIBRARY) $(SETT
 	  $(call quote,$(abspath $<)) $(LIBRARY) $(RPATH) -Wl,--as-needed $(SYSTEM_LIBS) $(LENIENT) -o $@
 
 TEST_PROGRAMS := $(TEST_AREAS:%=$(BUILD)/tests/%)
-test-programs: lib tools examples $(if $(HAVE_PETSC),$(PETSC_EXAMPLES)) $(TEST_PROGRAMS) $(TEST_EXTRAS)
+# The tests of the build read every area's objects.
+NEEDED_AREAS  := $(if $(filter build,$(or $(AREAS),build)),$(TEST_AREAS),$(filter $(AREAS),$(TEST_AREAS)))
+test-programs: lib tools examples $(if $(HAVE_PETSC),$(PETSC_EXAMPLES)) $(NEEDED_AREAS:%=$(BUILD)/tests/%) $(TEST_EXTRAS)
 
 $(OBJ)/tests/harness/main.o: EXTRA_FLAGS += -DTEST_SOURCE_ROOT=$(call c_string,$(CURDIR)) -DTEST_BUILD=$(call c_string,$(BUILD))
 

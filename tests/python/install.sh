@@ -26,7 +26,7 @@ example_runs() {
 
 installs() {
   $pip uninstall --yes sumfact
-  $pip install --no-compile "sumfact[symbolic] @ $1"
+  $pip install --no-compile "$1"
   example_runs
   test -f "$scratch"/env/lib/python*/site-packages/sumfact/include/ceed/types.h
 }
@@ -46,8 +46,8 @@ elif [ ! -x .deps/python/bin/python ]; then
   skip_missing install "the Python environment"
 else
   check packages_build prepare
-  check wheel_installs installs "file://$(echo "$scratch"/dist/*.whl)"
-  check source_package_installs installs "file://$(echo "$scratch"/dist/*.tar.gz)"
+  check wheel_installs installs "$(echo "$scratch"/dist/*.whl)[symbolic]"
+  check source_package_installs installs "$(echo "$scratch"/dist/*.tar.gz)"
   check git_url_installs installs "git+file://$scratch/repository"
   check package_uses_an_installed_library uses_another_library
 fi
