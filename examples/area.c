@@ -10,6 +10,11 @@
 #include <ceed.h>
 #include <math.h>
 
+// Where the compiler ran, from which the QFunction's source is named. The Makefile sets it.
+#ifndef SOURCE_ROOT
+#define SOURCE_ROOT "."
+#endif
+
 enum {
   CELLS  = 12,              // side by side around the ring
   DEGREE = 4,               // of the polynomials that give a cell its shape
@@ -49,6 +54,7 @@ int main(int argc, char **argv) {
   // 1. The resource says where the work runs. Nothing below depends on it.
   Ceed ceed;
   CeedInit(argc > 1 ? argv[1] : "/cpu/self", &ceed);
+  CeedAddJitSourceRoot(ceed, SOURCE_ROOT);
 
   // 2. Vectors move between the host and the device as needed.
   CeedVector x, node_areas;

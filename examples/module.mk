@@ -4,10 +4,8 @@ EXAMPLES       := $(BUILD)/examples/area $(BUILD)/examples/solve
 PETSC_EXAMPLES := $(BUILD)/examples/petsc-solve
 PETSC_OBJECTS  := $(call objects,$(wildcard examples/petsc-solve/*.c))
 
-# A QFunction's source is named by __FILE__. Its header is reached by an absolute path, so a device finds it from any folder.
-$(OBJ)/examples/%.o: examples/%.c $(SETTINGS)
-	$(call say,CC) $(filter-out -I.,$(COMPILE)) -I$(call quote,$(CURDIR)) $(EXTRA_FLAGS) -fno-math-errno \
-	  -MMD -MP -c $(call quote,$(CURDIR)/$<) -o $@
+# A QFunction's source is named relative to where the compiler ran. With that folder, a device finds it from any other.
+$(OBJ)/examples/%.o: EXTRA_FLAGS += -DSOURCE_ROOT=$(call c_string,$(CURDIR)) -fno-math-errno
 
 $(BUILD)/examples/area: $(OBJ)/examples/area.o
 $(BUILD)/examples/solve: $(call objects,$(wildcard examples/solve/*.c))

@@ -7,6 +7,11 @@
 
 _Static_assert(_Generic((PetscScalar)0, CeedScalar : 1, default : 0), "petsc-solve needs a real PETSc of the library's precision");
 
+// Where the compiler ran, from which the QFunctions' sources are named. The Makefile sets it.
+#ifndef SOURCE_ROOT
+#define SOURCE_ROOT "."
+#endif
+
 static const char usage[] =
     "Usage: petsc-solve [OPTION]...\n"
     "Solves a finite-element problem on a mesh. With no condition or load, it solves a manufactured one and prints the error.\n"
@@ -76,6 +81,7 @@ static PetscErrorCode field_open(const char *resource, Field *field) {
 
   if (*runtime && size > 1 && !strstr(resource, "device_id")) PetscCall(ceed_take_turn(runtime, &field->ceed));
   CeedTry(CeedSetErrorHandler(field->ceed, errors_report_ceed));
+  CeedTry(CeedAddJitSourceRoot(field->ceed, SOURCE_ROOT));
   PetscCall(settings_set_default("-dm_vec_type", is_cuda ? "cuda" : is_hip ? "hip" : VECSTANDARD));
   PetscCall(PetscOptionsFindPair(NULL, NULL, "-dm_vec_type", &name, NULL));
   field->mem_type = name && (is_cuda || is_hip) && !strcmp(name, runtime) ? CEED_MEM_DEVICE : CEED_MEM_HOST;

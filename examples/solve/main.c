@@ -9,6 +9,11 @@
 #include "examples/solve/equation.h"
 #include "examples/solve/qfunctions.h"
 
+// Where the compiler ran, from which the QFunctions' sources are named. The Makefile sets it.
+#ifndef SOURCE_ROOT
+#define SOURCE_ROOT "."
+#endif
+
 // The library calls this on any error, so no other code here looks at what a call returns.
 static int library_fail(Ceed ceed, const char *file, int line, const char *function, int code, const char *format, va_list *args) {
   char message[4096];
@@ -88,6 +93,7 @@ int main(int argc, char **argv) {
   if (CeedInit(options.resource, &ceed))
     fail("the resource %s is unknown or unusable here. Try /cpu/self or /auto; sumfact-info lists the devices", options.resource);
   CeedSetErrorHandler(ceed, library_fail);
+  CeedAddJitSourceRoot(ceed, SOURCE_ROOT);
   if (options.output && !(output = fopen(options.output, "w"))) fail("cannot write %s: %s", options.output, strerror(errno));
   CeedGetResource(ceed, &resource);
   printf("resource: %s\nproblem: %s\ndimension: %d\ndegree: %d\n", resource, options.problem->name, options.dim, options.degree);
