@@ -26,18 +26,23 @@ static bool compiles(const GpuProgram *program, const char **message) {
 
 static int host_unused(void *ctx, const CeedInt Q, const CeedScalar *const *in, CeedScalar *const *out) { return 1; }
 
-static bool qfunction_compiles(const char *source, const char **message) {
-  CeedQFunction qf;
-  Text          text = {0};
-  CHECK_OK(CeedQFunctionCreateInterior(test_ceed("/cpu/self/ref"), 1, host_unused, source, &qf));
-  CHECK_OK(CeedQFunctionAddInput(qf, "u", 2, CEED_EVAL_NONE));
-  CHECK_OK(CeedQFunctionAddOutput(qf, "v", 16, CEED_EVAL_NONE));
+// Destroys the function.
+static bool staged_compiles(CeedQFunction qf, const char **message) {
+  Text       text    = {0};
   GpuProgram program = staged_qfunction_program(qf, 64, &text);
   program.kernels    = memcpy(test_allocate(text.length + 1, 1), text.data, text.length);
   text_release(&text);
   const bool is_ok = compiles(&program, message);
   CHECK_OK(CeedQFunctionDestroy(&qf));
   return is_ok;
+}
+
+static bool qfunction_compiles(const char *source, const char **message) {
+  CeedQFunction qf;
+  CHECK_OK(CeedQFunctionCreateInterior(test_ceed("/cpu/self/ref"), 1, host_unused, source, &qf));
+  CHECK_OK(CeedQFunctionAddInput(qf, "u", 2, CEED_EVAL_NONE));
+  CHECK_OK(CeedQFunctionAddOutput(qf, "v", 16, CEED_EVAL_NONE));
+  return staged_compiles(qf, message);
 }
 
 TEST_ONCE(staged_kernels_compile_for_cuda_without_spills) {
@@ -55,6 +60,16 @@ TEST_ONCE(sources_in_c_and_cpp_compile_for_cuda) {
   for (size_t i = 0; i < sizeof sources / sizeof *sources; i++) {
     const char *log;
     if (!qfunction_compiles(sources[i], &log)) FAIL("%s", log);
+  }
+}
+
+TEST_ONCE(gallery_functions_compile_for_cuda) {
+  const char *names[] = {"Mass3DBuild", "Vector3Poisson3DApply"};
+  for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+    CeedQFunction qf;
+    const char   *log;
+    CHECK_OK(CeedQFunctionCreateInteriorByName(test_ceed("/cpu/self/ref"), names[i], &qf));
+    if (!staged_compiles(qf, &log)) FAIL("%s", log);
   }
 }
 
