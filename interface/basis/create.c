@@ -176,16 +176,10 @@ int CeedBasisReference(CeedBasis basis) {
   return CEED_ERROR_SUCCESS;
 }
 
-int CeedBasisReferenceCopy(CeedBasis basis, CeedBasis *basis_copy) {
-  REQUIRE(basis, basis_copy);
-  return object_reference_copy(basis, basis_copy);
-}
+int CeedBasisReferenceCopy(CeedBasis basis, CeedBasis *basis_copy) { return object_reference_copy(basis, basis_copy); }
 
 int CeedBasisGetCeed(CeedBasis basis, Ceed *ceed) { return CeedObjectGetCeed((CeedObject)basis, ceed); }
 
 Ceed CeedBasisReturnCeed(CeedBasis basis) { return object_ceed(basis); }
 
-int CeedBasisDestroy(CeedBasis *basis) {
-  REQUIRE_ON(NULL, basis);
-  return object_destroy(basis);
-}
+int CeedBasisDestroy(CeedBasis *basis) { return object_destroy(basis); }
