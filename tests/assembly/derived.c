@@ -139,7 +139,7 @@ BOX_TEST(multiplicity_counts_the_sub_operators_at_each_entry) {
 }
 
 BOX_TEST(the_fdm_inverse_of_one_element_inverts_its_mass_matrix) {
-  for (CeedInt dim = 1; dim <= 3; dim += 1 + resource_compiles(ceed)) {
+  for (CeedInt dim = 1; dim <= 3; dim += 1 + resource_compiles()) {
     const Box    box = box_build((Box){.ceed = ceed, .dim = dim, .cells = 1, .degree = 2, .points_1d = 4, .num_comp = dim == 1 ? 3 : 1});
     CeedOperator op  = box_mass(&box), inverse;
     CeedVector   x   = new_random(ceed, box.length);

@@ -3,7 +3,7 @@
 #include "tests/operator/two-outputs-qf.h"
 
 BOX_TEST(mass_and_poisson_give_exact_integrals) {
-  for (CeedInt dim = 1; dim <= 3; dim += 1 + resource_compiles(ceed)) {
+  for (CeedInt dim = 1; dim <= 3; dim += 1 + resource_compiles()) {
     const Box  box    = box_of(ceed, dim, 3, 2);
     CeedVector square = box_monomial(&box, 2);
 
@@ -13,7 +13,7 @@ BOX_TEST(mass_and_poisson_give_exact_integrals) {
 }
 
 BOX_TEST(order_16_is_exact) {
-  const Box  box = box_of(ceed, resource_compiles(ceed) ? 2 : 3, 2, 16);
+  const Box  box = box_of(ceed, resource_compiles() ? 2 : 3, 2, 16);
   CeedVector u   = box_monomial(&box, 16);
 
   CHECK_NEAR(dot(u, applied(box_poisson(&box), u)), 256. / 31, 100 * TEST_TOLERANCE);
@@ -151,7 +151,7 @@ BOX_TEST(a_failing_qfunction_fails_the_apply_on_the_host) {
   bool           is_valid;
 
   *data = (ScaledContext){.factor = 2, .fails = 1};
-  if (!ceed_is_on_device(ceed)) {
+  if (!resource_is_device()) {
     CHECK(CeedOperatorApplyAdd(op, x, y, NOW) && sum(y) == 21);
     CHECK(CeedOperatorApply(op, x, unset, NOW));
     CHECK_OK(CeedVectorHasValidArray(unset, &is_valid));

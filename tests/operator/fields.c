@@ -51,7 +51,7 @@ BOX_TEST(objects_of_another_ceed_are_refused_on_a_device) {
   const Box    box = box_of(test_ceed("/cpu/self/ref"), 1, 3, 2);
   CeedOperator op  = new_operator(ceed, new_gallery(ceed, "MassApply"));
 
-  CHECK(CeedOperatorSetField(op, "u", box.restriction, box.basis, ACTIVE) == (ceed_is_on_device(ceed) ? CEED_ERROR_INCOMPATIBLE : 0));
+  CHECK(CeedOperatorSetField(op, "u", box.restriction, box.basis, ACTIVE) == (resource_is_device() ? CEED_ERROR_INCOMPATIBLE : 0));
 }
 
 BOX_TEST(getters_return_what_was_set) {

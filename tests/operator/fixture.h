@@ -24,11 +24,7 @@ static inline void vector_read(CeedVector vector, CeedScalar *values) {
 
 static inline bool resource_fuses(void) { return !strstr(test_resource(), "/ref") && !strstr(test_resource(), "/memcheck"); }
 
-static inline bool ceed_is_on_device(Ceed ceed) {
-  CeedMemType type;
+// An OpenCL CPU device counts: it has its own memory, though it tells clients to prefer the host's.
+static inline bool resource_is_device(void) { return !strstr(test_resource(), "/cpu/self"); }
 
-  CHECK_OK(CeedGetPreferredMemType(ceed, &type));
-  return type == CEED_MEM_DEVICE;
-}
-
-static inline bool resource_compiles(Ceed ceed) { return ceed_is_on_device(ceed) || strstr(test_resource(), "/gen"); }
+static inline bool resource_compiles(void) { return resource_is_device() || strstr(test_resource(), "/gen"); }

@@ -51,7 +51,7 @@ BOX_TEST(points_must_fit_the_fields) {
   CHECK_OK(CeedOperatorView(op, stdout));
   CHECK_CONTAINS(test_output(), "CeedOperator AtPoints - MassApply\n  2 elements with 3 max points each\n");
 
-  num_points = ceed_is_on_device(ceed) ? 3 : 2;
+  num_points = resource_is_device() ? 3 : 2;
   CHECK_OK(CeedBasisGetFlopsEstimate(box.basis, CEED_NOTRANSPOSE, CEED_EVAL_INTERP, true, num_points, &basis[0]));
   CHECK_OK(CeedBasisGetFlopsEstimate(box.basis, CEED_TRANSPOSE, CEED_EVAL_INTERP, true, num_points, &basis[1]));
   CHECK_OK(CeedOperatorGetFlopsEstimate(op, &flops));

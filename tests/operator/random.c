@@ -282,7 +282,7 @@ static void case_run(Ceed ceed, uint64_t seed, bool is_mesh, bool checks_all) {
 
 static void cases_run(Ceed ceed, bool is_mesh) {
   const char    *seed = getenv("SUMFACT_TEST_SEED"), *cases = getenv("SUMFACT_TEST_CASES");
-  const bool     compiles = resource_compiles(ceed);
+  const bool     compiles = resource_compiles();
   const uint64_t first    = seed ? strtoull(seed, NULL, 10) : 1,
                  count    = cases ? strtoull(cases, NULL, 10) : (compiles ? 12 : (is_mesh ? 40 : 120));
 

@@ -7,7 +7,7 @@ BOX_TEST(openmp_threads_add_into_one_array) {
 #ifndef _OPENMP
   SKIP("the build has no OpenMP");
 #endif
-  if (ceed_is_on_device(ceed)) SKIP("a borrowed host array is not shared on a device");
+  if (resource_is_device()) SKIP("a borrowed host array is not shared on a device");
 
   const Box    box  = box_of(ceed, 2, 12, 2);
   CeedOperator mass = box_mass(&box), ops[NUM_THREADS];
