@@ -21,7 +21,7 @@ find   = $(sort $(foreach entry,$(wildcard $(1:=/*)),$(call find,$(entry),$2) $(
 # probe FLAGS: 1 if the compiler accepts an empty file with these flags.
 probe  = $(shell $(CC) $(CPPFLAGS) -x c /dev/null $1 -o /dev/null >/dev/null 2>&1 && echo 1)
 # say VERB: starts a recipe line, which prints as the verb and its target unless V=1.
-say    = $(if $(call is_on,$(V)),,@printf '%-6s %s\n' $1 $@;) mkdir -p $(@D);
+say    = $(if $(call is_on,$(V))$(findstring s,$(firstword -$(MAKEFLAGS))),,@printf '%-6s %s\n' $1 $@;) mkdir -p $(@D);
 
 ifeq ($(filter single double,$(PRECISION)),)
 $(error PRECISION is '$(PRECISION)', and must be single or double)

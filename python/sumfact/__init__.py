@@ -1,7 +1,7 @@
 """Matrix-free finite-element operators on CPUs and GPUs. `import sumfact as libceed` runs scripts that were written for libCEED."""
 
 from ._exchange import DeviceArray as DeviceArray
-from ._library import Error as Error, lib as lib
+from ._library import Error as Error, ffi as ffi, lib as lib
 from .basis import (
     Basis as Basis,
     BasisH1 as BasisH1,

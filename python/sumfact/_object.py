@@ -27,7 +27,7 @@ def handle_of(value: Any, ctype: str) -> Any:
     """The C handle of an argument, which must wrap this type."""
     if getattr(value, "_ctype", None) != ctype:
         hint = ": wrap an array with ceed.asvector(array)" if ctype == "CeedVector" else ""
-        raise TypeError(f"expected a {ctype.removeprefix('Ceed') or ctype}, not {type(value).__name__}{hint}")
+        raise TypeError(f"expected a {ctype}, not {type(value).__name__}{hint}")
     return value._handle
 
 

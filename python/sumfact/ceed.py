@@ -11,10 +11,10 @@ from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
 import numpy as np
 
 from . import _exchange, basis, context, operators, qfunctions, restriction, vector
-from ._arrays import SCALAR, Array, copied
+from ._arrays import SCALAR, Array
 from ._library import Error, ffi, from_c, lib, to_c
 from ._object import Gate, Object
-from .constants import MEM_DEVICE, MEM_HOST, USE_POINTER
+from .constants import GAUSS, GAUSS_LOBATTO, MEM_DEVICE, MEM_HOST, USE_POINTER
 
 Arguments = ParamSpec("Arguments")
 Made = TypeVar("Made")
@@ -67,20 +67,18 @@ class Ceed(Object):
         """Adds a folder in which C QFunctions and their includes are looked up."""
         self._call(lib.CeedAddJitSourceRoot, to_c(os.path.join(folder, "")))
 
-    def _quadrature(self, rule: Any, q: int, least: int) -> tuple[Array, Array]:
-        if q < least:
-            raise Error(f"this quadrature needs at least {least} points, not {q}", lib.CEED_ERROR_DIMENSION)
-        points, weights = ffi.new("CeedScalar[]", q), ffi.new("CeedScalar[]", q)
-        self._gate.call(rule, q, points, weights)
-        return copied(points, q), copied(weights, q)
+    def _quadrature(self, q: int, qmode: int) -> tuple[Array, Array]:
+        # C's own quadrature functions have no Ceed, so they would abort on an error.
+        line = basis.BasisTensorH1Lagrange(self, 1, 1, 2, q, qmode)
+        return line.get_q_ref_1d().copy(), line.get_q_weight_1d().copy()
 
     def gauss_quadrature(self, q: int) -> tuple[Array, Array]:
         """The points and weights of the Gauss rule on [-1, 1]."""
-        return self._quadrature(lib.CeedGaussQuadrature, q, 1)
+        return self._quadrature(q, GAUSS)
 
     def lobatto_quadrature(self, q: int) -> tuple[Array, Array]:
         """The points and weights of the Gauss-Lobatto rule on [-1, 1]."""
-        return self._quadrature(lib.CeedLobattoQuadrature, q, 2)
+        return self._quadrature(q, GAUSS_LOBATTO)
 
     def asvector(self, array: Any) -> vector.Vector:
         """A vector on the memory of a NumPy, CuPy, PyTorch or other DLPack array, in C order and with no copy.

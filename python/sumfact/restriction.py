@@ -76,6 +76,9 @@ class _Restriction(Object):
         """The strides of (node, component, element) in an E-vector."""
         return self._layout(lib.CeedElemRestrictionGetELayout)
 
+    # Its name in libCEED 0.12.
+    get_layout = get_e_layout
+
 
 class TransposeElemRestriction:
     """The transpose of a restriction."""

@@ -6,7 +6,7 @@ root=$PWD tree="$scratch/source tree é" moved="$scratch/moved prefix"
 export PATH="/usr/lib/ccache:$PATH"
 unset BUILD LIBDIR
 
-tree_make() { make -C "$tree" -j2 OPT=-O0 "$@"; }
+tree_make() { make --no-print-directory -C "$tree" -j2 OPT=-O0 "$@"; }
 
 # client_runs SCALAR_BYTES RESOURCES FLAG...
 client_runs() {
@@ -30,9 +30,9 @@ build_tree_serves_as_a_prefix() {
 }
 
 rebuilds_only_what_changed() {
-  [ -z "$(tree_make -s lib)" ]
+  [ -z "$(tree_make lib)" ]
   touch "$tree/backends/jit/embedded.h"
-  tree_make -s lib | grep embedded.o
+  tree_make lib | grep embedded.o
 }
 
 static_single_precision_installs() {

@@ -41,8 +41,9 @@ def test_abort_handler_ends_the_process():
 def test_quadrature_integrates_polynomials(host):
     for (points, weights), degree in ((host.gauss_quadrature(4), 6), (host.lobatto_quadrature(4), 4)):
         assert weights @ points**degree == pytest.approx(2 / (degree + 1))
-    with pytest.raises(sf.Error, match="at least 2"):
-        host.lobatto_quadrature(1)
+    for count in (1, 10**6):
+        with pytest.raises(sf.Error, match=str(count)):
+            host.lobatto_quadrature(count)
 
 
 def test_vector_arithmetic(ceed):

@@ -72,7 +72,7 @@ def test_mistakes_raise_and_leave_the_operator_usable(host):
     with pytest.raises(sf.Error, match="field"):
         host.Operator(host.QFunctionByName("MassApply")).check()
     operator = line_mass(host)
-    with pytest.raises(TypeError, match=r"expected a Vector, not ndarray.*asvector"):
+    with pytest.raises(TypeError, match=r"expected a CeedVector, not ndarray.*asvector"):
         operator.apply(U, host.Vector(9))
     with pytest.raises(sf.Error, match="9"):
         operator.apply(vector_of(host, U), host.Vector(8))
