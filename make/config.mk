@@ -13,6 +13,7 @@ OBJCOPY   ?= $(shell $(CC) -print-prog-name=objcopy)
 PKG_CONFIG ?= pkg-config
 
 empty :=
+comma := ,
 space := $(empty) $(empty)
 quote  = '$(subst ','\'',$1)'
 is_on  = $(filter-out 0 no,$1)

@@ -10,8 +10,7 @@ PKG_FILE        := $(LIBDIR)/pkgconfig/ceed.pc
 
 # How a program links with the library. Its recipe is `$(LINK_PROGRAM)`, and its prerequisites are its objects and $(LIBRARY).
 RPATH        = -Xlinker -rpath -Xlinker $(call quote,$(abspath $(LIBDIR)))
-LINK_PROGRAM = $(call say,LINK) $(LINK) $(filter %.o,$^) $(filter %.so %.a,$^) $(RPATH) $(EXTRA_LIBS) -Wl,--as-needed $(SYSTEM_LIBS) $(LDLIBS) $(LENIENT) -o $@
-LENIENT      = -Wl,--unresolved-symbols=ignore-all -Wl,--export-dynamic
+LINK_PROGRAM = $(call say,LINK) $(LINK) $(filter %.o,$^) $(filter %.so %.a,$^) $(RPATH) $(EXTRA_LIBS) -Wl,--as-needed $(SYSTEM_LIBS) $(LDLIBS) -o $@
 
 TOOLS := $(patsubst tools/%.c,$(BUILD)/bin/%,$(wildcard tools/*.c))
 

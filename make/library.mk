@@ -35,11 +35,12 @@ $(OBJ)/embedded.o: $(BUILD)/generated/embedded.c backends/jit/embedded.h $(SETTI
 
 stamp_objects = $(LIB_OBJECTS)
 
+# clang leaves a sanitizer's runtime for the program to supply.
+NO_UNDEFINED := $(if $(findstring -fsanitize,$(LINK)),,-Wl$(comma)--no-undefined)
+
 # The library stays loaded once opened, because OpenMP's and the drivers' threads outlive a dlclose.
 $(LIBDIR)/libceed.so: $(LIB_OBJECTS) $(OBJ)/objects.stamp
-	$(call say,LINK) $(CC) -r -nostdlib $(LIB_OBJECTS) -o $(OBJ)/weak.o && \
-	  $(OBJCOPY) -w -W '*_backend' -W '*_runtime' -W '*_compiler' -W 'CEED_*' $(OBJ)/weak.o && \
-	  $(LINK) -shared -Wl,-soname,libceed.so -Wl,-z,nodelete $(OBJ)/weak.o -Wl,--as-needed $(SYSTEM_LIBS) $(LDLIBS) -o $@
+	$(call say,LINK) $(LINK) -shared -Wl,-soname,libceed.so -Wl,-z,nodelete $(NO_UNDEFINED) $(LIB_OBJECTS) -Wl,--as-needed $(SYSTEM_LIBS) $(LDLIBS) -o $@
 
 # One object with its hidden names made local, so that they cannot clash with a client's.
 $(LIBDIR)/libceed.a: $(LIB_OBJECTS) $(OBJ)/objects.stamp
