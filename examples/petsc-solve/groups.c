@@ -32,6 +32,8 @@ static PetscErrorCode file_scan(Mesh *mesh, FILE *file, char fault[FAULT_SIZE]) 
       snprintf(fault, FAULT_SIZE, "starts with a byte-order mark, which Gmsh's format does not allow: save it without one");
     } else if (!*section && strstr(line, "\r$End")) {
       snprintf(fault, FAULT_SIZE, "has lines that end in CR alone: save it with LF or CRLF");
+    } else if (!strcmp(section, "$MeshFormat") && (strstr(line, " 1 8\r") || strstr(line, " 1 4\r"))) {
+      snprintf(fault, FAULT_SIZE, "is binary, and a change to CRLF line ends has altered its data: copy it again as a binary file");
     } else if (line_opens_section(text)) {
       (void)sscanf(text, "%255s", section);
     } else if (!strcmp(section, "$PhysicalNames") && sscanf(text, "%d %d \"%255[^\"]", &entry.dim, &entry.tag, entry.name) == 3) {

@@ -1,5 +1,6 @@
 /// @file
 /// Solves on a mesh from DMPlex, with PETSc's solvers and the library's operators, on any number of MPI ranks.
+#include <ctype.h>
 #include <sumfact.h>
 
 #include "examples/petsc-solve/solver.h"
@@ -156,7 +157,7 @@ static PetscErrorCode program_run(void) {
   Vec             u;
 
   PetscFunctionBeginUser;
-  PetscCall(errors_install());
+
   PetscCall(settings_read(&settings));
   PetscCall(field_open(settings.resource, &physics.field));
   PetscCall(mesh_create(&mesh));
@@ -177,22 +178,39 @@ static PetscErrorCode program_run(void) {
   PetscFunctionReturn(0);
 }
 
+static bool word_is_option(const char *word) { return word[0] == '-' && (isalpha((unsigned char)word[1]) || word[1] == '-'); }
+
+// PETSc would drop a stray word, and all but the last use of an option, and so solve another problem than the one meant.
+static PetscErrorCode words_check(int argc, char **argv) {
+  static const char *const lists[] = {"-dirichlet", "-flux",         "-traction", "-source",       "-body_force",
+                                      "-density",   "-conductivity", "-young",    "-poisson_ratio"};
+
+  PetscFunctionBeginUser;
+  for (int i = 1; i < argc; i++)
+    Require(word_is_option(argv[i]) || (i > 1 && word_is_option(argv[i - 1])),
+            "'%s' belongs to no option. A mesh goes after -dm_plex_filename, and groups are joined by ':'", argv[i]);
+  for (size_t k = 0; k < PETSC_STATIC_ARRAY_LENGTH(lists); k++) {
+    int count = 0;
+
+    for (int i = 1; i < argc; i++) count += !strcmp(argv[i], lists[k]);
+    Require(count < 2, "%s is given %d times. Give it once, with the groups joined by ':'", lists[k], count);
+  }
+  PetscFunctionReturn(0);
+}
+
 int main(int argc, char **argv) {
   for (int i = 1; i < argc; i++) {
-    const bool asks = !strcmp(argv[i], "-help") || !strcmp(argv[i], "--help") || !strcmp(argv[i], "-h");
+    static char yes[] = "yes";
 
-    if (asks && (i + 1 == argc || strcmp(argv[i + 1], "all") != 0)) return fputs(usage, stdout) < 0;
-  }
-  // PETSc ignores a word that follows no option, and would solve on its default mesh.
-  if (argc > 1 && argv[1][0] != '-') {
-    fprintf(stderr, "petsc-solve: '%s' is not an option; a mesh goes after -dm_plex_filename\n", argv[1]);
-    return 1;
+    if (strcmp(argv[i], "-help") != 0 && strcmp(argv[i], "--help") != 0 && strcmp(argv[i], "-h") != 0) continue;
+    if (i + 1 == argc || strcmp(argv[i + 1], "all") != 0) return fputs(usage, stdout) < 0;
+    argv[i + 1] = yes;
   }
   if (PetscInitialize(&argc, &argv, NULL, usage)) return 1;
-  if (program_run()) {
+  if (errors_install() || words_check(argc, argv) || program_run()) {
     // Every rank is here, or the error handler has aborted. PetscFinalize would list the options that the run never reached.
     MPI_Finalize();
     return 1;
   }
-  return PetscFinalize() ? 1 : 0;
+  return PetscPopErrorHandler() || PetscFinalize();
 }

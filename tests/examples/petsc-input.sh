@@ -76,6 +76,8 @@ refuses_mistakes() {
   refuses_mesh "not '0'" square -degree 0
   refuses_mesh '-degre is not an option' square -degre 3
   refuses_mesh '-traction is not an option of -problem poisson' square -traction right=1
+  refuses_mesh "'right=1' belongs to no option" square -dirichlet left=0 right=1
+  refuses_mesh '-dirichlet is given 2 times' square -dirichlet left=0 -dirichlet right=1
   refuses_mesh /cpu/none square -ceed /cpu/none
   refuses_mesh 'cannot write missing/u.vtu' square -output missing/u.vtu
   run petsc-solve -help
