@@ -72,7 +72,7 @@ every_kernel_family_compiles() {
 }
 
 mkdir "$scratch/seen"
-for vendor in "level-zero spirv $(command -v ocloc || echo ocloc) pvc" "hip hiprtc .deps/rocm/lib/libhiprtc.so.6 gfx90a gfx942"; do
+for vendor in "level-zero level-zero $(command -v ocloc || echo ocloc) pvc" "hip hiprtc .deps/rocm/lib/libhiprtc.so.6 gfx90a gfx942"; do
   read -r double suffix compiler targets <<<"$vendor"
   for name in scalar_kernels_do_not_spill every_kernel_family_compiles; do
     if [ -e "$compiler" ] && tests/doubles/with "$double" true 2>/dev/null; then
