@@ -6,6 +6,9 @@
 
 enum { MAX_DRIVERS = 16, MAX_DEVICES = 128, MAX_QUEUE_GROUPS = 16, MAX_MEMORIES = 8, THREAD_REGISTERS = 128 };
 
+// As in jit-source/dialect/level-zero.h. Every Intel GPU has it.
+enum { SUBGROUP_WIDTH = 16 };
+
 // Kernels index arrays of any size with 64 bits.
 #define BUILD_FLAGS "-ze-opt-greater-than-4GB-buffer-required"
 
@@ -91,19 +94,18 @@ static bool handle_describe(ze_device_handle_t device, Capabilities *capabilitie
       !ZE_CALL(fault, zeDeviceGetModuleProperties, device, &module)) {
     return false;
   }
-  // A group must fit a subslice even if the compiler picks the narrowest subgroups.
-  const uint32_t width        = general.physicalEUSimdWidth;
+  // A group must fit a subslice.
   const uint32_t unit_threads = general.numEUsPerSubslice * general.numThreadsPerEU;
-  const uint32_t group_limit  = unit_threads * width / (has_large_registers(&general) ? 2 : 1);
+  const uint32_t group_limit  = unit_threads * SUBGROUP_WIDTH / (has_large_registers(&general) ? 2 : 1);
 
   *capabilities = (Capabilities){
       .is_gpu            = general.type != ZE_DEVICE_TYPE_CPU,
       .compute_units     = (int)(general.numSlices * general.numSubslicesPerSlice),
-      .subgroup_width    = width ? (int)width : 1,
+      .subgroup_width    = SUBGROUP_WIDTH,
       .max_block_threads = (int)(group_limit && group_limit < compute.maxGroupSizeX ? group_limit : compute.maxGroupSizeX),
       .max_shared_bytes  = compute.maxSharedLocalMemory,
       .unit_shared_bytes = compute.maxSharedLocalMemory,
-      .unit_registers    = (int)(unit_threads * width * THREAD_REGISTERS),
+      .unit_registers    = (int)(unit_threads * general.physicalEUSimdWidth * THREAD_REGISTERS),
       .has_fp64          = module.flags & ZE_DEVICE_MODULE_FLAG_FP64,
       .has_atomic_add    = module.flags & ZE_DEVICE_MODULE_FLAG_INT64_ATOMICS,
   };
@@ -170,7 +172,7 @@ static void level_zero_destroy_handles(const NativeHandles *handles) {
 
 const Runtime level_zero_runtime = {
     .name            = "level-zero",
-    .dialect         = "jit-source/dialect/opencl.h",
+    .dialect         = "jit-source/dialect/level-zero.h",
     .probe           = "__kernel void sf_probe(void) {}\n",
     .count_devices   = level_zero_count_devices,
     .describe        = level_zero_describe,
