@@ -64,6 +64,51 @@ TEST_ONCE(a_call_that_ran_out_of_memory_can_be_repeated) {
   CHECK(n > 15);
 }
 
+// Gives the volume of a hexahedron and a tetrahedron, by way of every table that a basis makes late.
+static CeedScalar bases_run(Ceed ceed) {
+  CeedScalar          a[] = {2, 1, 1, 2}, tau[2], x[4], volume;
+  const CeedScalar   *weights;
+  const CeedInt      *offsets;
+  CeedElemRestriction rstr, copy;
+  CeedBasis           hex, tet, projection;
+  CeedVector          l, e;
+
+  RETRY(CeedSimultaneousDiagonalization(ceed, a, a, x, tau, 2));
+  RETRY(CeedQRFactorization(ceed, a, tau, 2, 2));
+  RETRY(CeedElemRestrictionCreateBlocked(ceed, 1, 4, 2, 1, 1, 8, CEED_MEM_HOST, CEED_COPY_VALUES, (CeedInt[]){0, 1, 2, 3}, &rstr));
+  RETRY(CeedElemRestrictionCreateUnsignedCopy(rstr, &copy));
+  RETRY(CeedElemRestrictionCreateVector(copy, &l, &e));
+  RETRY(CeedElemRestrictionGetMultiplicity(copy, l));
+  RETRY(CeedElemRestrictionGetOffsets(copy, CEED_MEM_HOST, &offsets));
+  CHECK_OK(CeedElemRestrictionRestoreOffsets(copy, &offsets));
+  RETRY(CeedBasisCreateTensorH1Lagrange(ceed, 3, 1, 2, 2, CEED_GAUSS, &hex));
+  RETRY(SumfactBasisCreateSimplexLagrange(ceed, CEED_TOPOLOGY_TET, 1, 1, 3, &tet));
+  RETRY(CeedBasisCreateProjection(hex, tet, &projection));
+  RETRY(CeedBasisApplyAtPoints(hex, 1, (CeedInt[]){2}, CEED_NOTRANSPOSE, CEED_EVAL_GRAD, l, l, e));
+  RETRY(CeedBasisApply(hex, 1, CEED_NOTRANSPOSE, CEED_EVAL_WEIGHT, CEED_VECTOR_NONE, e));
+  CHECK_OK(CeedVectorNorm(e, CEED_NORM_1, &volume));
+  CHECK_OK(CeedBasisGetQWeights(tet, &weights));
+  for (int i = 0; i < 8; i++) volume += weights[i];
+  void *const handles[] = {&rstr, &copy, &hex, &tet, &projection, &l, &e};
+  for (int i = 0; i < 7; i++) CHECK_OK(CeedObjectDestroy(handles[i]));
+  return volume;
+}
+
+TEST_ONCE(restrictions_and_bases_survive_running_out_of_memory) {
+  const Ceed ceed = test_ceed("/cpu/self/ref");
+  int        n    = 0;
+
+  do {
+    test_note("allocation %d fails", ++n);
+    scratch_trim(ceed);
+    allocations_left = n;
+    CHECK_NEAR(bases_run(ceed), 8 + 1 / 6.0, TEST_TOLERANCE);
+    CHECK(ceed->object.ref_count == 1);
+  } while (allocations_left == 0);
+  allocations_left = 0;
+  CHECK(n > 30);
+}
+
 TEST_ONCE(host_blocks_are_aligned_zeroed_and_resized) {
   int  *aligned, *zeroed;
   char *text;
