@@ -1,5 +1,5 @@
 #!/bin/sh
-# The public headers, the library's exported names and the test suite agree.
+# The public headers, the library's exported names, the test suite and the reference agree.
 . tests/harness/harness.sh
 export LC_ALL=C
 
@@ -26,6 +26,16 @@ every_function_is_called() {
   ! grep . "$scratch/uncalled"
 }
 
+# The reference writes X for the kind of object in the calls that all share, and T for the type of a context field.
+every_function_is_in_the_reference() {
+  for name in $(declared '\('); do
+    shared=$(echo "$name" | sed -E 's/^Ceed(Object|Vector|ElemRestriction|Basis|QFunctionContext|QFunction|Operator)?/X/')
+    typed=$(echo "$name" | sed -E 's/Double|Int32|Boolean/T/')
+    grep -qwE "$name|$shared|$typed" docs/api.md docs/api/*.md || echo "$name"
+  done >"$scratch/undocumented"
+  ! grep . "$scratch/undocumented"
+}
+
 # headers_compile COMPILER FLAG...: each header alone, and twice. A vendor's header is replaced by the one type that is needed of it.
 headers_compile() {
   mkdir -p "$scratch/vendor/hip"
@@ -45,6 +55,7 @@ types_need_no_system_header_in_a_jit_pass() {
 
 check exports_match_the_headers exports_match_the_headers
 check every_function_is_called every_function_is_called
+check every_function_is_in_the_reference every_function_is_in_the_reference
 check headers_compile_as_c99 headers_compile cc -xc -std=c99
 check types_need_no_system_header_in_a_jit_pass types_need_no_system_header_in_a_jit_pass
 if command -v c++ >/dev/null; then
