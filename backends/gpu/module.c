@@ -54,7 +54,7 @@ static bool module_build(Ceed ceed, const char *source, GpuModule *module) {
   const Compiler  *compiler = device->runtime->compiler(device->handle, &target);
   Text             binary = {0}, log = {0};
   Fault            fault;
-  const bool       is_built = jit_build(compiler, target, source, &binary, &log, &fault);
+  const bool       is_built = jit_build_digested(compiler, target, source, module->key, &binary, &log, &fault);
   const bool is_loaded      = is_built && device->runtime->load_module(device->handle, binary.data, binary.length, &module->handle, &fault);
   const bool is_refused     = !is_built && strstr(text_string(&log), "error");
   if (!is_loaded) {

@@ -23,18 +23,23 @@ static void source_dump(const Compiler *compiler, Digest key, const char *flat) 
   fclose(file);
 }
 
-static bool key_compute(const Compiler *compiler, const void *target, const char *flat, Digest *key, Fault *fault) {
+static bool key_compute(const Compiler *compiler, const void *target, Digest source, Digest *key, Fault *fault) {
   Text identity = {0};
   text_printf(&identity, "%s\n", compiler->name);
   const bool is_ok = compiler->identify(target, &identity, fault) && (!identity.has_failed || fault_set(fault, "out of memory"));
-  *key             = digest_pair(digest_bytes(identity.data, identity.length), digest_bytes(flat, strlen(flat)));
+  *key             = digest_pair(digest_bytes(identity.data, identity.length), source);
   text_release(&identity);
   return is_ok;
 }
 
 bool jit_build(const Compiler *compiler, const void *target, const char *flat, Text *binary, Text *log, Fault *fault) {
+  return jit_build_digested(compiler, target, flat, digest_bytes(flat, strlen(flat)), binary, log, fault);
+}
+
+bool jit_build_digested(const Compiler *compiler, const void *target, const char *flat, Digest digest, Text *binary, Text *log,
+                        Fault *fault) {
   Digest key;
-  if (!key_compute(compiler, target, flat, &key, fault)) return false;
+  if (!key_compute(compiler, target, digest, &key, fault)) return false;
   source_dump(compiler, key, flat);
   const bool is_cached = cache_load(key, binary, log);
   if (!is_cached && !compiler->compile(target, flat, binary, log, fault)) return false;

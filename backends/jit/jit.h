@@ -1,6 +1,7 @@
 // From source text to machine code: includes, compilers and the disk cache. Knows no Ceed object and no device.
 #pragma once
 
+#include "backends/jit/digest.h"
 #include "backends/jit/fault.h"
 #include "backends/jit/text.h"
 
@@ -29,3 +30,6 @@ bool jit_append_define(const char *define, Text *flat, Fault *fault);
 
 // Gets the binary from the disk cache, or compiles and stores it. Dumps the source if SUMFACT_DUMP_DIR is set.
 bool jit_build(const Compiler *compiler, const void *target, const char *flat, Text *binary, Text *log, Fault *fault);
+// The same for a caller that has the digest of `flat`, whose computation is most of the host's share of a warm start.
+bool jit_build_digested(const Compiler *compiler, const void *target, const char *flat, Digest digest, Text *binary, Text *log,
+                        Fault *fault);
