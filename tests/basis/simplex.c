@@ -147,7 +147,7 @@ TEST_ONCE(nodes_come_in_the_documented_order) {
   CeedScalar x[12];
   CHECK_OK(SumfactSimplexGetNodes(test_ceed("/cpu/self/ref"), CEED_TOPOLOGY_TRIANGLE, 2, &count, x, indices));
   CHECK(!memcmp(indices, (CeedInt[]){2, 0, 0, 1, 1, 0, 0, 2, 0, 1, 0, 1, 0, 1, 1, 0, 0, 2}, sizeof indices));
-  for (int i = 0; i < 12; i++) CHECK(2 * x[i] == indices[i % 6 * 3 + 1 + i / 6]);
+  for (int j = 0; j < 6; j++) CHECK(2 * x[j] == indices[3 * j + 1] && 2 * x[6 + j] == indices[3 * j + 2]);
 }
 
 TEST_ONCE(impossible_simplices_are_refused) {
