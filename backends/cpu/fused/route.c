@@ -81,6 +81,7 @@ static void route_build(Route *route, const Plan *plan, Task task) {
   if (!is_shareable && cpu->num_threads > 1)
     snprintf(route->answer->reason, REASON_SIZE, "one thread is used, as a strided output overlaps itself or another");
   seams_find(recipe, route->num_parts, &route->seams);
+  fetches_find(recipe, &route->fetches);
   parts_make(route);
   if (recipe_is_sound(recipe) && plan->ceed->policy.recompiles) {
     recipe->status = recompiled_open(&route->recompiled, plan->qf, recipe->slab_points * lanes, route->answer->reason);

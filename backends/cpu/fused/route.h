@@ -1,6 +1,7 @@
 // A fused route: a recipe, and what its threads need to run it.
 #pragma once
 
+#include "backends/cpu/fused/fetches.h"
 #include "backends/cpu/fused/seams.h"
 #include "backends/cpu/gen/recompiled.h"
 
@@ -12,6 +13,7 @@ typedef struct {
 typedef struct {
   Recipe      recipe;
   Seams       seams;
+  Fetches     fetches;
   int         num_parts, num_outputs;
   Part       *parts;
   CeedSize    covered[CEED_FIELD_MAX];  // for each output, the length of its start that the steps write exactly once, or 0

@@ -55,21 +55,45 @@ static uintptr_t stream_enter(const Recipe *recipe, int index, Batch *batch) {
   return batch->pace.next + stream_bytes(recipe, index);
 }
 
-static void batch_run(const Recipe *recipe, Batch *batch) {
+// The next batch's lines of one vector, and how many to prefetch after each step.
+typedef struct {
+  const CeedScalar *vector;
+  const uint32_t   *next, *end;
+  CeedSize          quota;
+} Queue;
+
+static Queue queue_start(const Fetch *fetch, const Batch *batch, uint32_t share) {
+  const uint32_t *next = fetch->lines + fetch->starts[batch->index + 1], *end = fetch->lines + fetch->starts[batch->index + 2];
+  return (Queue){fetch->direction == TO_POINTS ? batch->in[fetch->vector] : batch->out[fetch->vector], next, end,
+                 ((end - next) * share >> 16) + 1};
+}
+
+static void queue_advance(Queue *queue) {
+  const uint32_t *stop = queue->end - queue->next > queue->quota ? queue->next + queue->quota : queue->end;
+  for (; queue->next < stop; queue->next++) __builtin_prefetch(queue->vector + (size_t)*queue->next * LINE_ENTRIES, 0, 2);
+}
+
+static void batch_run(const Route *route, Batch *batch) {
+  const Recipe *recipe     = &route->recipe;
+  const int     num_queues = route->fetches.count;
+  Queue         queues[MAX_FETCHES];
+  for (int i = 0; i < num_queues; i++) queues[i] = queue_start(&route->fetches.items[i], batch, (1 << 16) / recipe->num_steps);
   int       stream = 0;
   uintptr_t end    = stream_enter(recipe, stream, batch);
   for (const Step *step = recipe->steps, *last = step + recipe->num_steps; step < last && !batch->status; step++) {
     step->kernel(step, batch);
+    for (int i = 0; i < num_queues; i++) queue_advance(&queues[i]);
     if (batch->pace.next >= end && stream + 1 < recipe->num_streams) end = stream_enter(recipe, ++stream, batch);
   }
 }
 
 // Runs a batch with no prefetching, which counts its work, and sets the rate that spreads the streams over that work.
-static void batch_run_measuring(const Recipe *recipe, Batch *batch) {
-  const int64_t debt  = INT64_MIN / 2;
-  int64_t       lines = 0;
-  batch->pace         = (Pace){.credit = debt, .rate = 1};
-  batch_run(recipe, batch);
+static void batch_run_measuring(const Route *route, Batch *batch) {
+  const Recipe *recipe = &route->recipe;
+  const int64_t debt   = INT64_MIN / 2;
+  int64_t       lines  = 0;
+  batch->pace          = (Pace){.credit = debt, .rate = 1};
+  batch_run(route, batch);
   for (int stream = 0; stream < recipe->num_streams; stream++) lines += (int64_t)stream_bytes(recipe, stream) / CACHE_LINE;
   batch->pace = (Pace){.rate = lines * LINE_COST / (batch->pace.credit - debt + 1)};
 }
@@ -87,9 +111,9 @@ static void part_run(void *handle, int part, int num_parts) {
     batch_move(&batch, recipe, index);
     batch.masks = seams ? seams->masks[index] : NULL;
     if (index == begin)
-      batch_run_measuring(recipe, &batch);
+      batch_run_measuring(job->route, &batch);
     else
-      batch_run(recipe, &batch);
+      batch_run(job->route, &batch);
   }
   job->route->parts[part].status = batch.status;
 }

@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+#include "backends/cpu/fused/transfers.h"
+
 typedef struct {
   Recipe         *recipe;
   Seams          *seams;
@@ -15,22 +17,6 @@ typedef struct {
 static int batch_count(const Recipe *recipe, CeedSize batch) {
   const CeedSize left = recipe->plan->num_elem - batch * recipe->kernels->lanes;
   return left < recipe->kernels->lanes ? (int)left : recipe->kernels->lanes;
-}
-
-static CeedSize run_start(const Recipe *recipe, const Transfer *transfer, const Run *run, CeedSize batch, int lane) {
-  return run->shift + transfer->table[(batch * transfer->num_columns + run->column) * recipe->kernels->lanes + lane];
-}
-
-// One past the last entry that a transfer reaches.
-static CeedSize transfer_reach(const Recipe *recipe, const Transfer *transfer) {
-  CeedSize last = 0, extent = 0;
-  for (CeedSize i = 0; i < recipe->num_batches * transfer->num_columns * recipe->kernels->lanes; i++) {
-    last = transfer->table[i] > last ? transfer->table[i] : last;
-  }
-  for (const Run *run = transfer->runs; run < transfer->runs + transfer->num_runs; run++) {
-    extent = run->shift + run->length > extent ? run->shift + run->length : extent;
-  }
-  return last + extent;
 }
 
 static void search_start(Search *search) {

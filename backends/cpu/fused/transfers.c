@@ -71,22 +71,21 @@ static void analysis_make(Recipe *recipe, CeedElemRestriction restriction, int s
   }
 }
 
-// Joins consecutive entries into runs, with those of length 1 first.
+// Joins consecutive entries into runs.
 static void runs_form(Recipe *recipe, const Entry *entries, int count, Transfer *transfer) {
-  Run *runs  = recipe_allocate(recipe, count, sizeof *runs);
-  int *slots = recipe_allocate(recipe, count, sizeof *slots);
-  if (!slots) return;
-  transfer->runs = runs, transfer->slots = slots;
-  for (int pass = 0; pass < 2; pass++) {
-    transfer->num_singles = transfer->num_runs;
-    for (int first = 0, end; first < count; first = end) {
-      const Entry head = entries[first];
-      for (end = first + 1; end < count && entries[end].column == head.column && entries[end].shift == head.shift + end - first;) end++;
-      if ((end - first > 1) != pass) continue;
-      runs[transfer->num_runs++] = (Run){head.shift, head.column, end - first};
-      for (int i = first; i < end; i++) *slots++ = entries[i].slot;
+  Run *runs = recipe_allocate(recipe, count, sizeof *runs);
+  for (int length = 1; runs && length <= MAX_RUN; length++) {
+    for (int i = 0; i < count;) {
+      Run run = {.shift = entries[i].shift, .column = entries[i].column};
+      while (i < count && run.length < MAX_RUN && entries[i].column == run.column && entries[i].shift == run.shift + run.length) {
+        run.slots[run.length++] = entries[i++].slot;
+      }
+      if (run.length != length) continue;
+      runs[transfer->num_runs++] = run;
+      transfer->counts[length - 1]++;
     }
   }
+  transfer->runs = runs;
 }
 
 // `analysis` is NULL for a strided restriction.
@@ -100,14 +99,25 @@ static void transfer_append(Recipe *recipe, Port port, const Analysis *analysis,
     const Link     link  = analysis ? analysis->links[i] : (Link){i, 0, i};
     const CeedSize shift = link.place * (!analysis ? restriction->strides.node : is_interleaved ? num_comp : 1);
     for (int c = 0; c < num_comp; c++) {
-      const int slot                                            = (link.node / slab * num_comp + c) * slab + link.node % slab;
+      const int slot                                            = at + (link.node / slab * num_comp + c) * slab + link.node % slab;
       entries[is_interleaved ? i * num_comp + c : c * size + i] = (Entry){shift + c * addressing.comp_stride, link.column, slot};
     }
   }
-  Transfer transfer = {.elem_stride = restriction->strides.elem, .vector = port.vector, .at = at};
+  Transfer transfer = {.elem_stride = restriction->strides.elem, .vector = port.vector};
   if (analysis) transfer.table = analysis->table, transfer.num_columns = analysis->num_columns;
   runs_form(recipe, entries, size * num_comp, &transfer);
   recipe_append(recipe, (Step){recipe->kernels->transfer[port.direction], .transfer = transfer});
+}
+
+CeedSize transfer_reach(const Recipe *recipe, const Transfer *transfer) {
+  CeedSize last = 0, extent = 0;
+  for (CeedSize i = 0; i < recipe->num_batches * transfer->num_columns * recipe->kernels->lanes; i++) {
+    last = transfer->table[i] > last ? transfer->table[i] : last;
+  }
+  for (const Run *run = transfer->runs; run < transfer->runs + transfer->num_runs; run++) {
+    extent = run->shift + run->length > extent ? run->shift + run->length : extent;
+  }
+  return last + extent;
 }
 
 void recipe_add_stream(Recipe *recipe, Stream stream) {

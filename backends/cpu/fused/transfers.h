@@ -19,5 +19,11 @@ bool port_has_rows(const Recipe *recipe, Port port);
 void port_transfer_rows(Recipe *recipe, Port port, int at, int first, int count);
 void recipe_add_stream(Recipe *recipe, Stream stream);
 
+// For a transfer through offsets: where a run starts in one lane, and a bound on all its entries.
+static inline CeedSize run_start(const Recipe *recipe, const Transfer *transfer, const Run *run, CeedSize batch, int lane) {
+  return run->shift + transfer->table[(batch * transfer->num_columns + run->column) * recipe->kernels->lanes + lane];
+}
+CeedSize transfer_reach(const Recipe *recipe, const Transfer *transfer);
+
 // Appends `turn` with the restriction's orientation filled in, or that of its unsigned copy.
 void orientation_apply(Recipe *recipe, int restriction, bool is_unsigned, Turn turn);

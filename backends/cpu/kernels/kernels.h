@@ -9,7 +9,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { CACHE_LINE = 64, MAX_PANEL_ROWS = 12, MAX_SPLIT_POINTS = 10, MAX_EXTRA_POINTS = 2 };
+enum { CACHE_LINE = 64, MAX_RUN = 4, MAX_PANEL_ROWS = 12, MAX_SPLIT_POINTS = 10, MAX_EXTRA_POINTS = 2 };
 
 typedef uint16_t LaneMask;
 
@@ -41,19 +41,19 @@ typedef struct {
   int                status;  // of the QFunction's last call
 } Batch;
 
-// Entries of an element that are consecutive in the L-vector, in every element.
+// Up to MAX_RUN entries of an element that are consecutive in the L-vector, in every element.
 typedef struct {
   CeedSize shift;  // from the position in `column` to the first entry
-  int      column, length;
+  int      column, length, slots[MAX_RUN];
 } Run;
 
-// A gather or scatter. Runs of length 1 come first.
+// A gather or scatter. The runs are in order of length.
 typedef struct {
   const Run     *runs;
-  const int     *slots;  // for each entry of each run, counted from `at`
   const CeedInt *table;  // L positions, [batch][column][lane]; NULL if the position is element * elem_stride
   CeedSize       elem_stride;
-  int            num_runs, num_singles, num_columns, vector, at;
+  int            counts[MAX_RUN];  // of the runs of length 1, 2, ..
+  int            num_runs, num_columns, vector;
 } Transfer;
 
 // A gather or scatter of `count` strided rows of consecutive entries, which follow each other in the workspace.

@@ -33,6 +33,7 @@ INLINE Lanes *batch_slots(const Batch *batch, int at) { return (Lanes *)batch->w
 INLINE void pace_advance(Pace *pace, int work) {
   for (pace->credit += pace->rate * work; pace->credit > 0; pace->credit -= LINE_COST, pace->next += CACHE_LINE) {
     __builtin_prefetch((const void *)pace->next, 0, 2);  // NOLINT(performance-no-int-to-ptr): it may pass the array's end
+    __asm__("" : "+r"(pace->credit));                    // or the compiler counts the rounds first, which costs more than they do
   }
 }
 
@@ -110,9 +111,15 @@ INLINE Lanes shuffled_factors(const int8_t *factors) {
 #endif
 
 INLINE Lanes single_load(const CeedScalar *const rows[LANES], CeedSize i) {
+#if LANE_BYTES == 64 && !defined(SUMFACT_SINGLE_PRECISION)
+  return (Lanes){rows[0][i], rows[1][i], rows[2][i], rows[3][i], rows[4][i], rows[5][i], rows[6][i], rows[7][i]};
+#elif LANE_BYTES == 32 && !defined(SUMFACT_SINGLE_PRECISION)
+  return (Lanes){rows[0][i], rows[1][i], rows[2][i], rows[3][i]};
+#else
   Lanes single                                                   = {0};
   UNROLLED for (int lane = 0; lane < LANES; lane++) single[lane] = rows[lane][i];
   return single;
+#endif
 }
 
 // Loads the entries i .. i + count - 1 of each row, for a count of 2 to 4.

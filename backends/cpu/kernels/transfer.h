@@ -3,60 +3,40 @@
 
 #include "backends/cpu/kernels/lanes.h"
 
-// The slot of a run's entry i, which is i itself if there is no list.
-INLINE int slot_find(const int *slots, int i) { return slots ? slots[i] : i; }
+// The loops here are short of integer registers, so each has a small function to itself.
+#define APART static __attribute__((noinline))
 
-INLINE void quad_gather(const CeedScalar *const rows[LANES], int i, int count, const int *slots, Lanes *work) {
-  Lanes quad[4];
-  quad_load(rows, i, count, quad);
-  UNROLLED for (int k = 0; k < count; k++) work[slot_find(slots, i + k)] = quad[k];
-}
-
-INLINE void run_gather(const CeedScalar *const rows[LANES], int length, const int *slots, Lanes *work, Pace *pace) {
-  int i = 0;
-  for (; i + 4 <= length; i += 4) {
-    quad_gather(rows, i, 4, slots, work);
-    pace_advance(pace, 6);
-  }
-  if (i == length) return;
-  if (length - i == 3)
-    quad_gather(rows, i, 3, slots, work);
-  else if (length - i == 2)
-    quad_gather(rows, i, 2, slots, work);
+INLINE void run_load(const CeedScalar *const rows[LANES], CeedSize i, int length, Lanes values[MAX_RUN]) {
+  if (length == 1)
+    values[0] = single_load(rows, i);
   else
-    work[slot_find(slots, i)] = single_load(rows, i);
-  pace_advance(pace, 6);
+    quad_load(rows, i, length, values);
 }
 
-INLINE void run_scatter(CeedScalar *const rows[LANES], int length, const int *slots, const Lanes *work, bool adds, Pace *pace) {
-  int i = 0;
-  for (; i + 4 <= length; i += 4) {
-    Lanes quad[4];
-    UNROLLED for (int k = 0; k < 4; k++) quad[k] = work[slot_find(slots, i + k)];
-    quad_put(rows, i, quad, adds);
-    pace_advance(pace, 8);
-  }
-  if (i == length) return;
-  if (length & 2) pair_put(rows, i, &work[slot_find(slots, i)], &work[slot_find(slots, i + 1)], adds);
-  if (length & 1) single_put(rows, length - 1, &work[slot_find(slots, length - 1)], adds);
-  pace_advance(pace, 8);
+INLINE void run_gather(const CeedScalar *const rows[LANES], const Run *run, int length, Lanes *work) {
+  Lanes values[MAX_RUN];
+  run_load(rows, 0, length, values);
+  UNROLLED for (int k = 0; k < length; k++) work[run->slots[k]] = values[k];
 }
 
-// One lane of a run, for a batch with spare lanes or one whose output other threads may be adding to.
-static void lane_scatter(CeedScalar *row, int length, const int *slots, const Lanes *work, int lane, bool adds, bool is_atomic) {
-  for (int i = 0; i < length; i++) {
-    const CeedScalar value = work[slot_find(slots, i)][lane];
-    if (!adds) {
-      row[i] = value;
-    } else if (is_atomic) {
-      CeedScalar old, sum;
-      __atomic_load(&row[i], &old, __ATOMIC_RELAXED);
-      do sum = old + value;
-      while (!__atomic_compare_exchange(&row[i], &old, &sum, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED));
-    } else {
-      row[i] += value;
-    }
+INLINE void run_scatter(CeedScalar *const rows[LANES], const Run *run, int length, const Lanes *work, bool adds) {
+  if (length == 4) {
+    quad_put(rows, 0, (const Lanes[]){work[run->slots[0]], work[run->slots[1]], work[run->slots[2]], work[run->slots[3]]}, adds);
+    return;
   }
+  if (length & 2) pair_put(rows, 0, &work[run->slots[0]], &work[run->slots[1]], adds);
+  if (length & 1) single_put(rows, length - 1, &work[run->slots[length - 1]], adds);
+}
+
+INLINE void scalar_put(CeedScalar *to, CeedScalar value, bool adds, bool is_atomic) {
+  if (!adds || !is_atomic) {
+    *to = adds ? *to + value : value;
+    return;
+  }
+  CeedScalar old, sum;
+  __atomic_load(to, &old, __ATOMIC_RELAXED);
+  do sum = old + value;
+  while (!__atomic_compare_exchange(to, &old, &sum, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED));
 }
 
 INLINE CeedSize lane_element(const Batch *batch, int lane) {
@@ -67,119 +47,171 @@ INLINE const CeedInt *transfer_table(const Transfer *transfer, const Batch *batc
   return transfer->table + batch->index * transfer->num_columns * LANES;
 }
 
-static CeedSize run_position(const Transfer *transfer, const Run *run, const Batch *batch, int lane) {
-  if (!transfer->table) return run->shift + lane_element(batch, lane) * transfer->elem_stride;
-  return run->shift + transfer_table(transfer, batch)[run->column * LANES + lane];
+// The runs of one length, through offsets.
+INLINE const Run *runs_move(int length, bool scatters, const Transfer *transfer, const Run *run, Batch *batch) {
+  CeedScalar    *vector = scatters ? batch->out[transfer->vector] : (CeedScalar *)batch->in[transfer->vector];
+  const CeedInt *table  = transfer_table(transfer, batch);
+  Lanes         *work   = batch_slots(batch, 0);
+  Pace           pace   = batch->pace;
+  for (const Run *end = run + transfer->counts[length - 1]; run < end; run++) {
+    const CeedInt *offsets = table + (ptrdiff_t)run->column * LANES;
+    CeedScalar    *first   = vector + run->shift, *rows[LANES];
+    __asm__("" : "+r"(first));  // keeps the offsets as index registers
+    UNROLLED for (int lane = 0; lane < LANES; lane++) rows[lane] = first + offsets[lane];
+    if (scatters)
+      run_scatter(rows, run, length, work, true);
+    else
+      run_gather((const CeedScalar *const *)rows, run, length, work);
+    pace_advance(&pace, scatters ? 8 : 6);
+  }
+  batch->pace = pace;
+  return run;
 }
 
-static void transfer_gather_strided(const Transfer *transfer, Batch *batch) {
-  const int *slots = transfer->slots;
-  for (const Run *run = transfer->runs; run < transfer->runs + transfer->num_runs; slots += run++->length) {
-    const CeedScalar *rows[LANES];
-    for (int lane = 0; lane < LANES; lane++) rows[lane] = batch->in[transfer->vector] + run_position(transfer, run, batch, lane);
-    run_gather(rows, run->length, slots, batch_slots(batch, transfer->at), &batch->pace);
+#define RUNS_DEFINE(name, scatters)                                                                                                 \
+  APART void name(const Transfer *transfer, Batch *batch) {                                                                         \
+    const Run *run = transfer->runs;                                                                                                \
+    run            = runs_move(1, scatters, transfer, run, batch);                                                                  \
+    if (run == transfer->runs + transfer->num_runs) return;                                                                         \
+    runs_move(4, scatters, transfer, runs_move(3, scatters, transfer, runs_move(2, scatters, transfer, run, batch), batch), batch); \
+  }
+
+RUNS_DEFINE(offsets_gather, false)
+RUNS_DEFINE(offsets_scatter, true)
+
+APART void strides_gather(const Transfer *transfer, Batch *batch) {
+  for (const Run *run = transfer->runs; run < transfer->runs + transfer->num_runs; run++) {
+    const CeedScalar *first                                      = batch->in[transfer->vector] + run->shift, *rows[LANES];
+    UNROLLED for (int lane = 0; lane < LANES; lane++) rows[lane] = first + lane_element(batch, lane) * transfer->elem_stride;
+    if (run->length == 4)
+      run_gather(rows, run, 4, batch_slots(batch, 0));
+    else
+      for (int k = 0; k < run->length; k++) *batch_slots(batch, run->slots[k]) = single_load(rows, k);
+    pace_advance(&batch->pace, 6);
   }
 }
 
 static void transfer_gather(const Step *step, Batch *batch) {
-  const Transfer transfer = step->transfer;
-  if (!transfer.table) {
-    transfer_gather_strided(&transfer, batch);
-    return;
-  }
-  const CeedScalar *in    = batch->in[transfer.vector], *rows[LANES];
-  const CeedInt    *table = transfer_table(&transfer, batch);
-  const int        *slots = transfer.slots;
-  const Run        *run   = transfer.runs;
-  Lanes            *work  = batch_slots(batch, transfer.at);
-  Pace              pace  = batch->pace;
-  for (; run < transfer.runs + transfer.num_singles; run++) {
-    UNROLLED for (int lane = 0; lane < LANES; lane++) rows[lane] = in + run->shift + table[run->column * LANES + lane];
-    work[*slots++]                                               = single_load(rows, 0);
-    pace_advance(&pace, 4);
-  }
-  for (; run < transfer.runs + transfer.num_runs; slots += run++->length) {
-    UNROLLED for (int lane = 0; lane < LANES; lane++) rows[lane] = in + run->shift + table[run->column * LANES + lane];
-    run_gather(rows, run->length, slots, work, &pace);
-  }
-  batch->pace = pace;
+  (step->transfer.table ? offsets_gather : strides_gather)(&step->transfer, batch);
 }
 
-// Handles seams, spare lanes, atomic sums and strides.
-static void transfer_scatter_carefully(const Transfer *transfer, Batch *batch) {
-  const Lanes *work  = batch_slots(batch, transfer->at);
-  const int   *slots = transfer->slots;
-  const bool   adds  = !batch->stores[transfer->vector];
-  for (const Run *run = transfer->runs; run < transfer->runs + transfer->num_runs; slots += run++->length) {
-    const LaneMask mask = batch->masks && transfer->table ? *batch->masks++ : 0;
-    CeedScalar    *rows[LANES];
-    for (int lane = 0; lane < LANES; lane++) rows[lane] = batch->out[transfer->vector] + run_position(transfer, run, batch, lane);
-    for (unsigned left = mask; left; left &= left - 1, batch->ghosts += run->length) rows[__builtin_ctz(left)] = batch->ghosts;
-    if (batch->count == LANES && !batch->is_atomic) {
-      run_scatter(rows, run->length, slots, work, adds, &batch->pace);
-    } else {
-      for (int lane = 0; lane < batch->count; lane++) lane_scatter(rows[lane], run->length, slots, work, lane, adds, batch->is_atomic);
+// Handles seams, strides, spare lanes and atomic sums.
+APART void careful_scatter(const Transfer *transfer, Batch *batch) {
+  const CeedInt *table = transfer->table ? transfer_table(transfer, batch) : NULL;
+  const Lanes   *work  = batch_slots(batch, 0);
+  const bool     adds = !batch->stores[transfer->vector], is_scalar = batch->count < LANES || batch->is_atomic;
+  for (const Run *run = transfer->runs; run < transfer->runs + transfer->num_runs; run++) {
+    CeedScalar *first = batch->out[transfer->vector] + run->shift, *rows[LANES];
+    UNROLLED for (int lane = 0; lane < LANES; lane++) {
+      rows[lane] = first + (table ? table[run->column * LANES + lane] : lane_element(batch, lane) * transfer->elem_stride);
     }
+    for (unsigned left = table && batch->masks ? *batch->masks++ : 0; left; left &= left - 1, batch->ghosts += run->length) {
+      rows[__builtin_ctz(left)] = batch->ghosts;
+    }
+    if (!is_scalar && run->length == 4) {
+      run_scatter(rows, run, 4, work, adds);
+    } else {
+      for (int k = 0; k < run->length; k++) {
+        if (!is_scalar) single_put(rows, k, &work[run->slots[k]], adds);
+        for (int lane = 0; is_scalar && lane < batch->count; lane++)
+          scalar_put(rows[lane] + k, work[run->slots[k]][lane], adds, batch->is_atomic);
+      }
+    }
+    pace_advance(&batch->pace, 8);
   }
 }
 
 static void transfer_scatter(const Step *step, Batch *batch) {
-  const Transfer transfer = step->transfer;
-  if (!transfer.table || batch->masks || batch->count < LANES || batch->is_atomic) {
-    transfer_scatter_carefully(&transfer, batch);
-    return;
+  const bool is_plain = step->transfer.table && !batch->masks && batch->count == LANES && !batch->is_atomic;
+  (is_plain ? offsets_scatter : careful_scatter)(&step->transfer, batch);
+}
+
+// In a full batch the lanes' rows are evenly spaced, and two registers with scaled indices reach them all.
+INLINE void rows_locate(const CeedScalar *first, CeedSize spacing, CeedScalar *rows[LANES]) {
+  __asm__("" : "+r"(first));
+  UNROLLED for (int lane = 0; lane < LANES; lane++) rows[lane] = (CeedScalar *)first + lane * spacing;
+}
+
+APART void rows_move_slowly(const Rows *block, bool scatters, Batch *batch) {
+  for (int i = 0; i < block->count * block->length; i++) {
+    const CeedSize shift = block->shift + i / block->length * block->row_stride + i % block->length;
+    CeedScalar    *slot  = (CeedScalar *)batch_slots(batch, block->at + i);
+    for (int lane = 0; lane < (scatters ? batch->count : LANES); lane++) {
+      const CeedSize at = shift + lane_element(batch, lane) * block->elem_stride;
+      if (scatters)
+        scalar_put(&batch->out[block->vector][at], slot[lane], !batch->stores[block->vector], batch->is_atomic);
+      else
+        slot[lane] = batch->in[block->vector][at];
+    }
   }
-  CeedScalar    *out   = batch->out[transfer.vector], *rows[LANES];
-  const CeedInt *table = transfer_table(&transfer, batch);
-  const int     *slots = transfer.slots;
-  const Run     *run   = transfer.runs;
-  const Lanes   *work  = batch_slots(batch, transfer.at);
-  Pace           pace  = batch->pace;
-  for (; run < transfer.runs + transfer.num_singles; run++) {
-    UNROLLED for (int lane = 0; lane < LANES; lane++) rows[lane] = out + run->shift + table[run->column * LANES + lane];
-    single_put(rows, 0, &work[*slots++], true);
-    pace_advance(&pace, 5);
-  }
-  for (; run < transfer.runs + transfer.num_runs; slots += run++->length) {
-    UNROLLED for (int lane = 0; lane < LANES; lane++) rows[lane] = out + run->shift + table[run->column * LANES + lane];
-    run_scatter(rows, run->length, slots, work, true, &pace);
+}
+
+INLINE void rows_run_gather(const CeedScalar *first, CeedSize spacing, int length, Lanes *work) {
+  CeedScalar *rows[LANES];
+  Lanes       values[MAX_RUN];
+  rows_locate(first, spacing, rows);
+  run_load((const CeedScalar *const *)rows, 0, length, values);
+  UNROLLED for (int k = 0; k < length; k++) work[k] = values[k];
+}
+
+INLINE void rows_gather_with(int tail, const Rows *block, Batch *batch) {
+  const CeedSize    spacing = block->elem_stride, gap = block->row_stride - block->length;
+  const CeedScalar *from = batch->in[block->vector] + block->shift + batch->index * LANES * spacing;
+  Lanes            *work = batch_slots(batch, block->at);
+  Pace              pace = batch->pace;
+  for (int row = 0; row < block->count; row++, from += tail + gap, work += tail) {
+    for (const Lanes *end = work + (block->length - tail); work < end; from += 4, work += 4) {
+      rows_run_gather(from, spacing, 4, work);
+      pace_advance(&pace, 3);
+    }
+    if (tail) rows_run_gather(from, spacing, tail, work);
   }
   batch->pace = pace;
 }
 
 static void rows_gather(const Step *step, Batch *batch) {
-  const Rows        block = step->rows;
-  const CeedScalar *rows[LANES];
-  Lanes            *work = batch_slots(batch, block.at);
-  Pace              pace = batch->pace;
-  UNROLLED for (int lane = 0; lane < LANES; lane++) {
-    rows[lane] = batch->in[block.vector] + block.shift + lane_element(batch, lane) * block.elem_stride;
-  }
-  for (int row = 1;; row++, work += block.length) {
-    run_gather(rows, block.length, NULL, work, &pace);
-    if (row == block.count) break;
-    UNROLLED for (int lane = 0; lane < LANES; lane++) rows[lane] += block.row_stride;
+  const int tail = step->rows.length % 4;
+  if (batch->count < LANES)
+    rows_move_slowly(&step->rows, false, batch);
+  else if (tail == 0)
+    rows_gather_with(0, &step->rows, batch);
+  else if (tail == 1)
+    rows_gather_with(1, &step->rows, batch);
+  else if (tail == 2)
+    rows_gather_with(2, &step->rows, batch);
+  else
+    rows_gather_with(3, &step->rows, batch);
+}
+
+INLINE void rows_scatter_with(bool adds, const Rows *block, Batch *batch) {
+  const CeedSize spacing = block->elem_stride;
+  const int      length  = block->length;
+  const Lanes   *work    = batch_slots(batch, block->at);
+  Pace           pace    = batch->pace;
+  for (int row = 0; row < block->count; row++, work += length) {
+    CeedScalar *to = batch->out[block->vector] + block->shift + batch->index * LANES * spacing + row * block->row_stride, *rows[LANES];
+    int         i  = 0;
+    for (; i + 4 <= length; i += 4) {
+      rows_locate(to + i, spacing, rows);
+      quad_put(rows, 0, work + i, adds);
+      pace_advance(&pace, 8);
+    }
+    for (; i < length; i++) {
+      rows_locate(to + i, spacing, rows);
+      single_put(rows, 0, work + i, adds);
+    }
   }
   batch->pace = pace;
 }
 
 static void rows_scatter(const Step *step, Batch *batch) {
-  const Rows   block = step->rows;
-  const bool   adds  = !batch->stores[block.vector];
-  const Lanes *work  = batch_slots(batch, block.at);
-  Pace         pace  = batch->pace;
-  for (int row = 0; row < block.count; row++, work += block.length) {
-    CeedScalar *first = batch->out[block.vector] + block.shift + row * block.row_stride, *rows[LANES];
-    UNROLLED for (int lane = 0; lane < LANES; lane++) rows[lane] = first + lane_element(batch, lane) * block.elem_stride;
-    if (batch->count < LANES || (adds && batch->is_atomic)) {
-      for (int lane = 0; lane < batch->count; lane++) lane_scatter(rows[lane], block.length, NULL, work, lane, adds, batch->is_atomic);
-    } else if (adds) {
-      run_scatter(rows, block.length, NULL, work, true, &pace);
-    } else {
-      run_scatter(rows, block.length, NULL, work, false, &pace);
-    }
-  }
-  batch->pace = pace;
+  const bool adds = !batch->stores[step->rows.vector];
+  if (batch->count < LANES || (adds && batch->is_atomic))
+    rows_move_slowly(&step->rows, true, batch);
+  else if (adds)
+    rows_scatter_with(true, &step->rows, batch);
+  else
+    rows_scatter_with(false, &step->rows, batch);
 }
 
 static void turn_apply(const Step *step, Batch *batch) {
