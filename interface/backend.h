@@ -18,6 +18,7 @@ typedef struct {
 // The elements first .. first + count - 1. Element `first` is element 0 of the element arrays that go with it.
 typedef struct {
   CeedInt first, count;
+  CeedInt max_points;  // at points: a positive bound on these elements' counts, which `gather` pads to; 0 for the restriction's own
 } ElemRange;
 
 typedef enum {

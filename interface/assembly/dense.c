@@ -133,7 +133,7 @@ static int product_compute(const Pair *pair, const BlockRequest *request, Table 
 
 int dense_compute(const Pair *pair, const BlockRequest *request) {
   const Plan    *plan  = request->derivative->stage.plan;
-  const CeedSize depth = (CeedSize)plan->shape.num_points * pair->out->num_rows, nodes = pair->in->num_nodes;
+  const CeedSize depth = stage_layout(plan, request->range).elem * pair->out->num_rows, nodes = pair->in->num_nodes;
   CeedScalar    *work = request->work;
   Table          in, out;
 

@@ -9,7 +9,7 @@ typedef struct {
   Evaluator         evaluator;
   // 2 num_in - 1 rows, all zero but the middle one: each unit input is a window on them.
   CeedScalar *units;
-  CeedInt     units_count;  // the chunk size for which they are in place
+  CeedSize    units_count;  // the points for which they are in place
   CeedScalar *out[CEED_FIELD_MAX];
 } Linearizer;
 
@@ -47,10 +47,10 @@ static int linearizer_evaluate(Linearizer *linearizer, ElemRange range) {
   const Shape   *shape      = &stage->plan->shape;
   const CeedSize count = stage_layout(stage->plan, range).comp, middle = derivative->num_in - 1;
 
-  if (linearizer->units_count != range.count) {
+  if (linearizer->units_count != count) {
     CeedCall(array_fill(stage->plan->ceed, linearizer->units, (2 * middle + 1) * count, 0));
     CeedCall(array_fill(stage->plan->ceed, linearizer->units + middle * count, count, 1));
-    linearizer->units_count = range.count;
+    linearizer->units_count = count;
   }
   CeedCall(stage_load_inputs(stage, range));
   for (CeedSize a = 0; a < derivative->num_in; a++) {

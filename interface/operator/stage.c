@@ -15,6 +15,18 @@ CeedScalar *arena_take(Arena *arena, CeedSize per_element) {
   return array;
 }
 
+// Runs the work on one chunk. At points it is padded to its own fullest element, so that one crowded cell does not slow the whole mesh.
+static int chunk_run(const Plan *plan, const ChunkWork *work, CeedInt first, CeedInt capacity) {
+  ElemRange         range = {first, CeedIntMin(capacity, plan->num_elem - first), plan->shape.is_at_points};
+  RestrictionArrays points;
+
+  if (plan->points) CeedCall(restriction_arrays(plan->points, CEED_MEM_HOST, &points));
+  for (CeedInt e = first; plan->points && e < first + range.count; e++) {
+    range.max_points = CeedIntMax(range.max_points, points.offsets[e + 1] - points.offsets[e]);
+  }
+  return work->run(work->data, range);
+}
+
 int chunks_run(const Plan *plan, const ChunkWork *work) {
   Arena          arena  = {.num_elem = ALIGNED_SCALARS};
   const CeedSize on_top = work->lay_out(work->data, &arena);
@@ -28,7 +40,7 @@ int chunks_run(const Plan *plan, const ChunkWork *work) {
   arena.used = 0;
   work->lay_out(work->data, &arena);
   for (CeedSize first = 0; first < plan->num_elem && !error; first += arena.num_elem) {
-    error = work->run(work->data, (ElemRange){(CeedInt)first, CeedIntMin((CeedInt)arena.num_elem, plan->num_elem - (CeedInt)first)});
+    error = chunk_run(plan, work, (CeedInt)first, (CeedInt)arena.num_elem);
   }
   scratch_return(plan->ceed, arena.block);
   return error;
@@ -52,7 +64,7 @@ static BasisEvaluation stage_evaluation(const Stage *stage, const FieldShape *fi
                            .point_layout      = stage_layout(plan, range),
                            .coordinates       = stage->coordinates,
                            .coordinate_layout = stage_layout(plan, range),
-                           .num_points        = plan->shape.num_points};
+                           .num_points        = (CeedInt)stage_layout(plan, range).elem};
 }
 
 // Raises `*nodes` and `*scratch` to what one element of any field with a basis needs on this side.
@@ -64,7 +76,7 @@ static void side_measure(const Stage *stage, const SideShape *side, CeedTranspos
     if (stage->skips_active && (direction == CEED_TRANSPOSE || side->groups[field->group].is_active)) continue;
 
     CeedBasis       basis      = stage->plan->bases[field->basis];
-    BasisEvaluation evaluation = stage_evaluation(stage, field, (ElemRange){0, 1}, direction);
+    BasisEvaluation evaluation = stage_evaluation(stage, field, (ElemRange){.count = 1}, direction);
 
     evaluation.coordinates = stage->plan->points ? &some_coordinates : NULL;
 
@@ -170,15 +182,16 @@ static int stage_load_weights(Stage *stage, int index, ElemRange range) {
 }
 
 int stage_load_inputs(Stage *stage, ElemRange range) {
-  const SideShape *side = &stage->plan->shape.in;
+  const SideShape *side  = &stage->plan->shape.in;
+  const CeedSize   count = stage_layout(stage->plan, range).comp;
 
   for (int i = 0; i < side->num_groups; i++) {
     if (!stage->skips_active || !side->groups[i].is_active) CeedCall(stage_load_group(stage, i, range));
   }
-  for (int i = 0; i < side->num_fields && stage->weighted_count < range.count; i++) {
+  for (int i = 0; i < side->num_fields && stage->weighted_count < count; i++) {
     if (side->fields[i].mode == CEED_EVAL_WEIGHT) CeedCall(stage_load_weights(stage, i, range));
   }
-  if (stage->weighted_count < range.count) stage->weighted_count = range.count;
+  if (stage->weighted_count < count) stage->weighted_count = count;
   return CEED_ERROR_SUCCESS;
 }
 
@@ -207,7 +220,7 @@ static bool apply_can_store(const StagedApply *apply, int index, ElemRange first
   const GroupShape   *group       = &side->groups[side->fields[index].group];
   CeedElemRestriction restriction = plan->restrictions[group->restriction];
   const Target       *target      = &apply->targets[group->vector];
-  const ElemRange     last        = {0, (plan->num_elem - 1) % first.count + 1};
+  const ElemRange     last        = {.count = (plan->num_elem - 1) % first.count + 1};
 
   for (int i = 0; i < side->num_fields; i++) {
     if (i != index && side->groups[side->fields[i].group].vector == group->vector) return false;
@@ -274,7 +287,7 @@ static int apply_chunk(void *data, ElemRange range) {
   }
   CeedCall(stage_load_points(&apply->stage, range));
   CeedCall(stage_load_inputs(&apply->stage, range));
-  CeedCall(evaluator_run(&apply->evaluator, range.count * plan->shape.num_points, apply->stage.in, apply->out));
+  CeedCall(evaluator_run(&apply->evaluator, (CeedInt)stage_layout(plan, range).comp, apply->stage.in, apply->out));
   for (int i = 0; i < side->num_groups; i++) CeedCall(apply_store_group(apply, i, range));
   return CEED_ERROR_SUCCESS;
 }

@@ -27,7 +27,7 @@ typedef struct {
   const Plan       *plan;
   const Bindings   *bindings;
   bool              skips_active;
-  CeedInt           weighted_count;  // the chunk size for which the weights are in place
+  CeedSize          weighted_count;  // the points for which the weights are in place
   CeedScalar       *nodes, *coordinates, *mask, *storage[CEED_FIELD_MAX];
   const CeedScalar *in[CEED_FIELD_MAX];
 } Stage;
@@ -41,7 +41,9 @@ int stage_load_inputs(Stage *stage, ElemRange range);
 
 // The layout of a QFunction's arrays.
 static inline Strides stage_layout(const Plan *plan, ElemRange range) {
-  return (Strides){1, (CeedSize)range.count * plan->shape.num_points, plan->shape.num_points};
+  const CeedSize num_points = range.max_points ? range.max_points : plan->shape.num_points;
+
+  return (Strides){1, range.count * num_points, num_points};
 }
 
 // Sets `count` entries of an array in the backend's memory.

@@ -22,7 +22,7 @@ static int restrict_range(const Transfer *transfer, ElemRange range, Strides lay
 
 static int transfer_plain(const Transfer *transfer, CeedInt first, CeedInt count) {
   const CeedElemRestriction rstr = transfer->rstr;
-  return restrict_range(transfer, (ElemRange){first, count},
+  return restrict_range(transfer, (ElemRange){.first = first, .count = count},
                         ceed_element_layout(rstr->object.ceed, count, restriction_nodes(rstr), rstr->num_comp), transfer->e);
 }
 
@@ -66,7 +66,7 @@ static int transfer_blocks(const Transfer *transfer, CeedInt first, CeedInt coun
   for (CeedSize at = start, step; at < end && !error; at += step) {
     step = end - at < chunk ? end - at : chunk;
     if (step > lanes) step -= step % lanes;
-    error = transfer_lanes(transfer, (ElemRange){(CeedInt)at, (CeedInt)step}, staged, transfer->e + (at - start) * size);
+    error = transfer_lanes(transfer, (ElemRange){.first = (CeedInt)at, .count = (CeedInt)step}, staged, transfer->e + (at - start) * size);
   }
   scratch_return(rstr->object.ceed, staged);
   return error;
@@ -83,7 +83,7 @@ static int transfer_packed(const Transfer *transfer, CeedInt first, CeedInt coun
   for (CeedInt elem = first; elem < first + count && !error; elem++) {
     const CeedSize points = host.offsets[elem + 1] - host.offsets[elem];
     const Axis     axes[] = {{points, 0, 1, 1}, {rstr->num_comp, 0, rstr->max_points, points}};
-    if (points) error = transfer_staged(transfer, (ElemRange){elem, 1}, 2, axes, staged, e);
+    if (points) error = transfer_staged(transfer, (ElemRange){.first = elem, .count = 1}, 2, axes, staged, e);
     e += points * rstr->num_comp;
   }
   scratch_return(rstr->object.ceed, staged);

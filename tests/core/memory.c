@@ -1,9 +1,8 @@
 // Host allocation, the scratch pool, and running out of memory at every step of a program.
 #include "interface/core/ceed.h"
-#include "tests/harness/harness.h"
+#include "tests/core/allocations.h"
 
-// The linker sends the library's allocations here. The one that brings this to zero fails.
-static _Thread_local int allocations_left;
+_Thread_local int allocations_left;
 
 static bool allocation_fails(void) { return allocations_left > 0 && --allocations_left == 0; }
 
@@ -18,14 +17,6 @@ int   __wrap_posix_memalign(void **block, size_t alignment, size_t bytes) {
     return allocation_fails() ? 1 : __real_posix_memalign(block, alignment, bytes);
 }
 // NOLINTEND(bugprone-reserved-identifier)
-
-#define RETRY(call)                 \
-  do {                              \
-    if (call) {                     \
-      CHECK(allocations_left == 0); \
-      CHECK_OK(call);               \
-    }                               \
-  } while (0)
 
 static CeedScalar program_run(void) {
   CeedScalar    values[4] = {1, 2, 3, 4}, sum, *scratch;

@@ -15,13 +15,18 @@ static inline void *keep(void *object) {
 }
 
 // The objects go in the order of their creation, so each goes before those that refer to it.
-#define BOX_TEST(name)                                                                \
-  static void body_##name(Ceed);                                                      \
-  TEST(name) {                                                                        \
-    num_kept = 0;                                                                     \
-    body_##name(ceed);                                                                \
-    for (int i = 0; i < num_kept; i++) CHECK_OK(CeedObjectDestroy(&kept_objects[i])); \
-  }                                                                                   \
+static inline void kept_destroy(void) {
+  for (int i = 0; i < num_kept; i++) CHECK_OK(CeedObjectDestroy(&kept_objects[i]));
+  num_kept = 0;
+}
+
+#define BOX_TEST(name)           \
+  static void body_##name(Ceed); \
+  TEST(name) {                   \
+    num_kept = 0;                \
+    body_##name(ceed);           \
+    kept_destroy();              \
+  }                              \
   static void body_##name(Ceed ceed)
 
 static inline CeedVector new_vector(Ceed ceed, CeedSize length, const CeedScalar *values) { return keep(vector_of(ceed, length, values)); }

@@ -91,7 +91,7 @@ static void mixed_draw_part(Part *part, double budget) {
     const CeedInt points_1d            = part->is_at_points || chance(80) ? skewed(1, 5, MODEL_MAX_1D) : 0;
     const bool    has_one_active_space = chance(55);
 
-    part->num_points = points_1d && !part->is_at_points ? CeedIntPow(points_1d, part->dim) : skewed(1, 9, 50);
+    part->num_points = points_1d && !part->is_at_points ? CeedIntPow(points_1d, part->dim) : skewed(1, 9, part->is_at_points ? 400 : 50);
     for (int i = test_random_int(1, MODEL_MAX_SPACES); i > 0; i--) mixed_add_space(part, points_1d);
     for (int side = IN; side <= OUT; side++) mixed_add_fields(part, side, chance(93), has_one_active_space);
   } while (part_cost(part) > budget);

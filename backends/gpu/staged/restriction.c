@@ -154,7 +154,9 @@ static int restriction_launch(StagedKernel which, CeedElemRestriction restrictio
                               const uint32_t *links, const CeedScalar *in, CeedScalar *out) {
   RestrictionArrays arrays;
   CeedCall(restriction_arrays(restriction, CEED_MEM_DEVICE, &arrays));
-  const int            size = restriction_nodes(restriction), orientation = (int)restriction->orientation;
+  // The links number the entries by the longest element of all.
+  const int size                    = links ? restriction_nodes(restriction) : restriction_range_nodes(restriction, range),
+            orientation             = (int)restriction->orientation;
   const int            point_stride = is_at_points(restriction) ? restriction->num_comp : 0;
   const CeedSize       comp_stride  = is_at_points(restriction) ? 1 : restriction->comp_stride;
   const KernelArgument arguments[]  = {
