@@ -137,22 +137,40 @@ static int slot_lock(Slot *slot, CeedMemType type) {
   return CEED_ERROR_SUCCESS;
 }
 
-// Deals with distinct vectors whose arrays overlap, and takes the snapshots.
-static int binder_untangle(Binder *binder) {
+// Whether a slot's array overlaps that of another vector which the call writes. The other need not be locked yet.
+static bool slot_is_entangled(const Binder *binder, const Slot *slot) {
+  for (const Slot *other = binder->slots; other < binder->slots + binder->count; other++) {
+    const MirrorSide *side    = &other->vector->data.sides[binder->ceed->backend->mem_type];
+    const Target      storage = {side->borrowed ? side->borrowed : side->owned, other->target.length, false};
+
+    if (other != slot && other->is_written && storage.values && targets_overlap(&slot->target, &storage)) return true;
+  }
+  return false;
+}
+
+// Locks a vector whose values the call needs, and sets them aside if a writer would spoil them.
+static int slot_lock_values(const Binder *binder, Slot *slot) {
+  CeedCall(slot_lock(slot, binder->ceed->backend->mem_type));
+  if (!slot->is_read || !slot->target.length || !(slot->needs_snapshot || slot_is_entangled(binder, slot))) return CEED_ERROR_SUCCESS;
+  CeedCall(target_copy(binder->ceed, &slot->target, &slot->snapshot));
+  if (slot->is_written) return CEED_ERROR_SUCCESS;
+  // The array is about to change, which a read lock forbids.
+  slot->is_locked = false;
+  return CeedVectorRestoreArrayRead(slot->vector, (const CeedScalar **)&slot->target.values);
+}
+
+// The vectors to overwrite come last, since a memcheck resource fills those with NaN.
+static int binder_lock(Binder *binder) {
   Slot *const end = binder->slots + binder->count;
 
   for (Slot *slot = binder->slots; slot < end; slot++) {
-    for (Slot *other = binder->slots; other < end && slot->is_read; other++) {
-      if (other != slot && other->is_written && targets_overlap(&slot->target, &other->target)) slot->needs_snapshot = true;
-    }
-    if (slot->needs_snapshot && slot->target.length) CeedCall(target_copy(binder->ceed, &slot->target, &slot->snapshot));
+    if (slot_access(slot) != ACCESS_OVERWRITE) CeedCall(slot_lock_values(binder, slot));
   }
   for (Slot *slot = binder->slots; slot < end; slot++) {
-    for (Slot *other = binder->slots; other < end && slot->target.overwrite; other++) {
-      if (other != slot && other->is_written && targets_overlap(&slot->target, &other->target)) {
-        CeedCall(target_clear(binder->ceed, &slot->target));
-      }
-    }
+    if (slot_access(slot) == ACCESS_OVERWRITE) CeedCall(slot_lock(slot, binder->ceed->backend->mem_type));
+  }
+  for (Slot *slot = binder->slots; slot < end; slot++) {
+    if (slot->target.overwrite && slot_is_entangled(binder, slot)) CeedCall(target_clear(binder->ceed, &slot->target));
   }
   return CEED_ERROR_SUCCESS;
 }
@@ -168,25 +186,28 @@ static int binder_bind(Binder *binder) {
     if (!plan->qf->context || plan_is_empty(plan) || !leaf_has_inputs(call, leaf)) continue;
     CeedCall(context_check_access(plan->qf->context, plan->qf->is_context_writable ? ACCESS_UPDATE : ACCESS_READ));
   }
-  for (int i = 0; i < binder->count; i++) CeedCall(slot_lock(&binder->slots[i], binder->ceed->backend->mem_type));
-  return binder_untangle(binder);
+  return binder_lock(binder);
 }
 
-static void binder_unbind(Binder *binder, bool has_failed) {
+// Returns `error`, or else the first that unlocking raises.
+static int binder_unbind(Binder *binder, int error) {
+  const bool has_failed = error;
+
   for (Slot *slot = binder->slots; slot < binder->slots + binder->count; slot++) {
     if (slot->snapshot) scratch_return(binder->ceed, slot->snapshot);
     if (!slot->is_locked) continue;
-    if (!slot->is_written) {
-      CeedVectorRestoreArrayRead(slot->vector, (const CeedScalar **)&slot->target.values);
-      continue;
-    }
-    CeedVectorRestoreArray(slot->vector, &slot->target.values);
+
+    const int restored = slot->is_written ? CeedVectorRestoreArray(slot->vector, &slot->target.values)
+                                          : CeedVectorRestoreArrayRead(slot->vector, (const CeedScalar **)&slot->target.values);
+
+    if (!error) error = restored;
     // After a failure, a vector that had no values has none, and one whose values are safe on the host gets them back.
-    if (has_failed && (slot->was_current[CEED_MEM_HOST] || !slot->was_current[CEED_MEM_DEVICE])) {
+    if (has_failed && slot->is_written && (slot->was_current[CEED_MEM_HOST] || !slot->was_current[CEED_MEM_DEVICE])) {
       slot->vector->data.sides[CEED_MEM_HOST].is_current   = slot->was_current[CEED_MEM_HOST];
       slot->vector->data.sides[CEED_MEM_DEVICE].is_current = false;
     }
   }
+  return error;
 }
 
 // The arrays of one leaf. `copies` stand in for those that overlap one of its targets.
@@ -311,7 +332,7 @@ int call_run(const Call *call) {
   int error = binder_bind(&binder);
 
   if (!error) error = binder_run(&binder);
-  binder_unbind(&binder, error);
+  error = binder_unbind(&binder, error);
   if (binder.slots != inline_slots) free(binder.slots);
   return error;
 }
