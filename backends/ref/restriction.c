@@ -82,7 +82,7 @@ static inline CeedScalar element_transpose_node(const Element *element, CeedInt 
 }
 
 int ref_gather(CeedElemRestriction restriction, ElemRange range, const CeedScalar *l, Strides layout, CeedScalar *e) {
-  const CeedInt     P = restriction_range_nodes(restriction, range);
+  const CeedInt P = restriction->type == CEED_RESTRICTION_POINTS && range.max_points ? range.max_points : restriction_nodes(restriction);
   RestrictionArrays arrays;
 
   CeedCall(restriction_arrays(restriction, CEED_MEM_HOST, &arrays));

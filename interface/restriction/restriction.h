@@ -48,11 +48,6 @@ static inline CeedInt restriction_nodes(CeedElemRestriction restriction) {
   return restriction->type == CEED_RESTRICTION_POINTS ? restriction->max_points : restriction->elem_size;
 }
 
-// The same for a range, which at points may need fewer.
-static inline CeedInt restriction_range_nodes(CeedElemRestriction restriction, ElemRange range) {
-  return restriction->type == CEED_RESTRICTION_POINTS && range.max_points ? range.max_points : restriction_nodes(restriction);
-}
-
 // The restriction that holds the arrays.
 static inline CeedElemRestriction restriction_owner(CeedElemRestriction restriction) {
   return restriction->original ? restriction->original : restriction;

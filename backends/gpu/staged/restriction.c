@@ -155,8 +155,8 @@ static int restriction_launch(StagedKernel which, CeedElemRestriction restrictio
   RestrictionArrays arrays;
   CeedCall(restriction_arrays(restriction, CEED_MEM_DEVICE, &arrays));
   // The links number the entries by the longest element of all.
-  const int size                    = links ? restriction_nodes(restriction) : restriction_range_nodes(restriction, range),
-            orientation             = (int)restriction->orientation;
+  const int            size = is_at_points(restriction) && range.max_points && !links ? range.max_points : restriction_nodes(restriction);
+  const int            orientation  = (int)restriction->orientation;
   const int            point_stride = is_at_points(restriction) ? restriction->num_comp : 0;
   const CeedSize       comp_stride  = is_at_points(restriction) ? 1 : restriction->comp_stride;
   const KernelArgument arguments[]  = {
