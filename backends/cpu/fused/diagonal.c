@@ -5,7 +5,9 @@
 static Matrix squares_make(Recipe *recipe, int P, int Q, const CeedScalar *a, const CeedScalar *b) {
   CeedScalar *squares = recipe_allocate(recipe, (size_t)P * Q, sizeof *squares);
   for (size_t i = 0; squares && i < (size_t)P * Q; i++) squares[i] = a[i] * b[i];
-  return recipe_matrix(recipe, P, Q, squares, 1, P);
+  const Matrix matrix = recipe_matrix(recipe, P, Q, squares, 1, P);
+  recipe_free(recipe, squares);
+  return matrix;
 }
 
 typedef struct {

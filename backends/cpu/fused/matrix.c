@@ -45,6 +45,7 @@ static void dense_prepare(const Assembly *assembly, DenseTables *tables) {
   if (!stacked) return;
   for (size_t i = 0, size = (size_t)Q * columns; i < in->rows * size; i++) stacked[i] = dense_table(in, (int)(i / size))[i % size];
   tables->trials = recipe_matrix(recipe, columns, in->rows * Q, stacked, 1, columns);
+  recipe_free(recipe, stacked);
   for (int first = 0, index = 0; first < rows; first += MAX_PANEL_ROWS) {
     const int height = CeedIntMin(rows - first, MAX_PANEL_ROWS);
     for (int q = 0; q < Q; q++) {

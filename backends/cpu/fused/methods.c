@@ -37,6 +37,7 @@ static void dense_whole(Recipe *recipe, const Group *group, int nodes) {
                              .adds   = group->port.direction == TO_NODES && k > 0};
     recipe_multiply(recipe, group->port.direction, product);
   }
+  recipe_free(recipe, stacked);
 }
 
 const Method dense_method = {dense_reserve, dense_whole, NULL};

@@ -20,6 +20,15 @@ void *recipe_allocate(Recipe *recipe, size_t count, size_t unit) {
   return block->bytes;
 }
 
+void recipe_free(Recipe *recipe, const void *memory) {
+  Block **link = &recipe->blocks;
+  if (!memory) return;
+  while ((*link)->bytes != memory) link = &(*link)->next;
+  Block *block = *link;
+  *link        = block->next;
+  free(block);
+}
+
 void recipe_refuse(Recipe *recipe, const char *reason) {
   if (recipe_is_sound(recipe)) recipe->refusal = reason;
 }

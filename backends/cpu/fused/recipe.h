@@ -27,7 +27,8 @@ typedef struct {
 // A restriction's nodes in the order of their chains. A chain's nodes are consecutive in the L-vector in every element, so only its first
 // offset is kept.
 typedef struct {
-  int node, column, place;  // the chain, and the place in it
+  int  node, column, place;  // the chain, and the place in it
+  bool is_cut;               // a scatter starts a new run here
 } Link;
 
 // What a recipe has worked out about a restriction, once for all the groups that use it.
@@ -62,6 +63,8 @@ static inline bool recipe_is_sound(const Recipe *recipe) { return !recipe->statu
 
 // Zeroed memory that lives as long as the recipe.
 void *recipe_allocate(Recipe *recipe, size_t count, size_t unit);
+// Frees such memory early. Accepts NULL.
+void recipe_free(Recipe *recipe, const void *memory);
 // The first of `count` new slots, which start as zeros.
 int  recipe_reserve(Recipe *recipe, CeedSize count);
 void recipe_append(Recipe *recipe, Step step);

@@ -147,16 +147,18 @@ static int job_try_recompiled(Job *job) {
 }
 
 int cpu_run(void *handle, const Plan *plan, const Bindings *bindings) {
-  Route *route = handle;
-  Job    job   = {.route = route, .bindings = bindings, .is_atomic = caller_is_parallel(), .function = plan->qf->function};
+  Route *route  = handle;
+  Job    job    = {.route = route, .bindings = bindings, .is_atomic = caller_is_parallel(), .function = plan->qf->function};
+  bool   clears = false;
   for (int v = 0; v < route->num_outputs; v++) {
+    clears |= bindings->out[v].overwrite && bindings->out[v].length > route->covered[v];
     job.out[v]    = bindings->out[v].values;
     job.stores[v] = bindings->out[v].overwrite && route->covered[v];
   }
   if (route->recompiled.function && !route->recompiled.is_proven) CeedCall(job_try_recompiled(&job));
   if (route->recompiled.function && route->recompiled.is_proven) job.function = route->recompiled.function;
 
-  parts_run(route->num_parts, part_clear, &job);
+  if (clears) parts_run(route->num_parts, part_clear, &job);
   parts_run(route->num_parts, part_run, &job);
   if (route->seams.masks && !job.is_atomic) parts_run(route->num_parts, part_close, &job);
   for (int part = 0; part < route->num_parts; part++) CeedCall(qfunction_check_status(plan->qf, route->parts[part].status));

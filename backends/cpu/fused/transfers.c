@@ -11,6 +11,7 @@ typedef struct {
 typedef struct {
   CeedSize shift;
   int      column, slot;
+  bool     is_cut;
 } Entry;
 
 // What a transfer addresses: component c of the node at offset o is at o * scale + c * comp_stride.
@@ -37,9 +38,11 @@ static int ranked_compare(const void *a, const void *b) {
   return x->offset != y->offset ? (x->offset > y->offset) - (x->offset < y->offset) : x->node - y->node;
 }
 
+static int node_step(CeedElemRestriction restriction) { return restriction->comp_stride == 1 ? restriction->num_comp : 1; }
+
 // Neighbours in the first element's L order stay linked if they are neighbours in every element.
 static int links_find(Recipe *recipe, CeedElemRestriction restriction, const CeedInt *offsets, Link *links) {
-  const int size = restriction->elem_size, step = restriction->comp_stride == 1 ? restriction->num_comp : 1;
+  const int size = restriction->elem_size, step = node_step(restriction);
   Ranked   *ranked    = recipe_allocate(recipe, size, sizeof *ranked);
   bool     *is_broken = recipe_allocate(recipe, size, sizeof *is_broken);
   if (!is_broken) return 0;
@@ -48,10 +51,21 @@ static int links_find(Recipe *recipe, CeedElemRestriction restriction, const Cee
   for (CeedSize e = 0; e < restriction->num_elem; e++, offsets += size) {
     for (int i = 1; i < size; i++) is_broken[i] |= offsets[ranked[i].node] - offsets[ranked[i - 1].node] != step;
   }
-  links[0] = (Link){ranked[0].node, 0, 0};
+  links[0] = (Link){.node = ranked[0].node};
   for (int i = 1; i < size; i++)
-    links[i] = (Link){ranked[i].node, links[i - 1].column + is_broken[i], is_broken[i] ? 0 : links[i - 1].place + 1};
+    links[i] = (Link){ranked[i].node, links[i - 1].column + is_broken[i], is_broken[i] ? 0 : links[i - 1].place + 1, false};
   return links[size - 1].column + 1;
+}
+
+// A load that straddles a recent store stalls. So where a chain overlaps itself in the next element, judging by the first two, it is cut
+// into pieces that coincide with the neighbour's.
+static void links_cut(CeedElemRestriction restriction, const CeedInt *offsets, Link *links) {
+  const int size = restriction->elem_size;
+  for (int first = 0, end; restriction->num_elem > 1 && first < size; first = end) {
+    const int slide = (offsets[size + links[first].node] - offsets[links[first].node]) / node_step(restriction);
+    for (end = first + 1; end < size && links[end].place;) end++;
+    for (int i = first + 1; slide && i < end; i++) links[i].is_cut = (slide > 0 ? i - first : end - i) % slide == 0;
+  }
 }
 
 static void analysis_make(Recipe *recipe, CeedElemRestriction restriction, int scale, Analysis *analysis) {
@@ -61,6 +75,7 @@ static void analysis_make(Recipe *recipe, CeedElemRestriction restriction, int s
   const int      columns = links ? links_find(recipe, restriction, offsets, links) : 0;
   CeedInt       *table   = recipe_allocate(recipe, recipe->num_batches * columns * lanes, sizeof *table);
   if (!table) return;
+  links_cut(restriction, offsets, links);
   analysis->links = links, analysis->table = table, analysis->num_columns = columns;
   for (CeedSize batch = 0; batch < recipe->num_batches; batch++) {
     for (const Link *link = links; link < links + size; link++) {
@@ -71,15 +86,18 @@ static void analysis_make(Recipe *recipe, CeedElemRestriction restriction, int s
   }
 }
 
+static bool run_continues(const Run *run, Entry entry) {
+  return run->length < MAX_RUN && !entry.is_cut && entry.column == run->column && entry.shift == run->shift + run->length;
+}
+
 // Joins consecutive entries into runs.
 static void runs_form(Recipe *recipe, const Entry *entries, int count, Transfer *transfer) {
   Run *runs = recipe_allocate(recipe, count, sizeof *runs);
-  for (int length = 1; runs && length <= MAX_RUN; length++) {
+  for (int length = MAX_RUN; runs && length > 0; length--) {
     for (int i = 0; i < count;) {
       Run run = {.shift = entries[i].shift, .column = entries[i].column};
-      while (i < count && run.length < MAX_RUN && entries[i].column == run.column && entries[i].shift == run.shift + run.length) {
-        run.slots[run.length++] = entries[i++].slot;
-      }
+      do run.slots[run.length++] = entries[i++].slot;
+      while (i < count && run_continues(&run, entries[i]));
       if (run.length != length) continue;
       runs[transfer->num_runs++] = run;
       transfer->counts[length - 1]++;
@@ -96,16 +114,18 @@ static void transfer_append(Recipe *recipe, Port port, const Analysis *analysis,
   Entry                    *entries        = recipe_allocate(recipe, (size_t)size * num_comp, sizeof *entries);
   if (!entries) return;
   for (int i = 0; i < size; i++) {
-    const Link     link  = analysis ? analysis->links[i] : (Link){i, 0, i};
+    const Link     link  = analysis ? analysis->links[i] : (Link){.node = i, .place = i};
     const CeedSize shift = link.place * (!analysis ? restriction->strides.node : is_interleaved ? num_comp : 1);
     for (int c = 0; c < num_comp; c++) {
-      const int slot                                            = at + (link.node / slab * num_comp + c) * slab + link.node % slab;
-      entries[is_interleaved ? i * num_comp + c : c * size + i] = (Entry){shift + c * addressing.comp_stride, link.column, slot};
+      const int  slot                                           = at + (link.node / slab * num_comp + c) * slab + link.node % slab;
+      const bool is_cut                                         = link.is_cut && port.direction == TO_NODES && !(is_interleaved && c);
+      entries[is_interleaved ? i * num_comp + c : c * size + i] = (Entry){shift + c * addressing.comp_stride, link.column, slot, is_cut};
     }
   }
   Transfer transfer = {.elem_stride = restriction->strides.elem, .vector = port.vector};
   if (analysis) transfer.table = analysis->table, transfer.num_columns = analysis->num_columns;
   runs_form(recipe, entries, size * num_comp, &transfer);
+  recipe_free(recipe, entries);
   recipe_append(recipe, (Step){recipe->kernels->transfer[port.direction], .transfer = transfer});
 }
 

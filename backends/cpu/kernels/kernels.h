@@ -47,7 +47,7 @@ typedef struct {
   int      column, length, slots[MAX_RUN];
 } Run;
 
-// A gather or scatter. The runs are in order of length.
+// A gather or scatter. The longest runs come first, so that a short one can read what a long one has just stored.
 typedef struct {
   const Run     *runs;
   const CeedInt *table;  // L positions, [batch][column][lane]; NULL if the position is element * elem_stride
@@ -82,6 +82,7 @@ typedef struct {
 
 // The height of the next panel, when this many rows are left.
 static inline int panel_rows(int left) {
+  if (left <= MAX_PANEL_ROWS) return left;
   const int panels = (left + MAX_PANEL_ROWS - 1) / MAX_PANEL_ROWS;
   return (left + panels - 1) / panels;
 }

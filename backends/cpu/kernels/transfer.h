@@ -68,16 +68,16 @@ INLINE const Run *runs_move(int length, bool scatters, const Transfer *transfer,
   return run;
 }
 
-#define RUNS_DEFINE(name, scatters)                                                                                                 \
-  APART void name(const Transfer *transfer, Batch *batch) {                                                                         \
-    const Run *run = transfer->runs;                                                                                                \
-    run            = runs_move(1, scatters, transfer, run, batch);                                                                  \
-    if (run == transfer->runs + transfer->num_runs) return;                                                                         \
-    runs_move(4, scatters, transfer, runs_move(3, scatters, transfer, runs_move(2, scatters, transfer, run, batch), batch), batch); \
-  }
+INLINE void offsets_move(bool scatters, const Transfer *transfer, Batch *batch) {
+  const Run *run = transfer->runs;
+  if (transfer->counts[3]) run = runs_move(4, scatters, transfer, run, batch);
+  if (transfer->counts[2]) run = runs_move(3, scatters, transfer, run, batch);
+  if (transfer->counts[1]) run = runs_move(2, scatters, transfer, run, batch);
+  runs_move(1, scatters, transfer, run, batch);
+}
 
-RUNS_DEFINE(offsets_gather, false)
-RUNS_DEFINE(offsets_scatter, true)
+APART void offsets_gather(const Transfer *transfer, Batch *batch) { offsets_move(false, transfer, batch); }
+APART void offsets_scatter(const Transfer *transfer, Batch *batch) { offsets_move(true, transfer, batch); }
 
 APART void strides_gather(const Transfer *transfer, Batch *batch) {
   for (const Run *run = transfer->runs; run < transfer->runs + transfer->num_runs; run++) {
@@ -110,6 +110,8 @@ APART void careful_scatter(const Transfer *transfer, Batch *batch) {
     }
     if (!is_scalar && run->length == 4) {
       run_scatter(rows, run, 4, work, adds);
+    } else if (!is_scalar && run->length == 3) {
+      run_scatter(rows, run, 3, work, adds);
     } else {
       for (int k = 0; k < run->length; k++) {
         if (!is_scalar) single_put(rows, k, &work[run->slots[k]], adds);
