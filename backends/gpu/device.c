@@ -107,4 +107,7 @@ const Backend gpu_backend = {
     .chebyshev         = staged_chebyshev,
     .qfunction_prepare = staged_qfunction_prepare,
     .qfunction_apply   = staged_qfunction_apply,
+    .fuse              = gpu_fuse,
+    .run               = gpu_run,
+    .unfuse            = gpu_unfuse,
 };

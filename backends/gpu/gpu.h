@@ -31,7 +31,6 @@ int gpu_zero(Ceed ceed, void *pointer, size_t bytes);
 #define GPU_POINTER(variable) ((KernelArgument){&(variable), sizeof(void *), true})
 
 // The fused route, in fused/: the members of Backend with these names.
-Strides gpu_backend_strides(Ceed ceed, CeedInt num_elem, CeedInt elem_size, CeedInt num_comp);
-int     gpu_fuse(const Plan *plan, Task task, FusedRoute *answer);
-int     gpu_run(void *route, const Plan *plan, const Bindings *bindings);
-void    gpu_unfuse(void *route, const Plan *plan);
+int  gpu_fuse(const Plan *plan, Task task, FusedRoute *answer);
+int  gpu_run(void *route, const Plan *plan, const Bindings *bindings);
+void gpu_unfuse(void *route, const Plan *plan);

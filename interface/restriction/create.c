@@ -38,6 +38,7 @@ static int check_unused(CeedObject object) {
 static void release(CeedObject object) {
   const CeedElemRestriction rstr = (CeedElemRestriction)object;
   if (rstr->attachment.destroy) rstr->attachment.destroy(object->ceed, rstr->attachment.data);
+  if (rstr->fused_attachment.destroy) rstr->fused_attachment.destroy(object->ceed, rstr->fused_attachment.data);
   mirror_release(object->ceed, &rstr->offsets);
   mirror_release(object->ceed, &rstr->orients);
   mirror_release(object->ceed, &rstr->blocked_offsets);

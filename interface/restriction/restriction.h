@@ -29,7 +29,7 @@ struct CeedElemRestriction_private {
   CeedElemRestriction       original;                            // in a copy, the owner of the arrays
   Mirror                    offsets, orients;                    // read them through restriction_arrays
   RestrictionSurvey         survey;
-  Attachment                attachment;
+  Attachment                attachment, fused_attachment;
   Mirror                    blocked_offsets, blocked_orients;  // made when a client asks for them
   atomic_int                num_readers;                       // clients that hold one of the arrays
 };

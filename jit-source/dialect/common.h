@@ -10,5 +10,6 @@
 
 #include <ceed/types.h>
 
-#define SF_FOR(i, n)  _Pragma("unroll") for (int i = 0; i < (n); i++)
-#define SF_LOOP(i, n) _Pragma("unroll 1") for (int i = 0; i < (n); i++)
+#define SF_FOR(i, n)   _Pragma("unroll") for (int i = 0; i < (n); i++)
+#define SF_LOOP(i, n)  _Pragma("unroll 1") for (int i = 0; i < (n); i++)
+#define SF_PAIRS(i, n) _Pragma("unroll 2") for (int i = 0; i < (n); i++)

@@ -17,3 +17,33 @@ SF_INLINE void sf_atomic_add(CeedScalar *address, CeedScalar value) { atomicAdd(
 #endif
 
 SF_INLINE CeedScalar sf_load_once(const CeedScalar *address) { return __ldcs(address); }
+
+#if __CUDA_ARCH__ >= 900
+#define SF_HAS_PREFETCH
+// The instruction takes whole aligned pieces of 16 bytes.
+SF_INLINE void sf_prefetch(const CeedScalar *first, int count) {
+  const uint64_t start = ((uint64_t)first + 15) & -16L, end = (uint64_t)(first + count) & -16L;
+  if (end > start) asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" : : "l"(start), "r"((uint32_t)(end - start)));
+}
+#endif
+
+#if __CUDA_ARCH__ >= 800 && defined(CEED_SCALAR_IS_FP64)
+SF_INLINE void sf_load_pair(const double *address, double *pair) {
+  const double2 both = *(const double2 *)address;
+  pair[0] = both.x, pair[1] = both.y;
+}
+
+SF_INLINE void sf_matrix_multiply_add(double upper, double lower, double right, double *sums) {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"
+               : "+d"(sums[0]), "+d"(sums[1]), "+d"(sums[2]), "+d"(sums[3])
+               : "d"(upper), "d"(lower), "d"(right));
+#else
+  SF_FOR (i, 2) {
+    asm volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%0, %1};"
+                 : "+d"(sums[2 * i]), "+d"(sums[2 * i + 1])
+                 : "d"(i ? lower : upper), "d"(right));
+  }
+#endif
+}
+#endif

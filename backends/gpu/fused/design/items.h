@@ -1,0 +1,28 @@
+// The work items of a stage: which slot, component and line each thread takes. The generator prints this numbering, and the layout
+// pads shared memory to suit it.
+#pragma once
+
+#include "backends/gpu/fused/design/design.h"
+
+// Values 0 to 2 are the directions.
+enum { INDEX_COMP = 3, INDEX_SLOT, INDEX_COUNT };
+
+// Item numbers are mixed-radix, with the first index fastest.
+typedef struct {
+  int num_indices, indices[INDEX_COUNT], counts[INDEX_COUNT];
+  int total;
+} Items;
+
+// The lines that contraction number `level` takes, for each component.
+Items items_of_contraction(const Design *design, const Flow *flow, int level);
+// What the gather or the scatter takes: those of the first contraction if it gathers lines, else single nodes.
+Items items_of_gather(const Design *design, const Flow *flow);
+// What the middle takes, lines or points, as this flow numbers them. With no flow: the slot, and all the rest as direction 0.
+Items items_of_middle(const Design *design, const Flow *flow);
+
+// The stride of an index in shared memory.
+int items_stride(const SharedLayout *layout, int index);
+// The points that one item of the middle takes.
+int middle_length(const Design *design);
+// The first flow with a basis, or NULL.
+const Flow *middle_flow(const Design *design);

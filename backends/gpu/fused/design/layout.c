@@ -1,0 +1,174 @@
+// Places the flows in shared memory, padded for the fewest bank conflicts.
+#include <string.h>
+
+#include "backends/gpu/fused/design/items.h"
+
+// Banks in units of a scalar: this many threads are served at once. The first few such groups stand for a stage.
+enum { BANKS = 128 / sizeof(CeedScalar), SAMPLED_THREADS = 128, MAX_STAGES = 5 };
+
+// The first threads of a stage, and how many accesses the whole stage makes.
+typedef struct {
+  int    num_threads, indices[SAMPLED_THREADS][INDEX_COUNT];
+  double accesses;
+} Sample;
+
+typedef struct {
+  int row, plane, slot, comp;
+} Padding;
+
+static void sample_take(Sample *sample, const Items *items, int accesses_per_item) {
+  memset(sample, 0, sizeof *sample);
+  sample->num_threads = CeedIntMin(items->total, SAMPLED_THREADS);
+  sample->accesses    = (double)items->total * accesses_per_item;
+  for (int thread = 0; thread < sample->num_threads; thread++) {
+    for (int i = 0, rest = thread; i < items->num_indices; rest /= items->counts[i++]) {
+      sample->indices[thread][items->indices[i]] = rest % items->counts[i];
+    }
+  }
+}
+
+static int arrays_at_level(const Flow *flow, int level) {
+  int count = 0;
+
+  for (int row = 0; row < flow->num_rows; row++) count += flow_leads(flow, level, row);
+  return count;
+}
+
+static int samples_take(const Design *design, const Flow *flow, Sample samples[MAX_STAGES]) {
+  const Items gather = items_of_gather(design, flow), middle = items_of_middle(design, flow);
+  int         count = 0;
+
+  if (!flow->gathers_lines) sample_take(&samples[count++], &gather, 1);
+  for (int level = 0; level < flow->num_levels; level++) {
+    const Items items = items_of_contraction(design, flow, level);
+    const int   loads = level == 0 && flow->gathers_lines ? 0 : arrays_at_level(flow, level) * flow->nodes;
+
+    sample_take(&samples[count++], &items, loads + arrays_at_level(flow, level + 1) * flow->points);
+  }
+  sample_take(&samples[count++], &middle, flow->num_comp * flow->num_arrays * (flow->num_levels < flow->dim ? flow->nodes : 1));
+  return count;
+}
+
+static double sample_cost(const Sample *sample, const SharedLayout *layout) {
+  unsigned strides[INDEX_COUNT];
+  int      passes = 0;
+
+  for (int index = 0; index < INDEX_COUNT; index++) strides[index] = items_stride(layout, index);
+  for (int first = 0; first < sample->num_threads; first += BANKS) {
+    int hits[BANKS] = {0}, most = 0;
+
+    for (int thread = first; thread < CeedIntMin(first + BANKS, sample->num_threads); thread++) {
+      unsigned address = 0;
+
+      for (int index = 0; index < INDEX_COUNT; index++) address += sample->indices[thread][index] * strides[index];
+      most = CeedIntMax(most, ++hits[address % BANKS]);
+    }
+    passes += most;
+  }
+  return sample->accesses * passes / sample->num_threads;
+}
+
+static int flow_extent(const Flow *flow, int direction) {
+  if (flow->gathers_lines && direction == flow->directions[0]) return flow->points;
+  if (flow->num_levels < flow->dim && direction == flow->directions[flow->dim - 1]) return flow->nodes;
+  return CeedIntMax(flow->nodes, flow->points);
+}
+
+static SharedLayout layout_padded(const Design *design, const Flow *flow, Padding padding) {
+  SharedLayout layout = {0};
+  int          size   = 1;
+
+  for (int direction = 0; direction < flow->dim; direction++) {
+    layout.direction[direction] = size + (direction == 1 ? padding.row : direction == 2 ? padding.plane : 0);
+    size                        = layout.direction[direction] * flow_extent(flow, direction);
+  }
+  layout.slot  = size + padding.slot;
+  layout.comp  = layout.slot * design->schedule.slots + padding.comp;
+  layout.array = layout.comp * flow->num_comp;
+  return layout;
+}
+
+// Keeps `trial` if it is better. Memory counts as the square root of the conflicts, since it limits the blocks on a compute unit.
+static void padding_try(const Design *design, const Flow *flow, const Sample *samples, int num_samples, Padding trial, Padding *best,
+                        double *best_score) {
+  const SharedLayout layout = layout_padded(design, flow, trial);
+  double             cost   = 0;
+
+  for (int i = 0; i < num_samples; i++) cost += sample_cost(&samples[i], &layout);
+  if (*best_score < 0 || cost * cost * layout.array < *best_score) *best = trial, *best_score = cost * cost * layout.array;
+}
+
+static SharedLayout layout_search(const Design *design, const Flow *flow) {
+  Sample    samples[MAX_STAGES];
+  const int num_samples = samples_take(design, flow, samples);
+  const int rows = flow->dim > 1 ? 2 : 1, planes = flow->dim > 2 ? BANKS / 2 + 1 : 1, slots = design->schedule.slots > 1 ? BANKS : 1;
+  Padding   best       = {0};
+  double    best_score = -1;
+
+  // Components meet in a bank only in the gather, so they are padded apart from the rest: before it, and once more after.
+  for (int round = 0; round < 2; round++) {
+    const SharedLayout former = layout_padded(design, flow, best);
+
+    for (int i = 0; i < rows * planes * slots; i++) {
+      Padding trial = {i % rows, i / rows % planes, i / rows / planes, 0};
+
+      if (round) trial.comp = (BANKS + (former.comp - layout_padded(design, flow, trial).comp) % BANKS) % BANKS;
+      padding_try(design, flow, samples, num_samples, trial, &best, &best_score);
+    }
+    if (flow->num_comp == 1) break;
+    for (int comp = 0; comp < BANKS; comp++) {
+      padding_try(design, flow, samples, num_samples, (Padding){best.row, best.plane, best.slot, comp}, &best, &best_score);
+    }
+  }
+  return layout_padded(design, flow, best);
+}
+
+// Sets the flow's strides, and returns the scalars that it takes.
+static int flow_lay_out(const Design *design, Flow *flow) {
+  const int slots = design->schedule.slots;
+
+  if (design->schedule.middle == MIDDLE_TILES) {
+    // Four threads read neighbouring nodes of each element, so elements lie four banks apart.
+    const int slot = ceil_multiple(flow->nodes + 4, 8) - 4;
+
+    flow->layout = (SharedLayout){.comp = slot * slots, .slot = slot, .direction = {1}};
+    return flow->layout.comp * flow->num_comp;
+  }
+  if (flow->kind == FLOW_DENSE && flow->num_levels) {
+    const int slot = (flow->nodes + flow->num_rows * flow->points) | 1;
+
+    flow->layout = (SharedLayout){.array = flow->points, .comp = slot * slots, .slot = slot, .direction = {1}, .points_base = flow->nodes};
+    return flow->layout.comp * flow->num_comp;
+  }
+  flow->layout = layout_search(design, flow);
+  return flow->layout.array * flow->num_arrays;
+}
+
+// In the middle a thread reads its inputs before it writes its outputs, so an output may take over an input that is laid out alike.
+static bool flow_fits_in(const Design *design, const Flow *output, const Flow *input) {
+  if (design->schedule.middle == MIDDLE_TILES || input->is_output || input->kind != output->kind) return false;
+  if (input->dim != output->dim || input->nodes != output->nodes || input->num_comp != output->num_comp) return false;
+  if (input->kind == FLOW_DENSE && input->num_levels && input->num_rows != output->num_rows) return false;
+  return input->gathers_lines == output->gathers_lines && input->num_arrays >= output->num_arrays;
+}
+
+void design_lay_out(Design *design) {
+  bool is_taken[PLAN_MAX] = {false};
+
+  for (int i = 0; i < design->num_flows; i++) {
+    Flow *flow = &design->flows[i];
+    int   host = 0;
+
+    if (!flow_has_basis(flow)) continue;
+    while (host < i && (!flow->is_output || is_taken[host] || !flow_fits_in(design, flow, &design->flows[host]))) host++;
+    if (host < i) {
+      is_taken[host] = true;
+      flow->layout   = design->flows[host].layout;
+      continue;
+    }
+    const int size = flow_lay_out(design, flow);
+
+    flow->layout.base = design->shared_size;
+    design->shared_size += size;
+  }
+}

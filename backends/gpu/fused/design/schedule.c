@@ -1,0 +1,173 @@
+// The rules that pick a schedule. They were fitted to sweeps over the bake-off on an H100.
+#include "backends/gpu/fused/design/schedule.h"
+
+#include "backends/gpu/fused/design/profile.h"
+
+enum { WARP = 32, MAX_REGISTERS = 255 };
+
+// The slots that leave the fewest of about `target` threads idle, preferring more.
+static int slots_to_fill(int items_per_slot, int target) {
+  int    best     = 1;
+  double best_use = 0;
+
+  for (int slots = 1; slots * items_per_slot <= target; slots++) {
+    const double use = (double)slots * items_per_slot / ceil_multiple(slots * items_per_slot, WARP);
+
+    if (use > best_use - 0.05) best = slots;
+    if (use > best_use) best_use = use;
+  }
+  return best;
+}
+
+// No more slots than fit, with some padding, in as much shared memory as still leaves room for other blocks.
+static int slots_limit(const Request *request, const Profile *profile, int slots) {
+  const size_t values = (size_t)request->shape->num_points * profile->point_values * 9 / 8 + (profile->dim ? 1 : profile->nodal_values + 1);
+  const size_t most = request->capabilities->max_shared_bytes, room = most < (size_t)64 * 1024 ? most : (size_t)64 * 1024;
+
+  return CeedIntMax(1, CeedIntMin(slots, (int)(room / sizeof(CeedScalar) / values)));
+}
+
+// Only the counts at which another block of 128 threads fits are worth keeping to.
+static int registers_round(int count) {
+  static const int steps[] = {64, 72, 80, 96, 128, 168};
+
+  for (size_t i = 0; i < sizeof steps / sizeof *steps; i++) {
+    if (count <= steps[i]) return steps[i];
+  }
+  return MAX_REGISTERS;
+}
+
+// What every tensor schedule shares. Where an element has few nodes, those of neighbouring elements lie closer than its own.
+static Schedule schedule_tensor(const Request *request, const Profile *profile, Middle middle) {
+  const bool is_small = request->shape->num_points <= (profile->has_derivatives ? 27 : 64);
+
+  return (Schedule){.middle                 = middle,
+                    .first_direction        = 1,
+                    .is_slot_fastest        = profile->is_elem_fastest || (is_small && !profile->stored_values),
+                    .is_gather_slot_fastest = is_small,
+                    .gathers_lines          = profile->dim == 3,
+                    .streams                = !is_small,
+                    .pools_factors          = profile->num_comp > 1 || !profile->has_derivatives};
+}
+
+// With no derivatives a thread has little to do, so it asks for its stored data at once, and takes several lines if they are short.
+static void schedule_values_only(const Profile *profile, Schedule *schedule) {
+  const int side = profile->points_1d, need = 26 + 7 * profile->point_values * side / 3 + 2 * (profile->field_values - 7);
+
+  schedule->preload   = profile->stored_values * side <= 16 ? PRELOAD_FIRST : PRELOAD_NEVER;
+  schedule->registers = registers_round(CeedIntMax(need > 80 ? CeedIntMax(need, 128) : need, 8 * side));
+  if (!schedule->is_gather_slot_fastest || profile->field_values > 12) return;
+  schedule->slots     = CeedIntMax(schedule->slots, WARP);
+  schedule->threads   = 128;
+  schedule->registers = profile->num_comp > 1 ? 128 : 80;
+}
+
+static Schedule schedule_lines(const Request *request, const Profile *profile) {
+  const int lines    = CeedIntPow(profile->points_1d, profile->dim - 1);
+  Schedule  schedule = schedule_tensor(request, profile, MIDDLE_LINES);
+  const int values   = CeedIntMax(profile->held_values, CeedIntMin(profile->point_values, profile->stored_values ? 9 : 3));
+
+  schedule.slots   = schedule.is_gather_slot_fastest ? ceil_multiple(CeedIntMax(1, 64 / lines), 16) : slots_to_fill(lines, 128);
+  schedule.slots   = slots_limit(request, profile, schedule.slots);
+  schedule.threads = ceil_multiple(schedule.slots * lines, WARP);
+  schedule.registers =
+      registers_round(12 + 2 * values * profile->points_1d + 3 * profile->field_values + (profile->points_1d > 4 ? 16 : 0));
+  if (!profile->has_derivatives) schedule_values_only(profile, &schedule);
+  schedule.slots = slots_limit(request, profile, schedule.slots);
+  return schedule;
+}
+
+// A thread for each line of each component keeps many warps in flight on few registers.
+static Schedule schedule_points(const Request *request, const Profile *profile) {
+  const int points = request->shape->num_points, lines = profile->dim ? profile->num_comp * points / profile->points_1d : 0;
+  Schedule  schedule = schedule_tensor(request, profile, MIDDLE_POINTS);
+
+  schedule.slots      = lines ? CeedIntMax(1, 128 / lines) : CeedIntMax(profile->has_dense ? 16 : 1, 512 / points);
+  schedule.threads    = lines ? CeedIntMin(ceil_multiple(schedule.slots * lines, WARP), 320) : 128;
+  schedule.registers  = registers_round(profile->field_values <= 24 ? 64 : 3 * profile->field_values);
+  schedule.prefetches = true;
+  schedule.streams    = true;
+  if (!profile->dim)
+    schedule.is_gather_slot_fastest = schedule.is_slot_fastest = profile->is_elem_fastest;
+  else if (schedule.is_gather_slot_fastest)
+    schedule.slots = CeedIntMax(schedule.slots, 16), schedule.threads = 160;
+  schedule.slots = slots_limit(request, profile, schedule.slots);
+  return schedule;
+}
+
+static Schedule schedule_elements(const Profile *profile) {
+  return (Schedule){.middle                 = MIDDLE_ELEMENTS,
+                    .threads                = 128,
+                    .slots                  = 128,
+                    .registers              = registers_round(40 + 2 * (int)profile->nodal_values + 2 * profile->field_values),
+                    .is_slot_fastest        = true,
+                    .is_gather_slot_fastest = true};
+}
+
+// Subgroups that share a block also share the tables in the cache, which matters once those are large.
+static Schedule schedule_tiles(const Profile *profile) {
+  const int subgroups = profile->dense_entries > 16384 ? 4 : 1;
+
+  return (Schedule){.middle    = MIDDLE_TILES,
+                    .threads   = subgroups * TILE_THREADS,
+                    .slots     = subgroups * TILE_ELEMS,
+                    .registers = registers_round(96 + 8 * profile->point_values)};
+}
+
+static bool lines_suit(const Profile *profile) {
+  const int held = profile->held_values * profile->points_1d;
+
+  if (!profile->dim || profile->field_values > 48 || CeedIntPow(profile->points_1d, profile->dim - 1) > 256) return false;
+  // A QFunction of many values leaves no registers for a line.
+  if (profile->field_values > 32 && profile->points_1d > 2) return false;
+  // A single gradient is the one case in which long lines of few values lose.
+  if (profile->dim == 3 && profile->held_values == profile->point_values && profile->has_derivatives && profile->num_comp == 1) {
+    return held <= 24 || (held <= 48 && (profile->is_collocated || profile->held_values > 3));
+  }
+  return held <= 36;
+}
+
+static bool elements_suit(const Request *request, const Profile *profile) {
+  return profile->has_dense && !profile->has_tensor && request->shape->num_points <= 8 && profile->nodal_values <= 24 &&
+         profile->dense_products <= 500 && profile->field_values <= 48;
+}
+
+static bool tiles_suit(const Request *request, const Profile *profile) {
+  return request->capabilities->has_matrix_unit && sizeof(CeedScalar) == sizeof(double) && profile->has_dense && !profile->has_tensor &&
+         profile->point_values <= 24;
+}
+
+int schedules_list(const Request *request, Schedule schedules[MAX_SCHEDULES], char reason[REASON_SIZE]) {
+  const int max_threads = request->capabilities->max_block_threads;
+  Profile   profile;
+  int       count = 0;
+
+  if (!profile_take(request, &profile, reason)) return 0;
+  if (lines_suit(&profile))
+    schedules[count++] = schedule_lines(request, &profile);
+  else if (elements_suit(request, &profile))
+    schedules[count++] = schedule_elements(&profile);
+  else if (tiles_suit(request, &profile))
+    schedules[count++] = schedule_tiles(&profile);
+  if (count && schedules[0].threads > max_threads) count = 0;
+  schedules[count]         = schedule_points(request, &profile);
+  schedules[count].threads = CeedIntMin(schedules[count].threads, max_threads);
+  count++;
+  // The last resort is the least shared memory that an element needs.
+  schedules[count]         = schedules[count - 1];
+  schedules[count++].slots = 1;
+  // A CPU's OpenCL compiler takes seconds over what only hides a GPU's latency.
+  for (int i = 0; i < count && !request->capabilities->is_gpu; i++) schedules[i].preload = PRELOAD_NEVER, schedules[i].is_compact = true;
+  // Neighbouring columns of a matrix are neighbours in memory, and read the same stored data.
+  for (int i = 0; i < count && request->task == TASK_MATRIX; i++) {
+    schedules[i].is_slot_fastest = schedules[i].is_gather_slot_fastest = true;
+    schedules[i].streams                                               = false;
+  }
+  return count;
+}
+
+bool schedule_relax(Schedule *schedule) {
+  if (schedule->registers >= MAX_REGISTERS) return false;
+  schedule->registers = registers_round(schedule->registers * 3 / 2);
+  return true;
+}

@@ -1,0 +1,43 @@
+// Prints a design as kernel source, and lists the arguments that its launch takes.
+#pragma once
+
+#include "backends/gpu/fused/design/design.h"
+
+typedef enum {
+  ARGUMENT_NUM_ELEM,
+  ARGUMENT_CONTEXT,
+  ARGUMENT_CONSTANTS,
+  ARGUMENT_INPUT,  // this and the next have a vector's index; the rest have a flow's
+  ARGUMENT_OUTPUT,
+  ARGUMENT_MAP,
+  ARGUMENT_ORIENTS,
+  ARGUMENT_BUFFER,
+  ARGUMENT_NODE_STRIDE,
+  ARGUMENT_COMP_STRIDE,
+  ARGUMENT_ELEM_STRIDE,
+  ARGUMENT_SCALE,  // from an offset to its point block
+  ARGUMENT_OVERWRITE,
+} ArgumentKind;
+
+typedef struct {
+  ArgumentKind kind;
+  int          index;
+} Argument;
+
+// A flow takes at most its vector and six more.
+enum { MAX_ARGUMENTS = 3 + 7 * PLAN_MAX };
+// A node map with the element fastest is [element / MAP_LANES][node][element % MAP_LANES].
+enum { MAP_LANES = 32 };
+// How many of a node's values jit-source/fused/sum.h loads at once, and the threads of its blocks.
+enum { SUM_RANKS = 4 };
+static inline int sum_threads(const Capabilities *device) { return CeedIntMin(256, device->max_block_threads); }
+
+typedef struct {
+  Text     library, kernels;  // as in GpuProgram. The kernel is sf_fused, and an ordered design also has sf_sum
+  int      num_arguments;
+  Argument arguments[MAX_ARGUMENTS];
+} Generated;
+
+// Fills in a zeroed record. Returns false if memory ran out; release it either way.
+bool generate(const Design *design, Generated *generated);
+void generated_release(Generated *generated);

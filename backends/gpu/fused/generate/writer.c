@@ -1,0 +1,95 @@
+// Prints lines, loops over work items, and addresses.
+#include "backends/gpu/fused/generate/writer.h"
+
+#include <string.h>
+
+static const char *const index_names[INDEX_COUNT] = {"sf_i0", "sf_i1", "sf_i2", "sf_c", "sf_slot"};
+
+Expression expression(const char *format, ...) {
+  Expression result;
+  va_list    arguments;
+
+  va_start(arguments, format);
+  vsnprintf(result.text, sizeof result.text, format, arguments);
+  va_end(arguments);
+  return result;
+}
+
+void print(Writer *writer, const char *format, ...) {
+  va_list arguments;
+
+  if (format[0] == '}') writer->depth--;
+  text_printf(writer->text, "%*s", 2 * writer->depth, "");
+  va_start(arguments, format);
+  text_vprintf(writer->text, format, arguments);
+  va_end(arguments);
+  text_append(writer->text, "\n", 1);
+  if (format[strlen(format) - 1] == '{') writer->depth++;
+}
+
+int items_passes(const Design *design, const Items *items) { return ceil_div(items->total, design->schedule.threads); }
+
+void print_items_open(Writer *writer, const Items *items, LoopKind kind) {
+  print_chunk_open(writer, items, kind, items_passes(writer->design, items));
+}
+
+void print_chunk_open(Writer *writer, const Items *items, LoopKind kind, int chunk) {
+  const int        threads = writer->design->schedule.threads, passes = items_passes(writer->design, items);
+  const Expression pass = chunk < passes ? expression("(%d * sf_chunk + sf_pass)", chunk) : expression("sf_pass");
+  const Expression item = expression("%s * %d + sf_thread()", pass.text, threads);
+  // The first test settles all but the last passes of an unrolled loop.
+  const Expression exists = expression("%s < %d || %s < %d", pass.text, items->total / threads, item.text, items->total);
+  int              stride = 1;
+
+  print(writer, "%s(sf_pass, %d) {", kind == LOOP_ROLLED && chunk > 1 ? "SF_LOOP" : "SF_FOR", chunk);
+  if (kind == LOOP_CLAMPED) {
+    print(writer, "{");
+    print(writer, "const unsigned sf_item = %s ? %s : %d;", exists.text, item.text, items->total - 1);
+  } else {
+    print(writer, "if (%s) {", exists.text);
+    print(writer, "const unsigned sf_item = %s;", item.text);
+  }
+  for (int i = 0; i < items->num_indices; stride *= items->counts[i++]) {
+    const char *name = index_names[items->indices[i]];
+
+    if (items->counts[i] == 1)
+      print(writer, "const int %s = 0;", name);
+    else if (stride * items->counts[i] == items->total)
+      print(writer, "const int %s = sf_item / %d;", name, stride);
+    else
+      print(writer, "const int %s = sf_item / %d %% %d;", name, stride, items->counts[i]);
+  }
+}
+
+void print_items_close(Writer *writer) {
+  print(writer, "}");
+  print(writer, "}");
+}
+
+void print_element(Writer *writer) {
+  const int columns = writer->design->columns;
+
+  print(writer, "const bool sf_is_live = sf_slot < sf_num_live;");
+  print(writer, "const unsigned sf_place = sf_first_column + (sf_is_live ? sf_slot : 0);");
+  print(writer, "const int sf_e = sf_first + sf_place / %d, sf_column = sf_place %% %d;", columns, columns);
+}
+
+Expression shared_address(const Flow *flow, const Items *items, int array) {
+  Expression address = expression("sf_shared + %d", flow->layout.base + array * flow->layout.array);
+
+  for (int i = 0; i < items->num_indices; i++) {
+    address = expression("%s + %d * %s", address.text, items_stride(&flow->layout, items->indices[i]), index_names[items->indices[i]]);
+  }
+  return address;
+}
+
+Expression flat_index(const Items *items, int side) {
+  Expression sum = expression("0");
+
+  for (int i = 0; i < items->num_indices; i++) {
+    const int index = items->indices[i];
+
+    if (index < INDEX_COMP) sum = expression("%s + %d * %s", sum.text, CeedIntPow(side, index), index_names[index]);
+  }
+  return sum;
+}

@@ -1,0 +1,80 @@
+// What the parts of the generator share: printing lines, loops over work items, and addresses.
+//
+// Inside a loop over items the kernel has sf_pass, sf_slot, sf_c and sf_i0 to sf_i2, as far as the items have them, and after
+// print_element also sf_e, sf_column and sf_is_live. A name that belongs to a flow ends in the flow's number.
+#pragma once
+
+#include "backends/gpu/fused/design/items.h"
+#include "backends/gpu/fused/generate/generate.h"
+
+typedef struct {
+  const Design *design;
+  Text         *text;
+  int           depth;
+  Text         *pool;  // of products.c
+} Writer;
+
+// A piece of source. Its length is bounded by the formats, which hold nothing of the user's.
+typedef struct {
+  char text[400];
+} Expression;
+
+Expression expression(const char *format, ...) __attribute__((format(printf, 1, 2)));
+// Prints a line, indented by the braces that are open.
+void print(Writer *writer, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+typedef enum {
+  LOOP_ROLLED,
+  LOOP_UNROLLED,
+  LOOP_CLAMPED,  // unrolled, and a thread with no item repeats the last: for loads, which then need no branch
+} LoopKind;
+
+int  items_passes(const Design *design, const Items *items);
+void print_items_open(Writer *writer, const Items *items, LoopKind kind);
+// The same for `chunk` passes only, those of chunk number sf_chunk.
+void print_chunk_open(Writer *writer, const Items *items, LoopKind kind, int chunk);
+void print_items_close(Writer *writer);
+// Declares the element of sf_slot. A spare slot repeats the block's first, and is not live.
+void print_element(Writer *writer);
+
+// The address in shared memory of an item's place in an array, with 0 for the indices that the items lack.
+Expression shared_address(const Flow *flow, const Items *items, int array);
+// The sum of index times stride over the directions of the items, where direction d has stride side^d.
+Expression flat_index(const Items *items, int side);
+
+static inline int flow_number(const Writer *writer, const Flow *flow) { return (int)(flow - writer->design->flows); }
+
+// ports.c: a flow's vector. `node`, `entry` and `value` are expressions, and the component is sf_c.
+void       ports_list_arguments(const Design *design, Generated *generated);
+Expression argument_declaration(Argument argument);
+// The node map's entry at a place in the element's MapOrder, or 0 if the flow has no map.
+Expression port_entry(const Writer *writer, const Flow *flow, const char *place);
+void       print_port_read(Writer *writer, const Flow *flow, const char *node, const char *place, const char *value);
+void       print_port_write(Writer *writer, const Flow *flow, const char *node, const char *entry, const char *value);
+// Entry `node` of T^T times the element's values, which `values` locates as sf_turn_back asks.
+Expression port_turn_back(const Writer *writer, const Flow *flow, const char *node, const char *values);
+
+// products.c: for each table, sf_line_product<flow>_<table>(from, to) and, unless the flow is held, sf_point_product<flow>_<table>(point,
+// nodal, value). All but an input's line product add to their result. An output's split line products leave out the last butterfly,
+// so that several share one.
+void print_products(Writer *writer);
+
+// stages.c: between the vectors and the middle.
+void print_input_stages(Writer *writer);
+void print_output_stages(Writer *writer);
+// Contraction `level` of the line `nodal`, for one row: from the nodes to the line `at_points`.
+void print_evaluation(Writer *writer, const Flow *flow, int level, int row, const char *nodal, const char *at_points);
+// Declares sf_nodal as the sum of the transposes for all rows that come from the array of `parent`, whose lines are `lines[row]`.
+void print_integration(Writer *writer, const Flow *flow, int level, int parent, const Expression *lines);
+
+// point.c: one point, sf_q of element sf_e. An input flow's values are in sf_u and an output flow's in sf_v, as [row][component].
+void print_point_declarations(Writer *writer);
+// Reads the stored data of the point into sf_stored[sf_pass][sf_k], for a design that preloads.
+void print_point_preload(Writer *writer);
+void print_preload_declarations(Writer *writer, int passes, int length);
+// Takes the sf_u of flows with a basis to their sf_v, reading and writing the pointwise flows.
+void print_point(Writer *writer);
+
+// middle.c
+void print_middle_prologue(Writer *writer);
+void print_middle(Writer *writer);

@@ -1,0 +1,89 @@
+// Runs a fused route: clears what the kernel will add to, launches it, and adds up its buffers.
+#include "backends/gpu/fused/route.h"
+
+#define POINTER(variable) ((KernelArgument){&(variable), sizeof(void *), true})
+#define VALUE(variable)   ((KernelArgument){&(variable), sizeof(variable), false})
+
+static int clear_run(Ceed ceed, const Target *target, CeedSize first, CeedSize end) {
+  return end > first ? gpu_zero(ceed, target->values + first, (end - first) * sizeof(CeedScalar)) : CEED_ERROR_SUCCESS;
+}
+
+// Clears those entries of a flow's vector that it will not store, and tells whether it may store the rest.
+static int flow_clear(Ceed ceed, const GpuRoute *route, const RouteFlow *flow, const Target *target, int *overwrite) {
+  const CeedElemRestriction restriction = flow->restriction;
+
+  if (flow->port == PORT_MATRIX_COLUMN) return CEED_ERROR_SUCCESS;
+  if (flow->port == PORT_STRIDED) {
+    *overwrite = true;
+    if ((CeedSize)restriction->num_elem * restriction->elem_size * restriction->num_comp == target->length) return CEED_ERROR_SUCCESS;
+  } else if (flow->map && flow->is_sole && route->task != TASK_POINT_BLOCKS) {
+    *overwrite = true;
+    for (const Run *run = flow->map->clears; run < flow->map->clears + flow->map->num_clears; run++) {
+      CeedCall(clear_run(ceed, target, run->first, run->first + run->count));
+    }
+    return clear_run(ceed, target, restriction->l_size, target->length);
+  }
+  return clear_run(ceed, target, 0, target->length);
+}
+
+static KernelArgument argument_bind(const GpuRoute *route, const Plan *plan, const Bindings *bindings, const int *overwrites,
+                                    Argument argument) {
+  const RouteFlow *flow = &route->flows[argument.index];
+
+  switch (argument.kind) {
+    case ARGUMENT_NUM_ELEM: return VALUE(plan->num_elem);
+    case ARGUMENT_CONTEXT: return POINTER(bindings->context);
+    case ARGUMENT_CONSTANTS: return POINTER(route->constants);
+    case ARGUMENT_INPUT: return POINTER(bindings->in[argument.index]);
+    case ARGUMENT_OUTPUT: return POINTER(bindings->out[argument.index].values);
+    case ARGUMENT_MAP: return POINTER(flow->map->entries);
+    case ARGUMENT_ORIENTS: return POINTER(flow->orients);
+    case ARGUMENT_BUFFER: return POINTER(flow->buffer);
+    case ARGUMENT_NODE_STRIDE: return VALUE(flow->restriction->strides.node);
+    case ARGUMENT_COMP_STRIDE: return VALUE(flow->comp_stride);
+    case ARGUMENT_ELEM_STRIDE: return VALUE(flow->restriction->strides.elem);
+    case ARGUMENT_SCALE: return VALUE(flow->scale);
+    case ARGUMENT_OVERWRITE: break;
+  }
+  return VALUE(overwrites[argument.index]);
+}
+
+static int flow_sum(Ceed ceed, const GpuRoute *route, const RouteFlow *flow, const Target *target, int overwrite) {
+  const NodeMap       *map     = flow->map;
+  const int            threads = sum_threads(gpu_capabilities(ceed)), nodes_per_block = CeedIntMax(1, threads / flow->num_comp);
+  const KernelArgument arguments[] = {VALUE(map->num_shared), VALUE(flow->num_comp), VALUE(flow->comp_stride),
+                                      VALUE(flow->scale),     VALUE(overwrite),      POINTER(map->shared_offsets),
+                                      POINTER(map->starts),   POINTER(flow->buffer), POINTER(target->values)};
+  const Launch         launch      = {.num_blocks    = ((size_t)map->num_shared + nodes_per_block - 1) / nodes_per_block,
+                                      .block_threads = threads,
+                                      .arguments     = arguments,
+                                      .num_arguments = sizeof arguments / sizeof *arguments};
+
+  return gpu_launch(ceed, route->sum_kernel, &launch);
+}
+
+int gpu_run(void *data, const Plan *plan, const Bindings *bindings) {
+  const GpuRoute *route                      = data;
+  bool            is_cleared[CEED_FIELD_MAX] = {false};
+  int             overwrites[PLAN_MAX]       = {0};
+  KernelArgument  arguments[MAX_ARGUMENTS];
+  Launch          launch = route->launch;
+
+  for (int i = 0; i < route->num_flows; i++) {
+    const RouteFlow *flow = &route->flows[i];
+
+    if (!flow->is_output || !bindings->out[flow->vector].overwrite || is_cleared[flow->vector]) continue;
+    CeedCall(flow_clear(plan->ceed, route, flow, &bindings->out[flow->vector], &overwrites[i]));
+    is_cleared[flow->vector] = true;
+  }
+  for (int i = 0; i < route->num_arguments; i++) arguments[i] = argument_bind(route, plan, bindings, overwrites, route->arguments[i]);
+  launch.arguments     = arguments;
+  launch.num_arguments = route->num_arguments;
+  CeedCall(gpu_launch(plan->ceed, route->kernel, &launch));
+  for (int i = 0; i < route->num_flows; i++) {
+    const RouteFlow *flow = &route->flows[i];
+
+    if (flow->buffer) CeedCall(flow_sum(plan->ceed, route, flow, &bindings->out[flow->vector], overwrites[i]));
+  }
+  return CEED_ERROR_SUCCESS;
+}

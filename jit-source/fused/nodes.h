@@ -1,0 +1,61 @@
+// Reading and writing L-vectors through a node map, in which a negative entry is the complement of the offset of a node that
+// nothing else touches.
+#pragma once
+
+SF_INLINE int sf_offset(int entry) { return entry < 0 ? ~entry : entry; }
+
+SF_INLINE void sf_put(SF_GLOBAL CeedScalar *target, int overwrite, CeedScalar value) { *target = overwrite ? value : *target + value; }
+
+#if !SF_IS_ORDERED
+// Adds to the node, or stores if the vector was not cleared there. `scale` spreads the nodes out for point blocks.
+SF_INLINE void sf_add_node(SF_GLOBAL CeedScalar *vector, int entry, int scale, int overwrite, CeedScalar value) {
+  SF_GLOBAL CeedScalar *target = vector + (CeedSize)sf_offset(entry) * scale;
+
+  if (entry < 0 && overwrite)
+    *target = value;
+  else
+    sf_atomic_add(target, value);
+}
+#endif
+
+// The same for a map whose other entries are places in a buffer of `num_comp` values a place.
+SF_INLINE void sf_buffer_node(SF_GLOBAL CeedScalar *vector, SF_GLOBAL CeedScalar *buffer, int num_comp, int entry, int scale, int overwrite,
+                              CeedScalar value) {
+  if (entry < 0)
+    sf_put(vector + (CeedSize)~entry * scale, overwrite, value);
+  else
+    buffer[(CeedSize)entry * num_comp] = value;
+}
+
+SF_INLINE int sf_clamp(int node, int size) { return node < 0 ? 0 : node < size ? node : size - 1; }
+
+// Term `side` (-1, 0 or 1) of row `node` of a tridiagonal orientation; zero where the row or the column does not exist.
+SF_INLINE int sf_turn(const SF_GLOBAL CeedInt8 *turns, int size, int node, int side, bool is_unsigned) {
+  const int turn = turns[3 * sf_clamp(node, size) + 1 + side];
+
+  if (node < 0 || node >= size || node + side < 0 || node + side >= size) return 0;
+  return is_unsigned && turn < 0 ? -turn : turn;
+}
+
+// Entry `node` of T^T values, for values in a cube with `side` nodes an edge, and these strides in its second and third directions.
+SF_INLINE CeedScalar sf_turn_back(const SF_GLOBAL CeedInt8 *turns, int size, int node, bool is_unsigned, const SF_SHARED CeedScalar *values,
+                                  int side, int row_stride, int plane_stride) {
+  CeedScalar sum = 0;
+
+  SF_FOR (i, 3) {
+    const int        turn = sf_turn(turns, size, node + i - 1, 1 - i, is_unsigned), other = sf_clamp(node + i - 1, size);
+    const CeedScalar term =
+        values[side == size ? other : other % side + other / side % side * row_stride + other / side / side * plane_stride];
+
+    sum += turn * (turn ? term : 0);
+  }
+  return sum;
+}
+
+// Asks for the stored values of a block's elements, if they are contiguous, one component to a thread.
+SF_INLINE void sf_prefetch_elements(const SF_GLOBAL CeedScalar *data, CeedSize comp_stride, CeedSize elem_stride, int num_comp, int size,
+                                    int first, int count) {
+#ifdef SF_HAS_PREFETCH
+  if (elem_stride == size && sf_thread() < num_comp) sf_prefetch(data + sf_thread() * comp_stride + (CeedSize)first * size, count * size);
+#endif
+}
