@@ -14,9 +14,8 @@ int restriction_check_real(CeedElemRestriction restriction) {
 
 static int view(CeedObject object, FILE *stream) {
   const CeedElemRestriction rstr = (CeedElemRestriction)object;
-  fprintf(stream, "%*s%sCeedElemRestriction%s from (%td, %d) to %d elements with ", CEED_TAB_WIDTH * object->num_view_tabs, "",
-          rstr->block_size > 1 ? "Blocked " : "", rstr->type == CEED_RESTRICTION_POINTS ? " at points" : "", rstr->l_size, rstr->num_comp,
-          rstr->num_elem);
+  object_print(rstr, stream, "%sCeedElemRestriction%s from (%td, %d) to %d elements with ", rstr->block_size > 1 ? "Blocked " : "",
+               rstr->type == CEED_RESTRICTION_POINTS ? " at points" : "", rstr->l_size, rstr->num_comp, rstr->num_elem);
   if (rstr->type == CEED_RESTRICTION_POINTS) {
     fprintf(stream, "a maximum of %d points on an element\n", rstr->max_points);
   } else if (rstr->type == CEED_RESTRICTION_STRIDED) {
@@ -84,9 +83,8 @@ static int attach(Ceed ceed, Mirror *mirror, size_t bytes, GivenArrays given, co
                : CEED_ERROR_SUCCESS;
 }
 
-static void adopt(MirrorSide *side, const void *array) {
-  side->owned    = (void *)array;
-  side->borrowed = NULL;
+static void adopt(Mirror *mirror, CeedMemType type) {
+  if (mirror_is_borrowed(mirror, type)) mirror->sides[type] = (MirrorSide){.owned = mirror->sides[type].borrowed, .is_current = true};
 }
 
 static int attach_arrays(CeedElemRestriction rstr, GivenArrays given) {
@@ -101,8 +99,8 @@ static int attach_arrays(CeedElemRestriction rstr, GivenArrays given) {
   CeedCall(restriction_check_offsets(rstr));
 
   if (given.mode == CEED_OWN_POINTER) {
-    adopt(&rstr->offsets.sides[given.type], given.offsets);
-    adopt(&rstr->orients.sides[given.type], given.orients);
+    adopt(&rstr->offsets, given.type);
+    adopt(&rstr->orients, given.type);
   }
   return CEED_ERROR_SUCCESS;
 }
@@ -250,7 +248,6 @@ int CeedElemRestrictionReference(CeedElemRestriction rstr) {
 }
 
 int CeedElemRestrictionReferenceCopy(CeedElemRestriction rstr, CeedElemRestriction *rstr_copy) {
-  REQUIRE(rstr, rstr_copy);
   return object_reference_copy(rstr, rstr_copy);
 }
 
@@ -264,7 +261,4 @@ int CeedElemRestrictionGetNumViewTabs(CeedElemRestriction rstr, CeedInt *n) { re
 
 int CeedElemRestrictionView(CeedElemRestriction rstr, FILE *stream) { return CeedObjectView((CeedObject)rstr, stream); }
 
-int CeedElemRestrictionDestroy(CeedElemRestriction *rstr) {
-  REQUIRE_ON(NULL, rstr);
-  return object_destroy(rstr);
-}
+int CeedElemRestrictionDestroy(CeedElemRestriction *rstr) { return object_destroy(rstr); }
