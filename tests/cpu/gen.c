@@ -91,9 +91,12 @@ TEST_ONCE(the_trial_leaves_the_context_as_it_was) {
     CeedQFunctionContext context;
     const Mixing        *mixing;
     operator_result(op, APPLY, 1);
-    CHECK_OK(CeedOperatorGetContext(op, &context) || CeedQFunctionContextGetDataRead(context, CEED_MEM_HOST, &mixing));
+    CHECK_OK(CeedOperatorGetContext(op, &context));
+    CHECK_OK(CeedQFunctionContextGetDataRead(context, CEED_MEM_HOST, &mixing));
     calls[i] = mixing->calls;
-    CHECK_OK(CeedQFunctionContextRestoreDataRead(context, &mixing) || CeedQFunctionContextDestroy(&context) || CeedOperatorDestroy(&op));
+    CHECK_OK(CeedQFunctionContextRestoreDataRead(context, &mixing));
+    CHECK_OK(CeedQFunctionContextDestroy(&context));
+    CHECK_OK(CeedOperatorDestroy(&op));
   }
   CHECK(calls[0] > 0 && calls[1] == calls[0]);
 }

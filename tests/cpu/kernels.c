@@ -129,15 +129,22 @@ TEST_ONCE(spare_lanes_hold_a_real_element_and_ones_stay_exact) {
   CHECK_OK(CeedBasisCreateTensorH1(ceed, 3, 1, 1, 5, ones, ones, ones, ones, &basis));
   CHECK_OK(CeedElemRestrictionCreateStrided(ceed, 3, 1, 1, 3, CEED_STRIDES_BACKEND, &restriction));
   CHECK_OK(CeedQFunctionCreateInterior(ceed, 1, Lookup, "", &qf));
-  CHECK_OK(CeedQFunctionAddInput(qf, "u", 1, CEED_EVAL_INTERP) || CeedQFunctionAddOutput(qf, "v", 1, CEED_EVAL_INTERP));
+  CHECK_OK(CeedQFunctionAddInput(qf, "u", 1, CEED_EVAL_INTERP));
+  CHECK_OK(CeedQFunctionAddOutput(qf, "v", 1, CEED_EVAL_INTERP));
   CHECK_OK(CeedOperatorCreate(ceed, qf, NULL, NULL, &op));
   CHECK_OK(CeedOperatorSetField(op, "u", restriction, basis, CEED_VECTOR_ACTIVE));
   CHECK_OK(CeedOperatorSetField(op, "v", restriction, basis, CEED_VECTOR_ACTIVE));
-  CHECK_OK(CeedVectorCreate(ceed, 3, &in) || CeedVectorSetArray(in, CEED_MEM_HOST, CEED_USE_POINTER, labels));
-  CHECK_OK(CeedVectorCreate(ceed, 3, &out) || CeedVectorSetArray(out, CEED_MEM_HOST, CEED_USE_POINTER, sums));
+  CHECK_OK(CeedVectorCreate(ceed, 3, &in));
+  CHECK_OK(CeedVectorSetArray(in, CEED_MEM_HOST, CEED_USE_POINTER, labels));
+  CHECK_OK(CeedVectorCreate(ceed, 3, &out));
+  CHECK_OK(CeedVectorSetArray(out, CEED_MEM_HOST, CEED_USE_POINTER, sums));
   CHECK_OK(CeedOperatorApply(op, in, out, CEED_REQUEST_IMMEDIATE));
   operator_fused_info(op);
   for (int e = 0; e < 3; e++) CHECK(sums[e] == 125 * labels[e]);
-  CHECK_OK(CeedVectorDestroy(&in) || CeedVectorDestroy(&out) || CeedOperatorDestroy(&op) || CeedQFunctionDestroy(&qf));
-  CHECK_OK(CeedElemRestrictionDestroy(&restriction) || CeedBasisDestroy(&basis));
+  CHECK_OK(CeedVectorDestroy(&in));
+  CHECK_OK(CeedVectorDestroy(&out));
+  CHECK_OK(CeedOperatorDestroy(&op));
+  CHECK_OK(CeedQFunctionDestroy(&qf));
+  CHECK_OK(CeedElemRestrictionDestroy(&restriction));
+  CHECK_OK(CeedBasisDestroy(&basis));
 }

@@ -26,7 +26,7 @@ CEED_QFUNCTION(Mix)(void *ctx, const CeedInt Q, const CeedScalar *const *in, Cee
 // The next functions take one value and two stored values.
 
 CEED_QFUNCTION(Logarithm)(void *ctx, const CeedInt Q, const CeedScalar *const *in, CeedScalar *const *out) {
-  CeedPragmaSIMD for (CeedInt i = 0; i < Q; i++) out[0][i] = log(2 + in[1][i]) * sqrt(2 + in[1][Q + i]) * in[0][i];
+  for (CeedInt i = 0; i < Q; i++) out[0][i] = log(2 + in[1][i]) * sqrt(2 + in[1][Q + i]) * in[0][i];
   return 0;
 }
 

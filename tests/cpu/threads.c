@@ -48,14 +48,20 @@ TEST_ONCE(a_failed_qfunction_fails_the_call_and_leaves_no_trace) {
   CeedQFunctionContext context;
   Mixing              *mixing;
   CHECK_OK(CeedOperatorGetActiveVectorLengths(op, &length, &length));
-  CHECK_OK(CeedVectorCreate(ceed, length, &in) || CeedVectorCreate(ceed, length, &out) || CeedVectorSetValue(in, 1));
+  CHECK_OK(CeedVectorCreate(ceed, length, &in));
+  CHECK_OK(CeedVectorCreate(ceed, length, &out));
+  CHECK_OK(CeedVectorSetValue(in, 1));
   CHECK_ERROR(CeedOperatorApply(op, in, out, CEED_REQUEST_IMMEDIATE), CEED_ERROR_BACKEND, "returned the error 7");
   CHECK_ERROR(CeedOperatorLinearAssembleDiagonal(op, out, CEED_REQUEST_IMMEDIATE), CEED_ERROR_BACKEND, "returned the error 7");
-  CHECK_OK(CeedOperatorGetContext(op, &context) || CeedQFunctionContextGetData(context, CEED_MEM_HOST, &mixing));
+  CHECK_OK(CeedOperatorGetContext(op, &context));
+  CHECK_OK(CeedQFunctionContextGetData(context, CEED_MEM_HOST, &mixing));
   mixing->failure = 0;
-  CHECK_OK(CeedQFunctionContextRestoreData(context, &mixing) || CeedQFunctionContextDestroy(&context));
+  CHECK_OK(CeedQFunctionContextRestoreData(context, &mixing));
+  CHECK_OK(CeedQFunctionContextDestroy(&context));
   results_check_near(operator_result(op, APPLY, 1), problem_result(test_ceed("/cpu/self/ref"), problems[0], APPLY));
-  CHECK_OK(CeedVectorDestroy(&in) || CeedVectorDestroy(&out) || CeedOperatorDestroy(&op));
+  CHECK_OK(CeedVectorDestroy(&in));
+  CHECK_OK(CeedVectorDestroy(&out));
+  CHECK_OK(CeedOperatorDestroy(&op));
 }
 
 TEST_ONCE(callers_threads_add_into_one_array) {
@@ -72,7 +78,9 @@ TEST_ONCE(callers_threads_add_into_one_array) {
     CHECK_OK(CeedOperatorGetActiveVectorLengths(ops[i], &length, &length));
     if (!i)
       sum = (Result){test_allocate(length, sizeof(CeedScalar)), length}, once = (Result){test_allocate(length, sizeof(CeedScalar)), length};
-    CHECK_OK(CeedVectorCreate(ceed, length, &ins[i]) || CeedVectorSetValue(ins[i], 1) || CeedVectorCreate(ceed, length, &outs[i]));
+    CHECK_OK(CeedVectorCreate(ceed, length, &ins[i]));
+    CHECK_OK(CeedVectorSetValue(ins[i], 1));
+    CHECK_OK(CeedVectorCreate(ceed, length, &outs[i]));
     CHECK_OK(CeedVectorSetArray(outs[i], CEED_MEM_HOST, CEED_USE_POINTER, once.values));
     CHECK_OK(CeedOperatorApply(ops[i], ins[i], outs[i], CEED_REQUEST_IMMEDIATE));
     CHECK_OK(CeedVectorSetArray(outs[i], CEED_MEM_HOST, CEED_USE_POINTER, sum.values));
@@ -84,7 +92,11 @@ TEST_ONCE(callers_threads_add_into_one_array) {
   CHECK_OK(errors);
   for (CeedSize i = 0; i < length; i++) once.values[i] *= CALLERS * ROUNDS;
   results_check_near(sum, once);
-  for (int i = 0; i < CALLERS; i++) CHECK_OK(CeedVectorDestroy(&ins[i]) || CeedVectorDestroy(&outs[i]) || CeedOperatorDestroy(&ops[i]));
+  for (int i = 0; i < CALLERS; i++) {
+    CHECK_OK(CeedVectorDestroy(&ins[i]));
+    CHECK_OK(CeedVectorDestroy(&outs[i]));
+    CHECK_OK(CeedOperatorDestroy(&ops[i]));
+  }
 }
 
 TEST_ONCE(long_vectors_are_shared_among_threads) {
@@ -95,9 +107,13 @@ TEST_ONCE(long_vectors_are_shared_among_threads) {
   double      sum = 0, squares = 0;
   for (int i = 0; i < LENGTH; i++) x[i] = (CeedScalar)(i % 11 - 5);
   x[LENGTH - 1] = -9;
-  CHECK_OK(CeedVectorCreate(ceed, LENGTH, &x_vector) || CeedVectorSetArray(x_vector, CEED_MEM_HOST, CEED_USE_POINTER, x));
-  CHECK_OK(CeedVectorCreate(ceed, LENGTH, &y_vector) || CeedVectorSetArray(y_vector, CEED_MEM_HOST, CEED_USE_POINTER, y));
-  CHECK_OK(CeedVectorSetValue(y_vector, 1) || CeedVectorSetValueStrided(y_vector, 1, -1, 2, 4) || CeedVectorAXPY(y_vector, 2, x_vector));
+  CHECK_OK(CeedVectorCreate(ceed, LENGTH, &x_vector));
+  CHECK_OK(CeedVectorSetArray(x_vector, CEED_MEM_HOST, CEED_USE_POINTER, x));
+  CHECK_OK(CeedVectorCreate(ceed, LENGTH, &y_vector));
+  CHECK_OK(CeedVectorSetArray(y_vector, CEED_MEM_HOST, CEED_USE_POINTER, y));
+  CHECK_OK(CeedVectorSetValue(y_vector, 1));
+  CHECK_OK(CeedVectorSetValueStrided(y_vector, 1, -1, 2, 4));
+  CHECK_OK(CeedVectorAXPY(y_vector, 2, x_vector));
   CHECK_OK(CeedVectorPointwiseMult(y_vector, y_vector, x_vector));
   for (int i = 0; i < LENGTH; i++) {
     CHECK(y[i] == ((i % 2 ? 4 : 1) + 2 * x[i]) * x[i]);
@@ -107,7 +123,8 @@ TEST_ONCE(long_vectors_are_shared_among_threads) {
   CHECK(!CeedVectorNorm(x_vector, CEED_NORM_MAX, &norm) && norm == 9);
   CHECK_OK(CeedVectorNorm(x_vector, CEED_NORM_2, &norm));
   CHECK_NEAR(norm, sqrt(squares), TEST_TOLERANCE);
-  CHECK_OK(CeedVectorDestroy(&x_vector) || CeedVectorDestroy(&y_vector));
+  CHECK_OK(CeedVectorDestroy(&x_vector));
+  CHECK_OK(CeedVectorDestroy(&y_vector));
 }
 
 static int threads_count(void) {

@@ -6,12 +6,7 @@
 #include "backends/cpu/kernels/kernels.h"
 
 // A build for debugging or for a sanitizer keeps the sizes as arguments, which compiles many times faster.
-#if defined(__has_feature)
-#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
-#define KERNELS_ARE_PLAIN
-#endif
-#endif
-#if !defined(__OPTIMIZE__) || defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__) || defined(KERNELS_ARE_PLAIN)
+#if !defined(__OPTIMIZE__) || defined(KERNELS_ARE_PLAIN)
 #define INLINE static __attribute__((noinline, unused))
 #define UNROLLED
 #else
