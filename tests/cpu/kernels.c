@@ -77,6 +77,11 @@ TEST_ONCE(oriented_tensor_bases_match_plain_loops) {
   }
 }
 
+TEST_ONCE(vectors_long_enough_to_prefetch_match_plain_loops) {
+  const Ceeds ceeds = ceeds_create();
+  sets_check(&ceeds, (Problem){2, 3, 3, CEED_GAUSS, 3, 5001, CEED_EVAL_INTERP, .is_blocked = false}, APPLY);
+}
+
 TEST_ONCE(the_environment_caps_the_instruction_set) {
   const Ceeds ceeds = ceeds_create();
   for (int set = 0; set < NUM_SETS; set++) {

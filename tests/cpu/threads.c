@@ -38,6 +38,15 @@ TEST_ONCE(threads_match_one_thread_and_repeat_bit_for_bit) {
   }
 }
 
+TEST_ONCE(threads_that_share_out_a_large_mesh_repeat_bit_for_bit) {
+  const Problem problem = {3, 2, 8, CEED_GAUSS, 1, 1001, CEED_EVAL_INTERP, .is_blocked = false};
+  CeedOperator  op      = problem_create(test_ceed("/cpu/self:threads=2"), problem);
+  const Result  first   = operator_result(op, APPLY, 1);
+  results_check_near(first, problem_result(test_ceed("/cpu/self"), problem, APPLY));
+  for (int i = 0; i < 10; i++) CHECK(!memcmp(first.values, operator_result(op, APPLY, 1).values, first.length * sizeof *first.values));
+  CHECK_OK(CeedOperatorDestroy(&op));
+}
+
 TEST_ONCE(a_failed_qfunction_fails_the_call_and_leaves_no_trace) {
   Problem problem         = problems[0];
   Ceed    ceed            = test_ceed("/cpu/self:threads=3");

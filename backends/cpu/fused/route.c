@@ -1,10 +1,12 @@
 // Makes and destroys fused routes.
 #include "backends/cpu/fused/route.h"
 
+#include <math.h>
 #include <stdlib.h>
 
-// Keeps the parts' workspaces on pages of their own, so that each thread's prefetcher leaves the others' alone.
+// Keeps the workspaces on pages of their own, so that each thread's prefetcher leaves the others' alone.
 enum { PAGE_BYTES = 4096 };
+enum { MAX_PARTS_PER_WORKER = 8, MIN_PART_THICKNESS = 12 };
 
 // The entries that a strided restriction spans, if it reaches none of them twice; otherwise 0.
 static CeedSize strided_span(CeedElemRestriction restriction) {
@@ -42,16 +44,24 @@ static bool outputs_examine(Route *route, const Plan *plan, Task task) {
   return is_shareable;
 }
 
-static void parts_make(Route *route) {
+// Spare parts let a thread on a fast core help one on a slow core. But a mesh of n^3 points has about n^2 on each seam, so there are only
+// as many as keep the seams small.
+static int parts_per_worker(const Plan *plan, int num_workers) {
+  const double side = cbrt((double)plan->num_elem * plan->shape.num_points);
+  return num_workers == 1 ? 1 : (int)fmax(1, fmin(MAX_PARTS_PER_WORKER, side / MIN_PART_THICKNESS / num_workers));
+}
+
+static void workers_make(Route *route) {
   Recipe      *recipe = &route->recipe;
   const int    lanes  = recipe->kernels->lanes;
   const size_t bytes  = (size_t)recipe->num_slots * lanes * sizeof(CeedScalar);
-  route->parts        = recipe_allocate(recipe, route->num_parts, sizeof *route->parts);
-  for (int part = 0; route->parts && part < route->num_parts; part++) {
-    const size_t margin = route->num_parts > 1 ? PAGE_BYTES : CACHE_LINE;
+  route->is_taken     = recipe_allocate(recipe, route->num_parts, sizeof *route->is_taken);
+  route->workers      = recipe_allocate(recipe, route->num_workers, sizeof *route->workers);
+  for (int worker = 0; route->workers && worker < route->num_workers; worker++) {
+    const size_t margin = route->num_workers > 1 ? PAGE_BYTES : CACHE_LINE;
     char        *memory = recipe_allocate(recipe, bytes + margin, 1);
     if (!memory) return;
-    CeedScalar *work = route->parts[part].work = (CeedScalar *)(memory + -(uintptr_t)memory % margin);
+    CeedScalar *work = route->workers[worker].work = (CeedScalar *)(memory + -(uintptr_t)memory % margin);
     for (const Constant *constant = recipe->constants; constant < recipe->constants + recipe->num_constants; constant++) {
       for (int i = 0; i < constant->count * lanes; i++) work[constant->at * lanes + i] = constant->values ? constant->values[i / lanes] : 1;
     }
@@ -77,12 +87,13 @@ static void route_build(Route *route, const Plan *plan, Task task) {
   if (!recipe_is_sound(recipe)) return;
 
   const bool is_shareable = outputs_examine(route, plan, task);
-  route->num_parts        = is_shareable && recipe->num_batches > 1 ? cpu->num_threads : 1;
+  route->num_workers      = is_shareable && recipe->num_batches > 1 ? cpu->num_threads : 1;
+  route->num_parts        = route->num_workers * parts_per_worker(plan, route->num_workers);
   if (!is_shareable && cpu->num_threads > 1)
     snprintf(route->answer->reason, REASON_SIZE, "one thread is used, as a strided output overlaps itself or another");
   seams_find(recipe, route->num_parts, &route->seams);
   fetches_find(recipe, &route->fetches);
-  parts_make(route);
+  workers_make(route);
   if (recipe_is_sound(recipe) && plan->ceed->policy.recompiles) {
     recipe->status = recompiled_open(&route->recompiled, plan->qf, recipe->slab_points * lanes, route->answer->reason);
   }
@@ -103,7 +114,7 @@ int cpu_fuse(const Plan *plan, Task task, FusedRoute *answer) {
   }
   answer->route               = route;
   answer->info.kernel         = recipe->kernels->name;
-  answer->info.block_threads  = route->num_parts;
+  answer->info.block_threads  = route->num_workers;
   answer->info.block_elements = recipe->kernels->lanes;
   return CEED_ERROR_SUCCESS;
 }

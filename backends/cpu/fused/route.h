@@ -8,15 +8,16 @@
 typedef struct {
   CeedScalar *work;
   int         status;  // of the QFunction, in the last run
-} Part;
+} Worker;
 
 typedef struct {
-  Recipe      recipe;
-  Seams       seams;
-  Fetches     fetches;
-  int         num_parts, num_outputs;
-  Part       *parts;
-  CeedSize    covered[CEED_FIELD_MAX];  // for each output, the length of its start that the steps write exactly once, or 0
-  Recompiled  recompiled;
-  FusedRoute *answer;
+  Recipe       recipe;
+  Seams        seams;
+  Fetches      fetches;
+  int          num_workers, num_parts, num_outputs;  // each worker has the same number of parts to begin with
+  Worker      *workers;
+  atomic_bool *is_taken;                 // for each part
+  CeedSize     covered[CEED_FIELD_MAX];  // for each output, the length of its start that the steps write exactly once, or 0
+  Recompiled   recompiled;
+  FusedRoute  *answer;
 } Route;

@@ -24,8 +24,8 @@ static void part_clear(void *handle, int part, int num_parts) {
   }
 }
 
-static Batch batch_start(const Job *job, int part, const CeedScalar **in, CeedScalar **out) {
-  return (Batch){.work          = job->route->parts[part].work,
+static Batch batch_start(const Job *job, int worker, const CeedScalar **in, CeedScalar **out) {
+  return (Batch){.work          = job->route->workers[worker].work,
                  .in            = job->bindings->in,
                  .out           = job->out,
                  .stores        = job->stores,
@@ -98,30 +98,42 @@ static void batch_run_measuring(const Route *route, Batch *batch) {
   batch->pace = (Pace){.rate = lines * LINE_COST / (batch->pace.credit - debt + 1)};
 }
 
-static void part_run(void *handle, int part, int num_parts) {
-  const Job        *job    = handle;
-  const Recipe     *recipe = &job->route->recipe;
-  const Seams      *seams  = job->route->seams.masks && !job->is_atomic ? &job->route->seams : NULL;
-  const CeedSize    begin = part_begin(recipe->num_batches, part, num_parts), end = part_begin(recipe->num_batches, part + 1, num_parts);
-  const CeedScalar *in[CEED_FIELD_MAX]  = {0};
-  CeedScalar       *out[CEED_FIELD_MAX] = {0};
-  Batch             batch               = batch_start(job, part, in, out);
-  if (seams) batch.ghosts = seams->values + seams->first_values[part];
-  for (CeedSize index = begin; index < end && !batch.status; index++) {
-    batch_move(&batch, recipe, index);
-    batch.masks = seams ? seams->masks[index] : NULL;
-    if (index == begin)
-      batch_run_measuring(job->route, &batch);
-    else
-      batch_run(job->route, &batch);
+static void part_run(const Job *job, int part, Batch *batch) {
+  const Route   *route       = job->route;
+  const Seams   *seams       = route->seams.masks && !job->is_atomic ? &route->seams : NULL;
+  const CeedSize num_batches = route->recipe.num_batches, begin = part_begin(num_batches, part, route->num_parts),
+                 end = part_begin(num_batches, part + 1, route->num_parts);
+  if (seams) batch->ghosts = seams->values + seams->first_values[part];
+  for (CeedSize index = begin; index < end && !batch->status; index++) {
+    batch_move(batch, &route->recipe, index);
+    batch->masks = seams ? seams->masks[index] : NULL;
+    (index == begin ? batch_run_measuring : batch_run)(route, batch);
   }
-  job->route->parts[part].status = batch.status;
 }
 
-static void part_close(void *handle, int part, int num_parts) {
-  const Job *job = handle;
-  (void)num_parts;
-  seams_close(&job->route->seams, part, job->out);
+// A worker does its own parts, whose memory is near it, and then what is left of the others', from their ends. The result does not depend
+// on who does a part.
+static void worker_run(void *handle, int worker, int num_workers) {
+  const Job        *job                 = handle;
+  Route            *route               = job->route;
+  const int         share               = route->num_parts / num_workers;
+  const CeedScalar *in[CEED_FIELD_MAX]  = {0};
+  CeedScalar       *out[CEED_FIELD_MAX] = {0};
+  Batch             batch               = batch_start(job, worker, in, out);
+  for (int i = 0; i < num_workers; i++) {
+    for (int k = 0; k < (i ? share - 1 : share); k++) {
+      const int part = (worker + i) % num_workers * share + (i ? share - 1 - k : k);
+      if (atomic_exchange(&route->is_taken[part], true)) break;
+      part_run(job, part, &batch);
+    }
+  }
+  route->workers[worker].status = batch.status;
+}
+
+static void worker_close(void *handle, int worker, int num_workers) {
+  const Job *job   = handle;
+  const int  share = job->route->num_parts / num_workers;
+  for (int part = worker * share; part < (worker + 1) * share; part++) seams_close(&job->route->seams, part, job->out);
 }
 
 // Runs a few batches without their scatters, and has the recompiled function compared with the pointer at each call.
@@ -158,9 +170,10 @@ int cpu_run(void *handle, const Plan *plan, const Bindings *bindings) {
   if (route->recompiled.function && !route->recompiled.is_proven) CeedCall(job_try_recompiled(&job));
   if (route->recompiled.function && route->recompiled.is_proven) job.function = route->recompiled.function;
 
-  if (clears) parts_run(route->num_parts, part_clear, &job);
-  parts_run(route->num_parts, part_run, &job);
-  if (route->seams.masks && !job.is_atomic) parts_run(route->num_parts, part_close, &job);
-  for (int part = 0; part < route->num_parts; part++) CeedCall(qfunction_check_status(plan->qf, route->parts[part].status));
+  if (clears) parts_run(route->num_workers, part_clear, &job);
+  for (int part = 0; part < route->num_parts; part++) atomic_init(&route->is_taken[part], false);
+  parts_run(route->num_workers, worker_run, &job);
+  if (route->seams.masks && !job.is_atomic) parts_run(route->num_workers, worker_close, &job);
+  for (int i = 0; i < route->num_workers; i++) CeedCall(qfunction_check_status(plan->qf, route->workers[i].status));
   return CEED_ERROR_SUCCESS;
 }
