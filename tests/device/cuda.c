@@ -58,6 +58,9 @@ TEST(work_is_ordered_on_the_callers_stream_with_no_wider_wait) {
   CHECK_OK(CeedVectorScale(vector, 2));
   CHECK_OK(CeedSetStream(ceed, stream));
   check_sum(vector, 2);
+  // The driver runs host functions one at a time, so only one gate can be shut.
+  other_gate.is_open = true;
+  CHECK(CUDA(cuStreamSynchronize, other) == 0 && !other_gate.has_given_up);
 
   CHECK(CUDA(cuLaunchHostFunc, stream, gate_wait, &gate) == 0);
   CHECK_OK(CeedVectorScale(vector, 3));
@@ -68,8 +71,7 @@ TEST(work_is_ordered_on_the_callers_stream_with_no_wider_wait) {
         seen == 6);
   CHECK_OK(CeedVectorRestoreArray(vector, &array));
 
-  other_gate.is_open = true;
-  CHECK(CUDA(cuStreamSynchronize, other) == 0 && !gate.has_given_up && !other_gate.has_given_up);
+  CHECK(!gate.has_given_up);
   CHECK_OK(CeedSetStream(ceed, CU_STREAM_LEGACY));
   CHECK(CUDA(cuStreamDestroy, stream) == 0 && CUDA(cuStreamDestroy, other) == 0);
   check_sum(vector, 6);

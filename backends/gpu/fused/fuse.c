@@ -7,6 +7,8 @@
 
 // A kernel that spills more than this is slower than one with more registers and fewer blocks.
 enum { MAX_SPILLED_BYTES = 96 };
+// One that has every register and still spills no more than this is faster than the next schedule.
+enum { TOLERATED_SPILLED_BYTES = 640 };
 
 // A design, and the kernel built from it.
 typedef struct {
@@ -77,8 +79,8 @@ static int candidate_build(const Plan *plan, const Request *request, const Sched
   return gpu_kernel_find(ceed, candidate->module, "sf_fused", &candidate->kernel, &candidate->usage);
 }
 
-// Leaves in `*best` the first candidate that spills little, or else the one that spills least; or one with no kernel.
-// A schedule that spills is given more registers before the next is tried.
+// Leaves in `*best` the first candidate that spills little, or else the last that spills much less than those before; or one with no
+// kernel. A schedule that spills is given more registers before the next is tried.
 static int candidates_try(const Plan *plan, const Request *request, Candidate **best, Candidate **spare, char reason[REASON_SIZE]) {
   Schedule  schedules[MAX_SCHEDULES];
   const int count    = schedules_list(request, schedules, reason);
@@ -88,11 +90,14 @@ static int candidates_try(const Plan *plan, const Request *request, Candidate **
     Candidate *trial = *spare;
 
     CeedCall(candidate_build(plan, request, &schedules[i], trial, reason, &is_final));
-    const bool is_better = trial->kernel && (!(*best)->kernel || trial->usage.spilled_bytes < (*best)->usage.spilled_bytes);
+    const bool is_better = trial->kernel && (!(*best)->kernel || 3 * trial->usage.spilled_bytes < 2 * (*best)->usage.spilled_bytes);
 
-    // If more registers do not help, it is the QFunction's own arrays that lie in memory, as they would under any schedule.
+    // If more registers do not help much, it is the QFunction's own arrays that lie in memory, as they would under any schedule.
     is_final |= trial->kernel && (!is_better || trial->usage.spilled_bytes <= MAX_SPILLED_BYTES);
-    if (!is_better || !schedule_relax(&schedules[i])) i++;
+    if (!is_better || !schedule_relax(&schedules[i])) {
+      is_final |= trial->kernel && trial->usage.spilled_bytes <= TOLERATED_SPILLED_BYTES;
+      i++;
+    }
     if (is_better) *spare = *best, *best = trial;
     candidate_release(plan->ceed, *spare);
   }

@@ -22,7 +22,7 @@ static int slots_to_fill(int items_per_slot, int target) {
 // No more slots than fit, with some padding, in as much shared memory as still leaves room for other blocks.
 static int slots_limit(const Request *request, const Profile *profile, int slots) {
   const size_t values = (size_t)request->shape->num_points * profile->point_values * 9 / 8 + (profile->dim ? 1 : profile->nodal_values + 1);
-  const size_t most = request->capabilities->max_shared_bytes, room = most < (size_t)64 * 1024 ? most : (size_t)64 * 1024;
+  const size_t most = request->capabilities->max_shared_bytes, room = most < (size_t)96 * 1024 ? most : (size_t)96 * 1024;
 
   return CeedIntMax(1, CeedIntMin(slots, (int)(room / sizeof(CeedScalar) / values)));
 }
@@ -62,18 +62,35 @@ static void schedule_values_only(const Profile *profile, Schedule *schedule) {
   schedule->registers = profile->num_comp > 1 ? 128 : 80;
 }
 
-static Schedule schedule_lines(const Request *request, const Profile *profile) {
-  const int lines    = CeedIntPow(profile->points_1d, profile->dim - 1);
-  Schedule  schedule = schedule_tensor(request, profile, MIDDLE_LINES);
-  const int values   = CeedIntMax(profile->held_values, CeedIntMin(profile->point_values, profile->stored_values ? 9 : 3));
+// With one gradient, memory is the limit, and the registers are best spent on having the stored data in flight from the start.
+// Long lines that are also interpolated have none to spare for that.
+static void schedule_one_gradient(const Profile *profile, Schedule *schedule) {
+  const int side = profile->points_1d;
 
-  schedule.slots   = schedule.is_gather_slot_fastest ? ceil_multiple(CeedIntMax(1, 64 / lines), 16) : slots_to_fill(lines, 128);
-  schedule.slots   = slots_limit(request, profile, schedule.slots);
-  schedule.threads = ceil_multiple(schedule.slots * lines, WARP);
-  schedule.registers =
-      registers_round(12 + 2 * values * profile->points_1d + 3 * profile->field_values + (profile->points_1d > 4 ? 16 : 0));
+  if (side > 5 && !profile->is_collocated)
+    schedule->registers = side <= 7 ? 96 : 128;
+  else if (profile->stored_values * side <= 60)
+    schedule->preload = PRELOAD_FIRST, schedule->registers = side <= 4 ? 128 : 168;
+}
+
+static bool is_one_gradient(const Profile *profile) {
+  return profile->has_derivatives && profile->num_comp == 1 && profile->held_values <= 4 && profile->field_values <= 16;
+}
+
+static Schedule schedule_lines(const Request *request, const Profile *profile) {
+  const int side = profile->points_1d, lines = CeedIntPow(side, profile->dim - 1);
+  const int values   = CeedIntMax(profile->held_values, CeedIntMin(profile->point_values, profile->stored_values ? 9 : 3));
+  Schedule  schedule = schedule_tensor(request, profile, MIDDLE_LINES);
+
+  schedule.slots     = schedule.is_gather_slot_fastest ? ceil_multiple(CeedIntMax(1, 64 / lines), 16) : slots_to_fill(lines, 128);
+  schedule.slots     = slots_limit(request, profile, schedule.slots);
+  schedule.threads   = ceil_multiple(schedule.slots * lines, WARP);
+  schedule.registers = registers_round(12 + 2 * values * side + 3 * profile->field_values + (side > 4 ? 16 : 0));
+  if (profile->held_values < profile->point_values) schedule.registers = CeedIntMax(schedule.registers, 96);
   if (!profile->has_derivatives) schedule_values_only(profile, &schedule);
-  schedule.slots = slots_limit(request, profile, schedule.slots);
+  if (is_one_gradient(profile)) schedule_one_gradient(profile, &schedule);
+  schedule.prefetches = schedule.is_gather_slot_fastest && !schedule.preload;
+  schedule.slots      = slots_limit(request, profile, schedule.slots);
   return schedule;
 }
 
@@ -82,16 +99,25 @@ static Schedule schedule_points(const Request *request, const Profile *profile) 
   const int points = request->shape->num_points, lines = profile->dim ? profile->num_comp * points / profile->points_1d : 0;
   Schedule  schedule = schedule_tensor(request, profile, MIDDLE_POINTS);
 
-  schedule.slots      = lines ? CeedIntMax(1, 128 / lines) : CeedIntMax(profile->has_dense ? 16 : 1, 512 / points);
-  schedule.threads    = lines ? CeedIntMin(ceil_multiple(schedule.slots * lines, WARP), 320) : 128;
-  schedule.registers  = registers_round(profile->field_values <= 24 ? 64 : 3 * profile->field_values);
-  schedule.prefetches = true;
-  schedule.streams    = true;
+  schedule.slots         = lines ? CeedIntMax(1, 128 / lines) : CeedIntMax(profile->has_dense ? 16 : 1, 512 / points);
+  schedule.threads       = lines ? CeedIntMin(ceil_multiple(schedule.slots * lines, WARP), 320) : 128;
+  schedule.registers     = registers_round(profile->field_values <= 24 ? 64 : 3 * profile->field_values);
+  schedule.streams       = true;
+  schedule.pools_factors = true;
   if (!profile->dim)
     schedule.is_gather_slot_fastest = schedule.is_slot_fastest = profile->is_elem_fastest;
   else if (schedule.is_gather_slot_fastest)
     schedule.slots = CeedIntMax(schedule.slots, 16), schedule.threads = 160;
   schedule.slots = slots_limit(request, profile, schedule.slots);
+
+  // Preloading unrolls the loop over points, which only a light QFunction can afford.
+  const int stored = profile->stored_values * ceil_div(schedule.slots * points, schedule.threads);
+
+  if (!profile->dim || !stored || profile->field_values > 24 || request->task != TASK_APPLY) return schedule;
+  if (is_one_gradient(profile) && stored <= 60)
+    schedule.preload = PRELOAD_FIRST, schedule.registers = 168;
+  else if (stored <= 24)
+    schedule.preload = PRELOAD_LAST, schedule.registers = 48 + 2 * stored;
   return schedule;
 }
 
@@ -111,7 +137,7 @@ static Schedule schedule_tiles(const Profile *profile) {
   return (Schedule){.middle    = MIDDLE_TILES,
                     .threads   = subgroups * TILE_THREADS,
                     .slots     = subgroups * TILE_ELEMS,
-                    .registers = registers_round(96 + 8 * profile->point_values)};
+                    .registers = profile->point_values <= 9 ? 168 : MAX_REGISTERS};
 }
 
 static bool lines_suit(const Profile *profile) {
@@ -120,11 +146,9 @@ static bool lines_suit(const Profile *profile) {
   if (!profile->dim || profile->field_values > 48 || CeedIntPow(profile->points_1d, profile->dim - 1) > 256) return false;
   // A QFunction of many values leaves no registers for a line.
   if (profile->field_values > 32 && profile->points_1d > 2) return false;
-  // A single gradient is the one case in which long lines of few values lose.
-  if (profile->dim == 3 && profile->held_values == profile->point_values && profile->has_derivatives && profile->num_comp == 1) {
-    return held <= 24 || (held <= 48 && (profile->is_collocated || profile->held_values > 3));
-  }
-  return held <= 36;
+  if (profile->dim < 3 || !profile->has_derivatives || profile->held_values < profile->point_values) return held <= 36;
+  if (profile->num_comp > 1) return held <= (profile->is_collocated ? 18 : 36);
+  return held <= (is_one_gradient(profile) && !profile->is_collocated ? 24 : 48);
 }
 
 static bool elements_suit(const Request *request, const Profile *profile) {
@@ -161,6 +185,7 @@ int schedules_list(const Request *request, Schedule schedules[MAX_SCHEDULES], ch
   // Neighbouring columns of a matrix are neighbours in memory, and read the same stored data.
   for (int i = 0; i < count && request->task == TASK_MATRIX; i++) {
     schedules[i].is_slot_fastest = schedules[i].is_gather_slot_fastest = true;
+    schedules[i].preload                                               = PRELOAD_NEVER;
     schedules[i].streams                                               = false;
   }
   return count;

@@ -32,13 +32,36 @@ static bool driver_identify(const void *target, Text *identity, Fault *fault) {
   return opencl_check(status, "identify its compiler", fault);
 }
 
-static void log_append(const RuntimeDevice *device, cl_program program, Text *log) {
-  size_t size = 0;
+// Appends "file:line" for a line of the source, as its #line directives have it.
+static void position_append(const char *source, long line, Text *log) {
+  const char *file   = "generated\"";
+  long        number = 1;
+  for (; line > 1 && source; line--, number++) {
+    if (strncmp(source, "#line ", 6) == 0) {
+      char *rest;
+      number = strtol(source + 6, &rest, 10) - 1;
+      if (strncmp(rest, " \"", 2) == 0) file = rest + 2;
+    }
+    source = strchr(source, '\n');
+    if (source) source++;
+  }
+  text_printf(log, "%.*s:%ld", (int)strcspn(file, "\n\""), file, number);
+}
+
+// NVIDIA's compiler ignores #line, and counts the lines of "<kernel>".
+static void log_append(const RuntimeDevice *device, cl_program program, const char *source, Text *log) {
+  static const char mark[] = "<kernel>:";
+  size_t            size   = 0;
   if (opencl.clGetProgramBuildInfo(program, device->handle, CL_PROGRAM_BUILD_LOG, 0, NULL, &size) != CL_SUCCESS || !size) return;
-  char *room = text_extend(log, size);
-  if (!room) return;
-  if (opencl.clGetProgramBuildInfo(program, device->handle, CL_PROGRAM_BUILD_LOG, size, room, NULL) != CL_SUCCESS) *room = '\0';
-  text_truncate(log, strlen(log->data));
+  char *raw = calloc(size + 1, 1), *rest = raw;
+  if (raw && opencl.clGetProgramBuildInfo(program, device->handle, CL_PROGRAM_BUILD_LOG, size, raw, NULL) == CL_SUCCESS) {
+    for (const char *found; (found = strstr(rest, mark));) {
+      text_append(log, rest, (size_t)(found - rest));
+      position_append(source, strtol(found + strlen(mark), &rest, 10), log);
+    }
+    text_printf(log, "%s", rest);
+  }
+  free(raw);
 }
 
 static cl_int binary_append(cl_program program, Text *binary) {
@@ -55,7 +78,7 @@ static bool driver_compile(const void *target, const char *source, Text *binary,
   cl_program           program = opencl.clCreateProgramWithSource(device->context, 1, &source, NULL, &status);
   if (status == CL_SUCCESS) {
     status = opencl.clBuildProgram(program, 1, &device->handle, device->options, NULL, NULL);
-    log_append(device, program, log);
+    log_append(device, program, source, log);
     if (status == CL_SUCCESS) status = binary_append(program, binary);
     opencl.clReleaseProgram(program);
   }
@@ -130,8 +153,10 @@ bool opencl_launch(RuntimeQueue *queue, RuntimeKernel *kernel, const Launch *lau
   pthread_mutex_lock(&kernel->lock);
   for (int i = 0; i < launch->num_arguments && status == CL_SUCCESS; i++) {
     const KernelArgument *argument = &launch->arguments[i];
-    status = argument->is_pointer ? opencl.clSetKernelArgSVMPointer(kernel->handle, (cl_uint)i, *(void *const *)argument->value)
-                                  : opencl.clSetKernelArg(kernel->handle, (cl_uint)i, argument->size, argument->value);
+    void *const           pointer  = argument->is_pointer ? *(void *const *)argument->value : NULL;
+    // NVIDIA's driver counts a null SVM pointer as unset, so that one goes as a null buffer.
+    status = pointer ? opencl.clSetKernelArgSVMPointer(kernel->handle, (cl_uint)i, pointer)
+                     : opencl.clSetKernelArg(kernel->handle, (cl_uint)i, argument->size, argument->value);
   }
   if (status == CL_SUCCESS) status = opencl.clEnqueueNDRangeKernel(queue->handle, kernel->handle, 1, NULL, &global, &local, 0, NULL, NULL);
   pthread_mutex_unlock(&kernel->lock);
