@@ -92,8 +92,9 @@ static int candidates_try(const Plan *plan, const Request *request, Candidate **
     CeedCall(candidate_build(plan, request, &schedules[i], trial, reason, &is_final));
     const bool is_better = trial->kernel && (!(*best)->kernel || 3 * trial->usage.spilled_bytes < 2 * (*best)->usage.spilled_bytes);
 
-    // If more registers do not help much, it is the QFunction's own arrays that lie in memory, as they would under any schedule.
-    is_final |= trial->kernel && (!is_better || trial->usage.spilled_bytes <= MAX_SPILLED_BYTES);
+    // If registers are left over, or more do not help much, it is the QFunction's own arrays that lie in memory, under any schedule.
+    is_final |= trial->kernel &&
+                (!is_better || trial->usage.registers + 8 < schedules[i].registers || trial->usage.spilled_bytes <= MAX_SPILLED_BYTES);
     if (!is_better || !schedule_relax(&schedules[i])) {
       is_final |= trial->kernel && trial->usage.spilled_bytes <= TOLERATED_SPILLED_BYTES;
       i++;
