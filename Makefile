@@ -4,6 +4,10 @@
 # they are used. It may change those lists, add rules, and set EXTRA_FLAGS on an object or EXTRA_LIBS on a program.
 
 MAKEFLAGS += --no-builtin-rules --no-print-directory
+# Every core is used, unless -j says otherwise or clean has to come first.
+ifeq ($(MAKELEVEL)$(filter clean,$(MAKECMDGOALS)),0)
+MAKEFLAGS += -j$(shell nproc)
+endif
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
 .SECONDARY:

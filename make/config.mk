@@ -52,13 +52,16 @@ PRECISION_FLAGS := $(if $(filter single,$(PRECISION)),-DSUMFACT_SINGLE_PRECISION
 OPENMP_FLAGS    := $(if $(HAVE_OPENMP),-fopenmp)
 SANITIZE_FLAGS  := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
 
+# CeedPragmaSIMD is a hint, but clang warns when it cannot follow it.
+QUIET_HINTS     := $(if $(call probe,-E -Werror -Wpass-failed),-Wno-pass-failed)
+
 # What the build needs is kept apart from CFLAGS and OPT, which users replace.
 BASE_FLAGS    := -I. -Iinclude -std=c11 -D_GNU_SOURCE -fPIC -pthread -ffp-contract=fast -fopenmp-simd $(OPENMP_FLAGS) $(PRECISION_FLAGS)
 FEATURE_FLAGS := $(FEATURES:%=-DSUMFACT_HAVE_%) $(if $(HAVE_CUDA),$(CUDA_FLAGS)) $(if $(HAVE_HIP),$(HIP_FLAGS)) \
                  $(if $(HAVE_OPENBLAS),$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags openblas)))
 SYSTEM_LIBS   := $(if $(HAVE_OPENBLAS),$(shell $(PKG_CONFIG) --libs openblas)) $(OPENMP_FLAGS) -pthread -ldl -lm
 
-COMPILE = $(CC) $(BASE_FLAGS) $(FEATURE_FLAGS) $(SANITIZE_FLAGS) $(CPPFLAGS) $(OPT) $(CFLAGS)
+COMPILE = $(CC) $(BASE_FLAGS) $(FEATURE_FLAGS) $(SANITIZE_FLAGS) $(CPPFLAGS) $(OPT) $(CFLAGS) $(QUIET_HINTS)
 LINK    = $(CC) $(SANITIZE_FLAGS) $(OPT) $(CFLAGS) $(LDFLAGS)
 
 # A stamp holds the value of stamp_NAME and is rewritten only when that changes, so a target can depend on a value.

@@ -20,7 +20,7 @@ bench: $(BUILD)/bakeoff
 
 # The path is absolute so that the JIT finds the QFunctions from any folder. They are tuned for this machine, as a client's would be.
 $(BUILD)/bakeoff: benchmarks/bakeoff.c benchmarks/bakeoff-qf.h $(LIBRARY) $(SETTINGS)
-	$(call say,CC) $(LINK) -Iinclude $(PRECISION_FLAGS) -fPIC -Wno-unused-parameter -fopenmp-simd $(if $(call probe,-E -march=native),-march=native) \
+	$(call say,CC) $(LINK) -Iinclude $(PRECISION_FLAGS) -Wno-unused-parameter $(QUIET_HINTS) -fopenmp-simd $(if $(call probe,-E -march=native),-march=native) \
 	  $(call quote,$(abspath $<)) $(LIBRARY) $(RPATH) -Wl,--as-needed $(SYSTEM_LIBS) -o $@
 
 TEST_PROGRAMS := $(TEST_AREAS:%=$(BUILD)/tests/%)

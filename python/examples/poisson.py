@@ -1,4 +1,4 @@
-"""poisson.py MESH [RESOURCE]: solves -laplace(u) = 1 on the triangles of a Gmsh mesh, with u = 0 on its boundary, and draws poisson.png."""
+"""poisson.py MESH [RESOURCE]: solves -laplace(u) = 1 on a Gmsh mesh, cut into triangles, with u = 0 on its boundary. Draws poisson.png."""
 
 import sys
 from typing import Any
@@ -19,7 +19,11 @@ def residual(du: Any, dx: Any, w: Any, source: float = 1.0) -> Any:
 
 
 mesh = meshio.read(sys.argv[1], "gmsh")
-points, cells = mesh.points[:, :2].copy(), mesh.cells_dict["triangle"]
+splits, kinds = {"triangle": [0, 1, 2], "quad": [0, 1, 2, 0, 2, 3]}, {block.type for block in mesh.cells if block.dim > 1}
+if not kinds or kinds - splits.keys() or np.ptp(mesh.points[:, 2:], axis=0).any():
+    sys.exit(f"the mesh must lie in the xy plane and have first-order triangles or quadrilaterals; its cells are {sorted(kinds)}")
+points = mesh.points[:, :2].copy()
+cells = np.concatenate([mesh.cells_dict[kind][:, splits[kind]].reshape(-1, 3) for kind in sorted(kinds)])
 edges, counts = np.unique(np.sort(cells[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2)), axis=0, return_counts=True)
 interior = aslinearoperator(diags(np.isin(range(len(points)), np.setdiff1d(cells, edges[counts == 1])).astype(float)))
 

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import meshio
 import numpy as np
+import pytest
 import skfem
 from skfem.models.poisson import laplace, unit_load
 
@@ -27,6 +28,16 @@ def test_poisson_agrees_with_scikit_fem(ceed, tmp_path, monkeypatch):
     assert Path("poisson.png").read_bytes().startswith(b"\x89PNG")
 
 
+def test_poisson_cuts_quadrilaterals_and_refuses_solids(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("MPLBACKEND", "agg")
+    for name, kind, mesh in (("square.msh", "quad", skfem.MeshQuad().refined()), ("solid.msh", "tetra", skfem.MeshTet())):
+        meshio.write_points_cells(name, mesh.p.T, {kind: mesh.t.T}, file_format="gmsh")
+    assert np.count_nonzero(run_example(monkeypatch, "poisson.py", "square.msh")["u"]) == 1
+    with pytest.raises(SystemExit, match="tetra"):
+        run_example(monkeypatch, "poisson.py", "solid.msh")
+
+
 def test_newton_converges_quadratically(monkeypatch, capsys):
     run_example(monkeypatch, "newton.py")
     residuals = [float(line.split()[-1]) for line in capsys.readouterr().out.splitlines()]
@@ -35,6 +46,7 @@ def test_newton_converges_quadratically(monkeypatch, capsys):
     assert len(residuals) <= 7
 
 
-def test_mass_is_exact(monkeypatch, capsys):
+def test_mass_is_exact_as_a_file_and_in_the_manual(monkeypatch, capsys):
     run_example(monkeypatch, "mass.py")
-    assert capsys.readouterr().out == "mass: 8.000000\n"
+    exec((EXAMPLES / "../../docs/python.md").read_text().split("```python")[1].split("```")[0], {})
+    assert capsys.readouterr().out == "mass: 8.000000\n" * 2

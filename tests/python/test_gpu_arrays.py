@@ -88,3 +88,12 @@ def test_consumer_stream_waits_for_the_ceed_stream(cuda, cupy):
     vector.scale(3)
     with cupy.cuda.Stream(non_blocking=True):
         assert float(cupy.from_dlpack(vector).sum()) == 54
+
+
+def test_numba_indexes_a_device_view(cuda):
+    numba = pytest.importorskip("numba.cuda")
+    vector = cuda.Vector(3)
+    vector.set_array(numba.to_device(np.arange(3.0)), memtype=sf.MEM_DEVICE)
+    with vector.array(memtype=sf.MEM_DEVICE) as memory:
+        assert memory[2] == 2
+        assert_array_equal(memory[1:].copy_to_host(), [1, 2])
