@@ -44,8 +44,9 @@ test: test-programs
 TIDY_SOURCES ?= $(LIB_SOURCES) $(filter-out $(if $(HAVE_PETSC),,examples/petsc%),$(call find,tools examples benchmarks,*.c)) \
                 $(wildcard $(TEST_AREAS:%=tests/%/*.c) tests/harness/*.c)
 TIDY_DEFINES := $(foreach name,SUMFACT_GIT_VERSION SUMFACT_BUILD_CONFIGURATION SUMFACT_CUDA_DIR SUMFACT_ROCM_DIR TEST_SOURCE_ROOT TEST_BUILD,-D$(name)='""')
+TIDY_PETSC    = $(if $(HAVE_PETSC),$(stamp_petsc) $(patsubst -I%,-isystem %,$(filter -I%,$(shell $(PETSC_CC) -show))))
 lint:
-	@TIDY_SOURCES='$(TIDY_SOURCES)' sh make/lint.sh $(BASE_FLAGS) $(FEATURE_FLAGS) $(stamp_petsc) $(TIDY_DEFINES)
+	@TIDY_SOURCES='$(TIDY_SOURCES)' sh make/lint.sh $(BASE_FLAGS) $(FEATURE_FLAGS) $(TIDY_PETSC) $(TIDY_DEFINES)
 
 format:
 	clang-format -i $$(git ls-files '*.c' '*.h' '*.cpp')
