@@ -4,10 +4,11 @@
 #include "grid.h"
 
 // `point_stride` is 0, or for a restriction at points its number of components.
-#define SF_RESTRICTION_PARAMETERS                                                                                                    \
-  int first, int num_elem, int size, int orientation, int point_stride, CeedSize num_comp, CeedSize comp_stride, CeedSize e_node,    \
-      CeedSize e_comp, CeedSize e_elem, SF_GLOBAL const CeedInt *SF_RESTRICT offsets, SF_GLOBAL const CeedInt8 *SF_RESTRICT orients, \
-      SF_GLOBAL const unsigned *SF_RESTRICT links, SF_GLOBAL const CeedScalar *SF_RESTRICT in, SF_GLOBAL CeedScalar *SF_RESTRICT out
+#define SF_RESTRICTION_PARAMETERS                                                                                               \
+  int first, int num_elem, int size, int orientation, int point_stride, int has_links, CeedSize num_comp, CeedSize comp_stride, \
+      CeedSize e_node, CeedSize e_comp, CeedSize e_elem, SF_GLOBAL const CeedInt *SF_RESTRICT offsets,                          \
+      SF_GLOBAL const CeedInt8 *SF_RESTRICT orients, SF_GLOBAL const unsigned *SF_RESTRICT links,                               \
+      SF_GLOBAL const CeedScalar *SF_RESTRICT in, SF_GLOBAL CeedScalar *SF_RESTRICT out
 
 // The coefficient in the row of `entry` of its neighbour -1, 0 or 1.
 SF_INLINE CeedScalar sf_coefficient(int orientation, SF_GLOBAL const CeedInt8 *orients, CeedSize entry, int neighbour) {

@@ -5,7 +5,7 @@
 
 SF_STAGED_KERNEL sf_scatter(SF_RESTRICTION_PARAMETERS) {
   const CeedSize begin = (CeedSize)first * size, end = begin + (CeedSize)num_elem * size, head = begin + sf_grid_index();
-  if (head >= end || (links && links[2 * head] > begin)) return;
+  if (head >= end || (has_links && links[2 * head] > begin)) return;
   if (point_stride) {
     const CeedSize elem = sf_quotient(head, size), position = offsets[elem] + head - elem * size;
     if (position >= offsets[elem + 1]) return;
@@ -19,7 +19,7 @@ SF_STAGED_KERNEL sf_scatter(SF_RESTRICTION_PARAMETERS) {
     do {
       const CeedSize e = sf_quotient(entry - begin, size), n = entry - begin - e * size;
       sum += sf_oriented_transpose(orientation, orients, entry, (int)n, size, in + n * e_node + c * e_comp + e * e_elem, e_node);
-      entry = links ? links[2 * entry + 1] : 0;
+      entry = has_links ? links[2 * entry + 1] : 0;
     } while (entry != 0 && entry < end);
     out[c * comp_stride] = sum;
   }

@@ -1,9 +1,6 @@
 // Runs a fused route: clears what the kernel will add to, launches it, and adds up its buffers.
 #include "backends/gpu/fused/route.h"
 
-#define POINTER(variable) ((KernelArgument){&(variable), sizeof(void *), true})
-#define VALUE(variable)   ((KernelArgument){&(variable), sizeof(variable), false})
-
 static int clear_run(Ceed ceed, const Target *target, CeedSize first, CeedSize end) {
   return end > first ? gpu_zero(ceed, target->values + first, (end - first) * sizeof(CeedScalar)) : CEED_ERROR_SUCCESS;
 }
@@ -31,29 +28,29 @@ static KernelArgument argument_bind(const GpuRoute *route, const Plan *plan, con
   const RouteFlow *flow = &route->flows[argument.index];
 
   switch (argument.kind) {
-    case ARGUMENT_NUM_ELEM: return VALUE(plan->num_elem);
-    case ARGUMENT_CONTEXT: return POINTER(bindings->context);
-    case ARGUMENT_CONSTANTS: return POINTER(route->constants);
-    case ARGUMENT_INPUT: return POINTER(bindings->in[argument.index]);
-    case ARGUMENT_OUTPUT: return POINTER(bindings->out[argument.index].values);
-    case ARGUMENT_MAP: return POINTER(flow->map->entries);
-    case ARGUMENT_ORIENTS: return POINTER(flow->orients);
-    case ARGUMENT_BUFFER: return POINTER(flow->buffer);
-    case ARGUMENT_NODE_STRIDE: return VALUE(flow->restriction->strides.node);
-    case ARGUMENT_COMP_STRIDE: return VALUE(flow->comp_stride);
-    case ARGUMENT_ELEM_STRIDE: return VALUE(flow->restriction->strides.elem);
-    case ARGUMENT_SCALE: return VALUE(flow->scale);
+    case ARGUMENT_NUM_ELEM: return GPU_VALUE(plan->num_elem);
+    case ARGUMENT_CONTEXT: return GPU_POINTER(bindings->context);
+    case ARGUMENT_CONSTANTS: return GPU_POINTER(route->constants);
+    case ARGUMENT_INPUT: return GPU_POINTER(bindings->in[argument.index]);
+    case ARGUMENT_OUTPUT: return GPU_POINTER(bindings->out[argument.index].values);
+    case ARGUMENT_MAP: return GPU_POINTER(flow->map->entries);
+    case ARGUMENT_ORIENTS: return GPU_POINTER(flow->orients);
+    case ARGUMENT_BUFFER: return GPU_POINTER(flow->buffer);
+    case ARGUMENT_NODE_STRIDE: return GPU_VALUE(flow->restriction->strides.node);
+    case ARGUMENT_COMP_STRIDE: return GPU_VALUE(flow->comp_stride);
+    case ARGUMENT_ELEM_STRIDE: return GPU_VALUE(flow->restriction->strides.elem);
+    case ARGUMENT_SCALE: return GPU_VALUE(flow->scale);
     case ARGUMENT_OVERWRITE: break;
   }
-  return VALUE(overwrites[argument.index]);
+  return GPU_VALUE(overwrites[argument.index]);
 }
 
 static int flow_sum(Ceed ceed, const GpuRoute *route, const RouteFlow *flow, const Target *target, int overwrite) {
   const NodeMap       *map     = flow->map;
   const int            threads = sum_threads(gpu_capabilities(ceed)), nodes_per_block = CeedIntMax(1, threads / flow->num_comp);
-  const KernelArgument arguments[] = {VALUE(map->num_shared), VALUE(flow->num_comp), VALUE(flow->comp_stride),
-                                      VALUE(flow->scale),     VALUE(overwrite),      POINTER(map->shared_offsets),
-                                      POINTER(map->starts),   POINTER(flow->buffer), POINTER(target->values)};
+  const KernelArgument arguments[] = {GPU_VALUE(map->num_shared), GPU_VALUE(flow->num_comp), GPU_VALUE(flow->comp_stride),
+                                      GPU_VALUE(flow->scale),     GPU_VALUE(overwrite),      GPU_POINTER(map->shared_offsets),
+                                      GPU_POINTER(map->starts),   GPU_POINTER(flow->buffer), GPU_POINTER(target->values)};
   const Launch         launch      = {.num_blocks    = ((size_t)map->num_shared + nodes_per_block - 1) / nodes_per_block,
                                       .block_threads = threads,
                                       .arguments     = arguments,

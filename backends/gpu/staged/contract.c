@@ -87,6 +87,8 @@ int staged_contract(Ceed ceed, const Contraction *contraction) {
 }
 
 int staged_chebyshev(Ceed ceed, CeedSize count, CeedInt order, const CeedScalar *x, CeedScalar *values, CeedScalar *slopes) {
-  const KernelArgument arguments[] = {GPU_VALUE(count), GPU_VALUE(order), GPU_POINTER(x), GPU_POINTER(values), GPU_POINTER(slopes)};
+  const int            has_slopes  = slopes != NULL;
+  const KernelArgument arguments[] = {GPU_VALUE(count), GPU_VALUE(order),    GPU_VALUE(has_slopes),
+                                      GPU_POINTER(x),   GPU_POINTER(values), GPU_POINTER(slopes)};
   return STAGED_LAUNCH(ceed, STAGED_CHEBYSHEV, count, arguments);
 }

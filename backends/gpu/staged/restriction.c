@@ -156,13 +156,14 @@ static int restriction_launch(StagedKernel which, CeedElemRestriction restrictio
   CeedCall(restriction_arrays(restriction, CEED_MEM_DEVICE, &arrays));
   // The links number the entries by the longest element of all.
   const int            size = is_at_points(restriction) && range.max_points && !links ? range.max_points : restriction_nodes(restriction);
-  const int            orientation  = (int)restriction->orientation;
+  const int            orientation = (int)restriction->orientation, has_links = links != NULL;
   const int            point_stride = is_at_points(restriction) ? restriction->num_comp : 0;
   const CeedSize       comp_stride  = is_at_points(restriction) ? 1 : restriction->comp_stride;
   const KernelArgument arguments[]  = {
-       GPU_VALUE(range.first),      GPU_VALUE(range.count),      GPU_VALUE(size),        GPU_VALUE(orientation), GPU_VALUE(point_stride),
-       GPU_VALUE(num_comp),         GPU_VALUE(comp_stride),      GPU_VALUE(layout.node), GPU_VALUE(layout.comp), GPU_VALUE(layout.elem),
-       GPU_POINTER(arrays.offsets), GPU_POINTER(arrays.orients), GPU_POINTER(links),     GPU_POINTER(in),        GPU_POINTER(out)};
+       GPU_VALUE(range.first),      GPU_VALUE(range.count), GPU_VALUE(size),        GPU_VALUE(orientation),
+       GPU_VALUE(point_stride),     GPU_VALUE(has_links),   GPU_VALUE(num_comp),    GPU_VALUE(comp_stride),
+       GPU_VALUE(layout.node),      GPU_VALUE(layout.comp), GPU_VALUE(layout.elem), GPU_POINTER(arrays.offsets),
+       GPU_POINTER(arrays.orients), GPU_POINTER(links),     GPU_POINTER(in),        GPU_POINTER(out)};
   return STAGED_LAUNCH(object_ceed(restriction), which, (CeedSize)range.count * size * (which == STAGED_ORIENT ? num_comp : 1), arguments);
 }
 

@@ -113,6 +113,10 @@ static bool handle_open(cl_device_id handle, cl_context context, RuntimeDevice *
   const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM, (cl_context_properties)property(device->handle, CL_DEVICE_PLATFORM), 0};
   cl_int                      status       = context ? opencl.clRetainContext(context) : CL_SUCCESS;
   device->context = context ? context : opencl.clCreateContext(properties, 1, &device->handle, NULL, NULL, &status);
+  if (status == CL_SUCCESS && !(device->placeholder = opencl.clSVMAlloc(device->context, CL_MEM_READ_WRITE, sizeof(double), 0))) {
+    opencl.clReleaseContext(device->context);
+    status = CL_OUT_OF_RESOURCES;
+  }
   if (status == CL_SUCCESS)
     *result = device;
   else
@@ -133,6 +137,7 @@ static void opencl_destroy_handles(const NativeHandles *handles) {
 }
 
 static void opencl_close(RuntimeDevice *device) {
+  opencl.clSVMFree(device->context, device->placeholder);
   opencl.clReleaseContext(device->context);
   free(device);
 }

@@ -28,7 +28,8 @@ extern OpenclFunctions opencl;
 struct RuntimeDevice {
   cl_device_id handle;
   cl_context   context;
-  const char  *options;  // for the compiler
+  const char  *options;      // for the compiler
+  void        *placeholder;  // goes to a kernel for NULL, which NVIDIA's driver takes as an argument that was not set
 };
 
 struct RuntimeQueue {

@@ -154,9 +154,9 @@ bool opencl_launch(RuntimeQueue *queue, RuntimeKernel *kernel, const Launch *lau
   for (int i = 0; i < launch->num_arguments && status == CL_SUCCESS; i++) {
     const KernelArgument *argument = &launch->arguments[i];
     void *const           pointer  = argument->is_pointer ? *(void *const *)argument->value : NULL;
-    // NVIDIA's driver counts a null SVM pointer as unset, so that one goes as a null buffer.
-    status = pointer ? opencl.clSetKernelArgSVMPointer(kernel->handle, (cl_uint)i, pointer)
-                     : opencl.clSetKernelArg(kernel->handle, (cl_uint)i, argument->size, argument->value);
+    status                         = argument->is_pointer
+                                         ? opencl.clSetKernelArgSVMPointer(kernel->handle, (cl_uint)i, pointer ? pointer : queue->device->placeholder)
+                                         : opencl.clSetKernelArg(kernel->handle, (cl_uint)i, argument->size, argument->value);
   }
   if (status == CL_SUCCESS) status = opencl.clEnqueueNDRangeKernel(queue->handle, kernel->handle, 1, NULL, &global, &local, 0, NULL, NULL);
   pthread_mutex_unlock(&kernel->lock);
