@@ -1,5 +1,14 @@
-// The part of the dialect that CUDA and HIP C++ share. It follows the fixed-width integer types.
+// The part of the dialect that CUDA and HIP C++ share.
 #pragma once
+
+typedef signed char    int8_t;
+typedef unsigned char  uint8_t;
+typedef short          int16_t;
+typedef unsigned short uint16_t;
+typedef int            int32_t;
+typedef unsigned       uint32_t;
+typedef long           int64_t, intptr_t;
+typedef unsigned long  uint64_t, uintptr_t;
 
 #define SF_INLINE static __device__ __forceinline__
 #define SF_GLOBAL
@@ -8,8 +17,6 @@
 #define SF_RESTRICT __restrict__
 
 #include "common.h"
-
-#define SF_SHARED_ARRAY(name, count) extern __shared__ __attribute__((aligned(16))) CeedScalar name[]
 
 #define SF_CONTEXT_OPEN(name, global, bytes)  void *name = (void *)(global)
 #define SF_CONTEXT_CLOSE(name, global, bytes) (void)0

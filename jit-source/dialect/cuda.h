@@ -1,16 +1,8 @@
 // The kernel dialect as CUDA C++, for NVRTC.
-typedef signed char    int8_t;
-typedef unsigned char  uint8_t;
-typedef short          int16_t;
-typedef unsigned short uint16_t;
-typedef int            int32_t;
-typedef unsigned       uint32_t;
-typedef long           int64_t, intptr_t;
-typedef unsigned long  uint64_t, uintptr_t;
-
 #include "cpp.h"
 
 #define SF_KERNEL(threads, min_blocks) extern "C" __global__ void __launch_bounds__(threads, min_blocks)
+#define SF_SHARED_ARRAY(name, count)   extern __shared__ __attribute__((aligned(16))) CeedScalar name[]
 
 #if __CUDA_ARCH__ >= 600
 SF_INLINE void sf_atomic_add(CeedScalar *address, CeedScalar value) { atomicAdd(address, value); }

@@ -4,14 +4,8 @@
 #define int64_t  sf_int64_t
 #define uint64_t sf_uint64_t
 
-typedef signed char    int8_t;
-typedef unsigned char  uint8_t;
-typedef short          int16_t;
-typedef unsigned short uint16_t;
-typedef int            int32_t;
-typedef unsigned       uint32_t;
-typedef long           int64_t, intptr_t, ptrdiff_t;
-typedef unsigned long  uint64_t, uintptr_t;
+// ROCm 5 lacks this.
+typedef long ptrdiff_t;
 
 #include "cpp.h"
 
@@ -21,7 +15,6 @@ typedef unsigned long  uint64_t, uintptr_t;
   extern "C" __global__ void __launch_bounds__(threads, (SF_WAVEFRONTS(threads) * (min_blocks) + 3) / 4)
 
 // With the size in sight, the compiler knows how many blocks fit, and gives each thread the registers that this leaves.
-#undef SF_SHARED_ARRAY
 #define SF_SHARED_ARRAY(name, count) __shared__ __attribute__((aligned(16))) CeedScalar name[(count) > 0 ? (count) : 1]
 
 SF_INLINE void       sf_atomic_add(CeedScalar *address, CeedScalar value) { atomicAdd(address, value); }
