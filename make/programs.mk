@@ -23,6 +23,9 @@ $(BUILD)/bakeoff: benchmarks/bakeoff.c benchmarks/bakeoff-qf.h $(LIBRARY) $(SETT
 	$(call say,CC) $(LINK) -Iinclude $(PRECISION_FLAGS) -Wno-unused-parameter $(QUIET_HINTS) -fopenmp-simd $(if $(call probe,-E -march=native),-march=native) \
 	  $(call quote,$(abspath $<)) $(LIBRARY) $(RPATH) -Wl,--as-needed $(SYSTEM_LIBS) -o $@
 
+$(BUILD)/square: $(OBJ)/benchmarks/square.o $(LIBRARY)
+	$(LINK_PROGRAM)
+
 TEST_PROGRAMS := $(TEST_AREAS:%=$(BUILD)/tests/%)
 # The tests of the build read every area's objects.
 NEEDED_AREAS  := $(if $(filter build,$(or $(AREAS),build)),$(TEST_AREAS),$(filter $(AREAS),$(TEST_AREAS)))
