@@ -43,7 +43,8 @@ test: test-programs
 # clang-tidy needs a file's headers, so it leaves out what this machine cannot build.
 TIDY_SOURCES ?= $(LIB_SOURCES) $(filter-out $(if $(HAVE_PETSC),,examples/petsc%),$(call find,tools examples benchmarks,*.c)) \
                 $(wildcard $(TEST_AREAS:%=tests/%/*.c) tests/harness/*.c)
-TIDY_DEFINES := $(foreach name,SUMFACT_GIT_VERSION SUMFACT_BUILD_CONFIGURATION SUMFACT_CUDA_DIR SUMFACT_ROCM_DIR TEST_SOURCE_ROOT TEST_BUILD,-D$(name)='""')
+TIDY_DEFINES := $(foreach name,SUMFACT_GIT_VERSION SUMFACT_BUILD_CONFIGURATION SUMFACT_INCLUDE_DIR SUMFACT_CUDA_DIR SUMFACT_ROCM_DIR \
+                  TEST_SOURCE_ROOT TEST_BUILD,-D$(name)='""')
 TIDY_PETSC    = $(if $(HAVE_PETSC),$(stamp_petsc) $(patsubst -I%,-isystem %,$(filter -I%,$(shell $(PETSC_CC) -show))))
 lint:
 	@TIDY_SOURCES='$(TIDY_SOURCES)' sh make/lint.sh $(BASE_FLAGS) $(FEATURE_FLAGS) $(TIDY_PETSC) $(TIDY_DEFINES)
