@@ -13,7 +13,7 @@ typedef unsigned long  uint64_t, uintptr_t;
 #define SF_INLINE static __device__ __forceinline__
 #define SF_GLOBAL
 #define SF_SHARED
-#define SF_TABLE    __constant__
+#define SF_CONSTANT __constant__
 #define SF_RESTRICT __restrict__
 
 #include "common.h"

@@ -17,7 +17,7 @@ typedef ulong       uint64_t;
 #define SF_INLINE   static __inline__ __attribute__((always_inline))
 #define SF_GLOBAL   __global
 #define SF_SHARED   __local
-#define SF_TABLE    __constant
+#define SF_CONSTANT __constant
 #define SF_RESTRICT restrict
 
 // A kernel's parameter may not be a ptrdiff_t by any name, and CeedSize is one.

@@ -86,7 +86,7 @@ void print_products(Writer *writer) {
 
   for (int i = 0; i < writer->design->num_flows; i++) print_flow_products(&inner, &writer->design->flows[i]);
   if (pool.length) {
-    print(writer, "SF_TABLE CeedScalar sf_factors[] = {");
+    print(writer, "SF_CONSTANT CeedScalar sf_factors[] = {");
     for (size_t at = 0; at < pool.length; at += sizeof(CeedScalar)) {
       CeedScalar value;
 
