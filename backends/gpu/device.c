@@ -78,6 +78,14 @@ static int gpu_set_stream(Ceed ceed, void *handle) {
   return runtime_of(ceed)->set_stream(gpu_of(ceed)->queue, handle, &fault) ? CEED_ERROR_SUCCESS : fault_raise(ceed, &fault);
 }
 
+static bool gpu_shares_queue(Ceed ceed, Ceed other) {
+  NativeHandles own, others;
+  if (gpu_of(ceed)->device != gpu_of(other)->device) return false;
+  runtime_of(ceed)->native_handles(gpu_of(ceed)->queue, &own);
+  runtime_of(other)->native_handles(gpu_of(other)->queue, &others);
+  return own.queue == others.queue;
+}
+
 int gpu_zero(Ceed ceed, void *pointer, size_t bytes) {
   Fault fault;
   return !bytes || runtime_of(ceed)->zero(gpu_of(ceed)->queue, pointer, bytes, &fault) ? CEED_ERROR_SUCCESS : fault_raise(ceed, &fault);
@@ -98,6 +106,7 @@ const Backend gpu_backend = {
     .copy              = gpu_copy,
     .wait              = gpu_wait,
     .set_stream        = gpu_set_stream,
+    .shares_queue      = gpu_shares_queue,
     .vector_update     = staged_vector_update,
     .vector_norm       = staged_vector_norm,
     .gather            = staged_gather,

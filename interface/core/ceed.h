@@ -37,6 +37,12 @@ int ceed_create(const char *resource, const void *native, Ceed *ceed);
 
 static inline bool ceed_has_device(Ceed ceed) { return ceed->backend->mem_type == CEED_MEM_DEVICE; }
 
+// Whether the objects of two Ceeds can take part in one computation: both are on the host, or on one queue of one device.
+static inline bool ceeds_work_together(Ceed a, Ceed b) {
+  if (a == b || (!ceed_has_device(a) && !ceed_has_device(b))) return true;
+  return a->backend == b->backend && a->backend->shares_queue(a, b);
+}
+
 // Ends a call that takes a request. For a client's own request it waits for the queue and stores NULL; otherwise, or for NULL, it does
 // nothing.
 int request_finish(Ceed ceed, CeedRequest *request);

@@ -38,7 +38,10 @@ static int leaves_active_lengths(Ceed ceed, const Leaves *leaves, CeedSize lengt
 
 int operator_ready_leaves(CeedOperator op, Leaves *leaves, CeedSize lengths[2]) {
   CeedCall(operator_leaves(op, leaves));
-  for (int i = 0; i < leaves->count; i++) CeedCall(fields_check_complete(leaves->items[i]));
+  for (int i = 0; i < leaves->count; i++) {
+    CeedCall(fields_check_complete(leaves->items[i]));
+    CeedCall(operator_check_ceed(op, leaves->items[i]));
+  }
   return leaves_active_lengths(op->object.ceed, leaves, lengths);
 }
 

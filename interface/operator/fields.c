@@ -43,6 +43,22 @@ void fields_release(CeedOperator op) {
   object_destroy(&op->coordinates);
 }
 
+static int field_check_ceeds(CeedOperator op, CeedOperatorField field) {
+  CeedCall(operator_check_ceed(op, field->restriction));
+  CeedCall(operator_check_ceed(op, field->basis));
+  return operator_check_ceed(op, field->vector);
+}
+
+// CeedSetStream may have parted the Ceeds since a field was set.
+static int fields_check_ceeds(CeedOperator op) {
+  for (Side side = SIDE_IN; side <= SIDE_OUT; side++) {
+    for (CeedInt i = 0; i < op->fields[side].count; i++) CeedCall(field_check_ceeds(op, op->fields[side].items[i]));
+  }
+  CeedCall(operator_check_ceed(op, op->points));
+  CeedCall(operator_check_ceed(op, op->coordinates));
+  return operator_check_ceed(op, op->qf);
+}
+
 int fields_check_complete(CeedOperator op) {
   Ceed ceed = op->object.ceed;
 
@@ -57,7 +73,7 @@ int fields_check_complete(CeedOperator op) {
   }
   CeedCheck(op->has_elements, ceed, CEED_ERROR_INCOMPLETE, "The operator needs at least one field with a restriction");
   CeedCheck(op->points || !op->is_at_points, ceed, CEED_ERROR_INCOMPLETE, "The operator has no points: call CeedOperatorAtPointsSetPoints");
-  return CEED_ERROR_SUCCESS;
+  return ceed_has_device(ceed) ? fields_check_ceeds(op) : CEED_ERROR_SUCCESS;
 }
 
 // Checks a binding against the field's own declaration.
@@ -171,9 +187,7 @@ int CeedOperatorSetField(CeedOperator op, const char *name, CeedElemRestriction 
 
   struct CeedOperatorField_private binding = {field->declared, rstr, basis, vec};
 
-  CeedCall(operator_check_ceed(op, rstr));
-  CeedCall(operator_check_ceed(op, basis));
-  CeedCall(operator_check_ceed(op, vec));
+  CeedCall(field_check_ceeds(op, &binding));
   CeedCall(field_check_shape(ceed, &binding));
   CeedCall(field_check_fit(op, side, &binding));
 

@@ -33,8 +33,9 @@ static int operator_create(Ceed ceed, CeedOperator *op) {
 static int check_ceed(Ceed ceed, const void *object) {
   Ceed other = object_ceed(object);
 
-  CeedCheck(!other || other == ceed || !(ceed_has_device(ceed) || ceed_has_device(other)), ceed, CEED_ERROR_INCOMPATIBLE,
-            "An operator on %s cannot use a %s of another Ceed, on %s", ceed->resource, ((CeedObject)object)->kind->name, other->resource);
+  CeedCheck(!other || ceeds_work_together(ceed, other), ceed, CEED_ERROR_INCOMPATIBLE,
+            "An operator on %s cannot use a %s of another Ceed, on %s, which has another device or queue", ceed->resource,
+            ((CeedObject)object)->kind->name, other->resource);
   return CEED_ERROR_SUCCESS;
 }
 

@@ -112,7 +112,7 @@ static int field_check_vector(CeedQFunction qf, CeedQFunctionField field, CeedIn
   CeedCheck(vec->length >= (CeedSize)field->size * Q, ceed, CEED_ERROR_DIMENSION,
             "The vector for field '%s' has length %" CeedSize_FMT ", too short for %" CeedInt_FMT " values at %" CeedInt_FMT " points",
             field->name, vec->length, field->size, Q);
-  CeedCheck(!vec->length || vector_memory(vec) == ceed->backend->mem_type, ceed, CEED_ERROR_INCOMPATIBLE,
+  CeedCheck(!vec->length || ceeds_work_together(ceed, vec->object.ceed), ceed, CEED_ERROR_INCOMPATIBLE,
             "The vector for field '%s' belongs to %s, but the QFunction to %s", field->name, vec->object.ceed->resource, ceed->resource);
   return vector_check_access(vec, access);
 }

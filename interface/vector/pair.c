@@ -4,8 +4,8 @@
 int vector_check_usable(Ceed ceed, CeedVector vector, const char *name) {
   const Ceed owner = object_ceed(vector);
   CeedCheck(owner, ceed, CEED_ERROR_MINOR, "'%s' must be a vector, not CEED_VECTOR_NONE or CEED_VECTOR_ACTIVE", name);
-  CeedCheck(ceed_has_device(owner) || !ceed_has_device(ceed), ceed, CEED_ERROR_INCOMPATIBLE, "'%s' belongs to %s, and cannot be used on %s",
-            name, owner->resource, ceed->resource);
+  CeedCheck(!ceed_has_device(ceed) || ceeds_work_together(ceed, owner), ceed, CEED_ERROR_INCOMPATIBLE,
+            "'%s' belongs to %s, and cannot be used on %s", name, owner->resource, ceed->resource);
   return CEED_ERROR_SUCCESS;
 }
 

@@ -13,7 +13,7 @@ typedef struct {
   CeedScalar       *out_array;
 } VectorPair;
 
-// Raises an error, calling the vector `name`, if it is a sentinel or its Ceed's memory is not the kind that `ceed` works on.
+// Raises an error, calling the vector `name`, if it is a sentinel or `ceed` has a device and the vector's Ceed is not on its queue.
 int vector_check_usable(Ceed ceed, CeedVector vector, const char *name);
 
 // Takes both locks or neither.

@@ -47,7 +47,23 @@ BOX_TEST(a_mode_that_the_basis_lacks_is_refused) {
               "divergence");
 }
 
-BOX_TEST(objects_of_another_ceed_are_refused_on_a_device) {
+// PETSc gives each DM a Ceed of its own, and binds the coordinate DM's restriction in the other's operators.
+BOX_TEST(objects_of_another_ceed_on_the_same_device_are_taken) {
+  if (strstr(test_resource(), "level-zero") || strstr(test_resource(), "sycl")) SKIP("each Ceed has a command list of its own");
+
+  const Ceed          other = test_ceed(test_resource());
+  const Box           box   = box_of(other, 1, 3, 2);
+  CeedElemRestriction stored;
+  CeedVector          data = box_data(&box, false, &stored);
+  CeedOperator        op   = new_operator(ceed, new_gallery(ceed, "MassApply"));
+
+  CHECK_OK(CeedOperatorSetField(op, "u", box.restriction, box.basis, ACTIVE));
+  CHECK_OK(CeedOperatorSetField(op, "qdata", stored, CEED_BASIS_NONE, data));
+  CHECK_OK(CeedOperatorSetField(op, "v", box.restriction, box.basis, ACTIVE));
+  CHECK_NEAR(sum(applied(new_composite(ceed, op, box_mass(&box)), new_constant(other, 7, 1))), 2, TEST_TOLERANCE);
+}
+
+BOX_TEST(objects_of_a_host_ceed_are_refused_on_a_device) {
   const Box    box = box_of(test_ceed("/cpu/self/ref"), 1, 3, 2);
   CeedOperator op  = new_operator(ceed, new_gallery(ceed, "MassApply"));
 

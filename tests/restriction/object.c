@@ -41,6 +41,16 @@ TEST(a_restriction_describes_itself) {
   CHECK_OK(CeedElemRestrictionDestroy(&copy));
 }
 
+// MFEM's cache hands such a restriction to coefficients that it has laid out itself.
+TEST(backend_strides_of_one_component_put_the_node_fastest) {
+  CeedElemRestriction restriction;
+  CeedInt             layout[3];
+  CHECK_OK(CeedElemRestrictionCreateStrided(ceed, 1000, 4, 1, 4000, CEED_STRIDES_BACKEND, &restriction));
+  CHECK_OK(CeedElemRestrictionGetLLayout(restriction, layout));
+  CHECK(layout[0] == 1 && layout[2] == 4);
+  CHECK_OK(CeedElemRestrictionDestroy(&restriction));
+}
+
 TEST(counts_above_two_billion_are_exact) {
   const CeedSize      size = (CeedSize)2000000001 * 27 * 3;
   CeedElemRestriction rstr;

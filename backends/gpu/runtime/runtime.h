@@ -79,7 +79,7 @@ typedef struct {
   // The compiler whose output `load_module` takes, and its target. Both live as long as the device.
   const Compiler *(*compiler)(RuntimeDevice *device, const void **target);
 
-  // On CUDA and HIP a new queue is the default stream.
+  // On CUDA and HIP a new queue is the default stream, and on OpenCL the device's one default queue.
   bool (*open_queue)(RuntimeDevice *device, RuntimeQueue **queue, Fault *fault);
   void (*close_queue)(RuntimeQueue *queue);
   // Later work goes to the client's stream or queue, ordered after earlier work with no device-wide wait.

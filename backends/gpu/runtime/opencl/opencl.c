@@ -97,6 +97,13 @@ static bool opencl_describe(int index, Capabilities *capabilities, Fault *fault)
   return handle_describe(devices[index], capabilities, fault);
 }
 
+static void opencl_close(RuntimeDevice *device) {
+  if (device->placeholder) opencl.clSVMFree(device->context, device->placeholder);
+  if (device->default_queue) opencl.clReleaseCommandQueue(device->default_queue);
+  if (device->context) opencl.clReleaseContext(device->context);
+  free(device);
+}
+
 // Makes a context, unless the client has given one.
 static bool handle_open(cl_device_id handle, cl_context context, RuntimeDevice **result, Fault *fault) {
   RuntimeDevice *device = calloc(1, sizeof *device);
@@ -113,14 +120,15 @@ static bool handle_open(cl_device_id handle, cl_context context, RuntimeDevice *
   const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM, (cl_context_properties)property(device->handle, CL_DEVICE_PLATFORM), 0};
   cl_int                      status       = context ? opencl.clRetainContext(context) : CL_SUCCESS;
   device->context = context ? context : opencl.clCreateContext(properties, 1, &device->handle, NULL, NULL, &status);
+  if (status != CL_SUCCESS) device->context = NULL;
+  if (status == CL_SUCCESS) device->default_queue = opencl.clCreateCommandQueueWithProperties(device->context, handle, NULL, &status);
   if (status == CL_SUCCESS && !(device->placeholder = opencl.clSVMAlloc(device->context, CL_MEM_READ_WRITE, sizeof(double), 0))) {
-    opencl.clReleaseContext(device->context);
     status = CL_OUT_OF_RESOURCES;
   }
   if (status == CL_SUCCESS)
     *result = device;
   else
-    free(device);
+    opencl_close(device);
   return opencl_check(status, "open the device", fault);
 }
 
@@ -136,18 +144,11 @@ static void opencl_destroy_handles(const NativeHandles *handles) {
   opencl.clReleaseContext(handles->context);
 }
 
-static void opencl_close(RuntimeDevice *device) {
-  opencl.clSVMFree(device->context, device->placeholder);
-  opencl.clReleaseContext(device->context);
-  free(device);
-}
-
 static bool opencl_open_queue(RuntimeDevice *device, RuntimeQueue **result, Fault *fault) {
   RuntimeQueue *queue = calloc(1, sizeof *queue);
   if (!queue) return fault_set(fault, "out of memory");
-  cl_int status;
-  queue->device = device;
-  queue->handle = opencl.clCreateCommandQueueWithProperties(device->context, device->handle, NULL, &status);
+  *queue              = (RuntimeQueue){device, device->default_queue};
+  const cl_int status = opencl.clRetainCommandQueue(queue->handle);
   if (status == CL_SUCCESS)
     *result = queue;
   else

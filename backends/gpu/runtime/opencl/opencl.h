@@ -26,10 +26,11 @@ typedef struct {
 extern OpenclFunctions opencl;
 
 struct RuntimeDevice {
-  cl_device_id handle;
-  cl_context   context;
-  const char  *options;      // for the compiler
-  void        *placeholder;  // goes to a kernel for NULL, which NVIDIA's driver takes as an argument that was not set
+  cl_device_id     handle;
+  cl_context       context;
+  cl_command_queue default_queue;  // where every Ceed starts, so that their objects can be mixed
+  const char      *options;        // for the compiler
+  void            *placeholder;    // goes to a kernel for NULL, which NVIDIA's driver takes as an argument that was not set
 };
 
 struct RuntimeQueue {
