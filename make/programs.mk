@@ -27,8 +27,8 @@ $(BUILD)/square: $(OBJ)/benchmarks/square.o $(LIBRARY)
 	$(LINK_PROGRAM)
 
 TEST_PROGRAMS := $(TEST_AREAS:%=$(BUILD)/tests/%)
-# The tests of the build read every area's objects.
-NEEDED_AREAS  := $(if $(filter build,$(or $(AREAS),build)),$(TEST_AREAS),$(filter $(AREAS),$(TEST_AREAS)))
+# The tests of the build read every area's objects, and the doubles run every area's program.
+NEEDED_AREAS  := $(if $(filter build doubles,$(or $(AREAS),build)),$(TEST_AREAS),$(filter $(AREAS),$(TEST_AREAS)))
 test-programs: lib tools examples $(if $(HAVE_PETSC),$(PETSC_EXAMPLES)) $(NEEDED_AREAS:%=$(BUILD)/tests/%) $(TEST_EXTRAS)
 
 $(OBJ)/tests/harness/main.o: EXTRA_FLAGS += -DTEST_SOURCE_ROOT=$(call c_string,$(CURDIR)) -DTEST_BUILD=$(call c_string,$(BUILD))

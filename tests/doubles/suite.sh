@@ -1,13 +1,13 @@
 #!/bin/bash
-# Runs the part of the suite that reaches every kernel family on the Level Zero and HIP doubles. `make test-doubles` runs all of it.
+# Runs every area's tests on the Level Zero and HIP doubles. `make test-doubles` runs this alone.
 . tests/harness/harness.sh
 
 for pair in level-zero:/gpu/sycl hip:/gpu/hip; do
   double=${pair%:*} resource=${pair#*:}
   tests/doubles/with "$double" true 2>/dev/null || { skip_missing "suite_on_$double" "the $double double" && continue; }
-  tests/doubles/with "$double" "$BUILD/tests/vendors" "$resource" || failed=1
-  for program in vector device fused; do
-    tests/doubles/with "$double" "$BUILD/tests/$program" --each "$resource" || failed=1
+  tests/doubles/with "$double" "$BUILD/tests/vendors" --once || failed=1
+  for folder in tests/*; do
+    [ ! -f "$BUILD/$folder" ] || tests/doubles/with "$double" "$BUILD/$folder" --each "$resource" || failed=1
   done
 done
 

@@ -12,11 +12,9 @@ $(BUILD)/tests/compile-hip: $(call objects,tests/vendors/programs/compile-hip.c 
 
 TEST_EXTRAS += $(BUILD)/tests/open $(BUILD)/bakeoff $(if $(HAVE_HIP),$(BUILD)/tests/compile-hip)
 
-# `make test` runs a part of each of these.
 .PHONY: test-doubles test-native-code fuzz-selector
 test-doubles: test-programs
-	@for pair in level-zero:/gpu/sycl hip:/gpu/hip; do \
-	  BUILD=$(call quote,$(BUILD)) LIBDIR=$(call quote,$(LIBDIR)) RESOURCES=$${pair#*:} SCRIPTS=0 tests/doubles/with $${pair%:*} tests/run || exit; done
+	@BUILD=$(call quote,$(BUILD)) LIBDIR=$(call quote,$(LIBDIR)) AREAS=doubles tests/run
 test-native-code: test-programs
 	@BUILD=$(call quote,$(BUILD)) LIBDIR=$(call quote,$(LIBDIR)) AREAS=native-code WHOLE=1 V=1 tests/run
 
