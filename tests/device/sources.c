@@ -73,8 +73,8 @@ TEST(a_compile_error_names_file_and_line_and_the_mended_source_runs) {
   Pointwise pointwise = pointwise_create(ceed, host_refuse, "f.h:setup", 1);
   CHECK_ERROR(pointwise_apply(&pointwise), CEED_ERROR_BACKEND, "CeedAddJitSourceRoot");
   CHECK_OK(CeedAddJitSourceRoot(ceed, file_path("my root")));
-  CHECK_ERROR(pointwise_apply(&pointwise), CEED_ERROR_BACKEND, "scale.h");
   const char *message;
+  CHECK(pointwise_apply(&pointwise) == CEED_ERROR_BACKEND);
   CHECK_OK(CeedGetErrorMessage(ceed, &message));
   CHECK(strstr(message, "scale.h:3") || strstr(message, "scale.h(3)"));
   test_output();  // some drivers print a count of errors

@@ -187,15 +187,22 @@ static void opencl_native_handles(RuntimeQueue *queue, NativeHandles *handles) {
   *handles = (NativeHandles){.context = queue->device->context, .device = queue->device->handle, .queue = queue->handle};
 }
 
+// NVIDIA's driver can refuse a small allocation while other threads allocate and free.
+static pthread_mutex_t allocation_lock = PTHREAD_MUTEX_INITIALIZER;
+
 static bool opencl_allocate(RuntimeQueue *queue, size_t bytes, void **pointer, Fault *fault) {
+  pthread_mutex_lock(&allocation_lock);
   *pointer = opencl.clSVMAlloc(queue->device->context, CL_MEM_READ_WRITE, bytes, ALIGNMENT);
+  pthread_mutex_unlock(&allocation_lock);
   return *pointer || fault_set(fault, "OpenCL could not allocate: out of memory, or above the device's limit of %llu bytes in one array",
                                (unsigned long long)property(queue->device->handle, CL_DEVICE_MAX_MEM_ALLOC_SIZE));
 }
 
 static void opencl_release(RuntimeQueue *queue, void *pointer) {
   opencl.clFinish(queue->handle);
+  pthread_mutex_lock(&allocation_lock);
   opencl.clSVMFree(queue->device->context, pointer);
+  pthread_mutex_unlock(&allocation_lock);
 }
 
 static bool opencl_copy(RuntimeQueue *queue, CopyDirection direction, void *to, const void *from, size_t bytes, Fault *fault) {
