@@ -10,7 +10,8 @@ typedef unsigned       uint32_t;
 typedef long           int64_t, intptr_t;
 typedef unsigned long  uint64_t, uintptr_t;
 
-#define SF_INLINE static __device__ __forceinline__
+#define SF_INLINE  static __device__ __forceinline__
+#define SF_OUTLINE static __device__ __attribute__((noinline))
 #define SF_GLOBAL
 #define SF_SHARED
 #define SF_CONSTANT __constant__

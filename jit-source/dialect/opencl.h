@@ -15,6 +15,7 @@ typedef long        int64_t;
 typedef ulong       uint64_t;
 
 #define SF_INLINE   static __inline__ __attribute__((always_inline))
+#define SF_OUTLINE  static __attribute__((noinline))
 #define SF_GLOBAL   __global
 #define SF_SHARED   __local
 #define SF_CONSTANT __constant

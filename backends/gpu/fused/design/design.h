@@ -48,7 +48,7 @@ typedef struct {
   bool    prefetches;     // stored data is fetched into the cache before all else
   bool    streams;        // stored data is read so that it leaves the cache first
   bool    pools_factors;  // table entries are read from constant memory, not built from literals
-  bool    is_compact;     // loops over passes are never unrolled
+  bool    is_compact;     // loops over passes are never unrolled, and the QFunction is not inlined
 } Schedule;
 
 // Values and curls in 3D are 6 rows, and their pairs are 21.

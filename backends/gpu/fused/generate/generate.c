@@ -38,6 +38,7 @@ static void print_kernel(Writer *writer, const Generated *generated) {
   const Design *design = writer->design;
   const Shape  *shape  = design->request->shape;
 
+  print_point_function(writer);
   print(writer, "SF_KERNEL(%d, %d) sf_fused(", design->schedule.threads, min_blocks(design));
   for (int i = 0; i < generated->num_arguments; i++) {
     print(writer, "    %s%c", argument_declaration(generated->arguments[i]).text, i + 1 < generated->num_arguments ? ',' : ')');

@@ -66,7 +66,18 @@ static void print_fields(Writer *writer) {
   }
 }
 
-static void print_call(Writer *writer) { print(writer, "SF_QFUNCTION(sf_context, 1, sf_in, sf_out);"); }
+// PoCL's compile time doubles with each branch between two barriers, so a few inlined copies of a branching QFunction never finish.
+void print_point_function(Writer *writer) {
+  if (!writer->design->schedule.is_compact) return;
+  print(writer, "SF_OUTLINE void sf_point(void *context, const CeedScalar *const *in, CeedScalar *const *out) {");
+  print(writer, "SF_QFUNCTION(context, 1, in, out);");
+  print(writer, "}");
+}
+
+static void print_call(Writer *writer) {
+  print(writer, "%s",
+        writer->design->schedule.is_compact ? "sf_point(sf_context, sf_in, sf_out);" : "SF_QFUNCTION(sf_context, 1, sf_in, sf_out);");
+}
 
 static void print_action(Writer *writer) {
   const Design    *design = writer->design;

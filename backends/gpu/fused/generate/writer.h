@@ -68,6 +68,7 @@ void print_evaluation(Writer *writer, const Flow *flow, int level, int row, cons
 void print_integration(Writer *writer, const Flow *flow, int level, int parent, const Expression *lines);
 
 // point.c: one point, sf_q of element sf_e. An input flow's values are in sf_u and an output flow's in sf_v, as [row][component].
+void print_point_function(Writer *writer);
 void print_point_declarations(Writer *writer);
 // Reads the stored data of the point into sf_stored[sf_pass][sf_k], for a design that preloads.
 void print_point_preload(Writer *writer);
