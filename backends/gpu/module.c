@@ -47,8 +47,9 @@ static GpuModule *module_take(GpuDevice *device, Digest key) {
   return module;
 }
 
-// Returns whether another try would end the same way.
-static bool module_build(Ceed ceed, const char *source, GpuModule *module) {
+typedef enum { BUILD_SETTLED, BUILD_WORTH_REPEATING, BUILD_OUT_OF_MEMORY } BuildOutcome;
+
+static BuildOutcome module_build(Ceed ceed, const char *source, GpuModule *module) {
   const GpuDevice *device = gpu_of(ceed)->device;
   const void      *target;
   const Compiler  *compiler = device->runtime->compiler(device->handle, &target);
@@ -64,7 +65,7 @@ static bool module_build(Ceed ceed, const char *source, GpuModule *module) {
   if (log.length > 1) CeedDebug(ceed, "%s", log.data);
   text_release(&binary);
   text_release(&log);
-  return is_loaded || is_refused;
+  return is_loaded || is_refused ? BUILD_SETTLED : fault.is_out_of_memory ? BUILD_OUT_OF_MEMORY : BUILD_WORTH_REPEATING;
 }
 
 // Compiling under the lock makes threads that want the same module wait for one build. False if memory ran out.
@@ -72,20 +73,20 @@ static bool module_acquire(Ceed ceed, const Text *source, GpuModule **result, ch
   GpuDevice   *device = gpu_of(ceed)->device;
   const Digest key    = digest_bytes(source->data, source->length);
   pthread_mutex_lock(&device->lock);
-  GpuModule *module  = module_take(device, key);
-  const bool is_new  = !module;
-  bool       is_kept = true;
+  GpuModule   *module  = module_take(device, key);
+  const bool   is_new  = !module;
+  BuildOutcome outcome = BUILD_SETTLED;
   if (is_new && (module = calloc(1, sizeof *module))) {
     module->key = key;
-    is_kept     = module_build(ceed, source->data, module);
+    outcome     = module_build(ceed, source->data, module);
   }
-  const bool has_memory = module;
+  const bool has_memory = module && outcome != BUILD_OUT_OF_MEMORY;
   if (module) {
     memcpy(failure, module->failure, REASON_SIZE);
     if (module->handle) (*result = module)->num_users++;
     module->next    = device->modules;
     device->modules = module;
-    if (!is_kept) module_destroy(device, &device->modules);
+    if (outcome != BUILD_SETTLED) module_destroy(device, &device->modules);
     modules_trim(device);
   }
   pthread_mutex_unlock(&device->lock);
@@ -99,7 +100,7 @@ int gpu_module_get(Ceed ceed, const GpuProgram *program, GpuModule **module, cha
   *module               = NULL;
   const bool is_written = gpu_source_write(gpu_of(ceed)->device->runtime->dialect, program, &source, &fault);
   if (!is_written) snprintf(failure, REASON_SIZE, "%s", fault.text);
-  const bool has_memory = !source.has_failed && (!is_written || module_acquire(ceed, &source, module, failure));
+  const bool has_memory = !source.has_failed && (is_written ? module_acquire(ceed, &source, module, failure) : !fault.is_out_of_memory);
   text_release(&source);
   return has_memory ? CEED_ERROR_SUCCESS : CeedError(ceed, CEED_ERROR_MAJOR, "Out of memory while building a kernel");
 }

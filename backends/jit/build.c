@@ -26,7 +26,7 @@ static void source_dump(const Compiler *compiler, Digest key, const char *flat) 
 static bool key_compute(const Compiler *compiler, const void *target, Digest source, Digest *key, Fault *fault) {
   Text identity = {0};
   text_printf(&identity, "%s\n", compiler->name);
-  const bool is_ok = compiler->identify(target, &identity, fault) && (!identity.has_failed || fault_set(fault, "out of memory"));
+  const bool is_ok = compiler->identify(target, &identity, fault) && (!identity.has_failed || fault_no_memory(fault));
   *key             = digest_pair(digest_bytes(identity.data, identity.length), source);
   text_release(&identity);
   return is_ok;
@@ -43,7 +43,7 @@ bool jit_build_digested(const Compiler *compiler, const void *target, const char
   source_dump(compiler, key, flat);
   const bool is_cached = cache_load(key, binary, log);
   if (!is_cached && !compiler->compile(target, flat, binary, log, fault)) return false;
-  if (binary->has_failed || log->has_failed) return fault_set(fault, "out of memory");
+  if (binary->has_failed || log->has_failed) return fault_no_memory(fault);
 
   Fault      refusal;
   const bool is_kept = is_cached || cache_store(key, binary, log, &refusal);

@@ -204,7 +204,7 @@ bool cache_store(Digest key, const Text *binary, const Text *log, Fault *fault) 
   if (!folder_open(true, &folder, fault)) return false;
   Text entry = {0};
   cache_entry_encode(key, binary, log, &entry);
-  const bool is_ok = entry.has_failed ? fault_set(fault, "out of memory") : entry_publish(folder, key, &entry, fault);
+  const bool is_ok = entry.has_failed ? fault_no_memory(fault) : entry_publish(folder, key, &entry, fault);
   folder_trim(folder, limit, &(CacheStatus){0}, &(Fault){0});
   text_release(&entry);
   close(folder);

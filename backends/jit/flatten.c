@@ -56,7 +56,7 @@ static bool file_is_settled(const Flattener *flattener, const KnownFile *known) 
 }
 
 // Finds NAME if the whole text is `#ifndef NAME`, `#define NAME`, .. `#endif`.
-static bool guard_find(const char *text, char guard[GUARD_SIZE]) {
+static bool guard_find(const char *text, Text *flat, char guard[GUARD_SIZE]) {
   SourceLine line  = scan_start(text);
   int        count = 0, depth = 0;
   bool       fits = true;
@@ -72,9 +72,9 @@ static bool guard_find(const char *text, char guard[GUARD_SIZE]) {
     depth += scan_opens_conditional(&line) - !!scan_directive(&line, "endif");
     count++;
   }
-  fits = fits && count > 0 && depth == 0 && !line.code.has_failed;
+  flat->has_failed |= line.code.has_failed;
   text_release(&line.code);
-  return fits;
+  return fits && count > 0 && depth == 0;
 }
 
 static KnownFile *file_lookup(Flattener *flattener, const SourceFile *file) {
@@ -82,14 +82,18 @@ static KnownFile *file_lookup(Flattener *flattener, const SourceFile *file) {
   for (int i = 0; i < flattener->num_files; i++) {
     if (strcmp(flattener->files[i]->identity.hex, identity.hex) == 0) return flattener->files[i];
   }
-  const bool is_full = flattener->num_files == MAX_FILES;
-  KnownFile *known   = is_full ? NULL : calloc(1, sizeof *known);
+  if (flattener->num_files == MAX_FILES) {
+    fault_set(flattener->fault, "the source includes more than %d files", MAX_FILES);
+    return NULL;
+  }
+  KnownFile *known = calloc(1, sizeof *known);
   if (!known) {
-    fault_set(flattener->fault, is_full ? "the source includes more than %d files" : "out of memory after %d files", flattener->num_files);
+    fault_no_memory(flattener->fault);
     return NULL;
   }
   known->identity = identity;
-  if (!guard_find(file->text.data, known->guard) || strstr(text_string(flattener->flat), known->guard)) known->guard[0] = '\0';
+  if (!guard_find(file->text.data, flattener->flat, known->guard) || strstr(text_string(flattener->flat), known->guard))
+    known->guard[0] = '\0';
   return flattener->files[flattener->num_files++] = known;
 }
 
@@ -134,7 +138,7 @@ static bool include_named(Flattener *flattener, const SourceFile *includer, int 
   SourceFile file   = {0};
   Fault      cause;
   text_append(&name, spelling + 1, (size_t)length - 2);
-  if (name.has_failed) return fault_set(flattener->fault, "out of memory");
+  if (name.has_failed) return fault_no_memory(flattener->fault);
 
   // The library's own files never depend on the disk, so their modules have the same key wherever it is installed.
   const bool         is_own = includer->is_embedded && includer->identity.length;
@@ -143,7 +147,7 @@ static bool include_named(Flattener *flattener, const SourceFile *includer, int 
   if (result == SOURCE_FOUND) {
     is_ok = file_expand(flattener, &file);
   } else if (result == SOURCE_UNREADABLE) {
-    if (file.path.has_failed || file.text.has_failed || file.identity.has_failed) is_ok = fault_set(flattener->fault, "%s", cause.text);
+    if (cause.is_out_of_memory) is_ok = fault_no_memory(flattener->fault);
     error_emit(flattener, includer, number, cause.text);
   } else if (keeps_includes(flattener)) {
     position_mark(flattener->flat, includer, number);
@@ -263,7 +267,7 @@ static bool flatten(const SourceFile *file, const IncludePath *path, Text *flat,
   if (flat->length && flat->data[flat->length - 1] != '\n') text_append(flat, "\n", 1);
   const bool is_ok = file_expand(&flattener, file);
   for (int i = 0; i < flattener.num_files; i++) free(flattener.files[i]);
-  return is_ok && (!flat->has_failed || fault_set(fault, "out of memory while reading %s", file->path.data));
+  return is_ok && (!flat->has_failed || fault_no_memory(fault));
 }
 
 bool jit_flatten(const char *source, const IncludePath *path, Text *flat, Fault *fault) {
@@ -271,7 +275,7 @@ bool jit_flatten(const char *source, const IncludePath *path, Text *flat, Fault 
   text_printf(&file.path, "generated");
   text_append(&file.text, source, strlen(source));
   scan_normalize(&file.text);
-  const bool is_ok = file.path.has_failed || file.text.has_failed ? fault_set(fault, "out of memory") : flatten(&file, path, flat, fault);
+  const bool is_ok = file.path.has_failed || file.text.has_failed ? fault_no_memory(fault) : flatten(&file, path, flat, fault);
   source_release(&file);
   return is_ok;
 }
@@ -300,5 +304,5 @@ bool jit_append_define(const char *define, Text *flat, Fault *fault) {
   choice_record(flat, text_string(&definition));
   flat->has_failed |= definition.has_failed;
   text_release(&definition);
-  return !flat->has_failed || fault_set(fault, "out of memory");
+  return !flat->has_failed || fault_no_memory(fault);
 }

@@ -77,11 +77,10 @@ static SourceResult source_try(const char *folder, size_t length, const char *na
   file->is_embedded = is_embedded;
   if (!file->path.has_failed) {
     const SourceResult result = is_embedded ? embedded_read(file) : disk_read(file, fault);
-    if (result != SOURCE_FOUND) return result;
-    scan_normalize(&file->text);
-    if (!file->text.has_failed && !file->identity.has_failed) return SOURCE_FOUND;
+    if (result == SOURCE_FOUND) scan_normalize(&file->text);
+    if (!file->text.has_failed && !file->identity.has_failed) return result;
   }
-  fault_set(fault, "out of memory while reading %s", name);
+  fault_no_memory(fault);
   return SOURCE_UNREADABLE;
 }
 

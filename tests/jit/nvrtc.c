@@ -9,7 +9,7 @@ static bool compiles(const GpuProgram *program, const char **message) {
 #ifdef SUMFACT_HAVE_CUDA
   const NvrtcTarget target = {.architecture = 90};
   Text              flat = {0}, binary = {0}, log = {0};
-  Fault             fault = {{0}};
+  Fault             fault = {0};
   if (!nvrtc_is_present(&target, &fault)) SKIP("it needs NVRTC");
   const bool is_ok = gpu_source_write("jit-source/dialect/cuda.h", program, &flat, &fault) &&
                      nvrtc_compiler.compile(&target, flat.data, &binary, &log, &fault) && memcmp(binary.data, "\177ELF", 4) == 0;

@@ -33,7 +33,7 @@ static bool device_probe(const GpuDevice *device, Fault *fault) {
 // Lists a copy of `opened` if it works, and otherwise closes it. The caller holds the lock.
 static GpuDevice *device_add(const GpuDevice *opened, Fault *fault) {
   GpuDevice *device = malloc(sizeof *device);
-  if (!device) fault_set(fault, "out of memory");
+  if (!device) fault_no_memory(fault);
   if (!device || !precision_check(&opened->capabilities, fault) || !device_probe(opened, fault)) {
     opened->runtime->close(opened->handle);
     free(device);

@@ -110,7 +110,7 @@ GpuDevice *device_select(const Policy *policy, Fault *fault) {
   const char *selector = is_sycl(policy) ? getenv("ONEAPI_DEVICE_SELECTOR") : NULL;
   if (!selector_accepts(selector, &(SelectorDevice){.runtime = ""}, &(bool){false}, fault)) return NULL;
 
-  Fault causes = {{0}};
+  Fault causes = {0};
   for (const RuntimeEntry *entry = runtime_entries; entry < runtime_entries + NUM_RUNTIMES; entry++) {
     if (!runtime_is_wanted(entry->name, policy)) continue;
     Candidates candidates;

@@ -24,7 +24,7 @@ static void file_try(Library *library, const char *file, Fault *cause) {
 }
 
 bool library_open_preferring(Library *library, const char *first, Fault *fault) {
-  Fault cause = {{0}};
+  Fault cause = {0};
   pthread_mutex_lock(&library->lock);
   if (first && !library->handle) file_try(library, first, &cause);
   for (size_t i = 0; !library->handle && library->files[i]; i++) file_try(library, library->files[i], &cause);

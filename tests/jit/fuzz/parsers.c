@@ -15,7 +15,7 @@ static size_t lines_count(const char *text) {
 
 static const char *source_try(const char *source) {
   Text        flat = {0}, marked = {0};
-  Fault       fault  = {{0}};
+  Fault       fault  = {0};
   const char *broken = NULL;
   jit_append_define(source, &flat, &(Fault){0});
   if (!jit_flatten(source, NULL, &flat, &fault) && !fault.text[0]) broken = "a refusal has a cause";

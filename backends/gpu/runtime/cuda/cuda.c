@@ -112,7 +112,7 @@ static int cuda_current_device(void) {
 static bool cuda_open(int index, RuntimeDevice **result, Fault *fault) {
   RuntimeDevice device = {0};
   if (!check(driver.cuDeviceGet(&device.handle, index), "find the device", fault)) return false;
-  if (!(*result = malloc(sizeof **result))) return fault_set(fault, "out of memory");
+  if (!(*result = malloc(sizeof **result))) return fault_no_memory(fault);
   device.target = target_get(device.handle);
   **result      = device;
   return true;
@@ -176,7 +176,7 @@ static bool context_retain(RuntimeDevice *device, Fault *fault) {
 
 static bool cuda_open_queue(RuntimeDevice *device, RuntimeQueue **queue, Fault *fault) {
   if (!context_retain(device, fault)) return false;
-  if (!(*queue = calloc(1, sizeof **queue))) return fault_set(fault, "out of memory");
+  if (!(*queue = calloc(1, sizeof **queue))) return fault_no_memory(fault);
   (*queue)->device = device;
   return true;
 }
@@ -252,7 +252,7 @@ static bool cuda_wait(RuntimeQueue *queue, Fault *fault) {
 static bool cuda_load_module(RuntimeDevice *device, const void *binary, size_t bytes, RuntimeModule **result, Fault *fault) {
   (void)bytes;
   RuntimeModule *module = calloc(1, sizeof *module);
-  if (!module) return fault_set(fault, "out of memory");
+  if (!module) return fault_no_memory(fault);
   module->device      = device;
   CUcontext  previous = context_enter(device);
   const bool is_ok    = check(driver.cuModuleLoadData(&module->handle, binary), "load a module", fault);

@@ -106,7 +106,7 @@ static bool hip_open(int index, RuntimeDevice **result, Fault *fault) {
     return false;
   }
   snprintf(device.target.architecture, sizeof device.target.architecture, "%.255s", properties.gcnArchName);
-  if (!(*result = malloc(sizeof **result))) return fault_set(fault, "out of memory");
+  if (!(*result = malloc(sizeof **result))) return fault_no_memory(fault);
   **result = device;
   return true;
 }
@@ -132,7 +132,7 @@ static const Compiler *hip_compiler(RuntimeDevice *device, const void **target) 
 }
 
 static bool hip_open_queue(RuntimeDevice *device, RuntimeQueue **queue, Fault *fault) {
-  if (!(*queue = calloc(1, sizeof **queue))) return fault_set(fault, "out of memory");
+  if (!(*queue = calloc(1, sizeof **queue))) return fault_no_memory(fault);
   (*queue)->ordinal = device->ordinal;
   return true;
 }
@@ -187,7 +187,7 @@ static bool hip_wait(RuntimeQueue *queue, Fault *fault) {
 static bool hip_load_module(RuntimeDevice *device, const void *binary, size_t bytes, RuntimeModule **result, Fault *fault) {
   // HIP may read the code object again at the first launch, so the module keeps a copy after itself.
   RuntimeModule *module = malloc(sizeof *module + bytes);
-  if (!module) return fault_set(fault, "out of memory");
+  if (!module) return fault_no_memory(fault);
   module->ordinal    = device->ordinal;
   const int previous = device_enter(device->ordinal);
   if (!device_leave(previous, hip.hipModuleLoadData(&module->handle, memcpy(module + 1, binary, bytes)), "load a module", fault)) {

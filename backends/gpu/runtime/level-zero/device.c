@@ -136,7 +136,7 @@ static bool device_open(ze_driver_handle_t driver, ze_context_handle_t context, 
   const ze_context_desc_t description = {.stype = ZE_STRUCTURE_TYPE_CONTEXT_DESC};
   ze_device_properties_t  properties  = {.stype = ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES};
   RuntimeDevice          *device      = malloc(sizeof *device);
-  if (!device) return fault_set(fault, "out of memory");
+  if (!device) return fault_no_memory(fault);
   *device = (RuntimeDevice){.handle = handle, .context = context, .owns_context = !context};
   if (!ZE_CALL(fault, zeDeviceGetProperties, handle, &properties) || !compute_group_find(device, fault) ||
       (!context && !ZE_CALL(fault, zeContextCreate, driver, &description, &device->context))) {

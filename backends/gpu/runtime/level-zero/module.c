@@ -41,7 +41,7 @@ static bool binary_append(ze_module_handle_t module, Text *binary, Fault *fault)
   size_t bytes = 0;
   if (!ZE_CALL(fault, zeModuleGetNativeBinary, module, &bytes, NULL)) return false;
   char *room = text_extend(binary, bytes);
-  return room ? ZE_CALL(fault, zeModuleGetNativeBinary, module, &bytes, (uint8_t *)room) : fault_set(fault, "out of memory");
+  return room ? ZE_CALL(fault, zeModuleGetNativeBinary, module, &bytes, (uint8_t *)room) : fault_no_memory(fault);
 }
 
 static bool native_identify(const void *target, Text *identity, Fault *fault) {
@@ -69,7 +69,7 @@ const Compiler *level_zero_compiler(RuntimeDevice *device, const void **target) 
 
 bool level_zero_load_module(RuntimeDevice *device, const void *binary, size_t bytes, RuntimeModule **module, Fault *fault) {
   RuntimeModule *loaded = calloc(1, sizeof *loaded);
-  if (!loaded) return fault_set(fault, "out of memory");
+  if (!loaded) return fault_no_memory(fault);
   Text       log = {0};
   Fault      cause;
   const bool is_ok = module_create(device, ZE_MODULE_FORMAT_NATIVE, binary, bytes, &loaded->handle, &log, &cause) ||
@@ -108,7 +108,7 @@ static RuntimeKernel *kernel_add(RuntimeModule *module, const char *name, Fault 
   const size_t   name_size = strlen(name) + 1;
   RuntimeKernel *kernel    = calloc(1, sizeof *kernel + name_size);
   if (!kernel) {
-    fault_set(fault, "out of memory");
+    fault_no_memory(fault);
     return NULL;
   }
   const ze_kernel_desc_t description = {.stype = ZE_STRUCTURE_TYPE_KERNEL_DESC, .pKernelName = name};

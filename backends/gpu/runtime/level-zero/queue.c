@@ -56,7 +56,7 @@ bool level_zero_open_queue(RuntimeDevice *device, RuntimeQueue **queue, Fault *f
            .stype = ZE_STRUCTURE_TYPE_EVENT_DESC, .signal = ZE_EVENT_SCOPE_FLAG_HOST, .wait = ZE_EVENT_SCOPE_FLAG_HOST};
 
   RuntimeQueue *opened = calloc(1, sizeof *opened);
-  if (!opened) return fault_set(fault, "out of memory");
+  if (!opened) return fault_no_memory(fault);
   if (!ZE_CALL(fault, zeCommandListCreateImmediate, device->context, device->handle, &list, &opened->own_list) ||
       !ZE_CALL(fault, zeEventPoolCreate, device->context, &pool, 1, &device->handle, &opened->pool) ||
       !ZE_CALL(fault, zeEventCreate, opened->pool, &event, &opened->event)) {

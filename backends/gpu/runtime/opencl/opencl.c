@@ -107,7 +107,7 @@ static void opencl_close(RuntimeDevice *device) {
 // Makes a context, unless the client has given one.
 static bool handle_open(cl_device_id handle, cl_context context, RuntimeDevice **result, Fault *fault) {
   RuntimeDevice *device = calloc(1, sizeof *device);
-  if (!device) return fault_set(fault, "out of memory");
+  if (!device) return fault_no_memory(fault);
   device->handle = handle;
   // Without -w, PoCL prints a count of warnings to the process's stderr.
   if (takes_ptx(device->handle))
@@ -146,7 +146,7 @@ static void opencl_destroy_handles(const NativeHandles *handles) {
 
 static bool opencl_open_queue(RuntimeDevice *device, RuntimeQueue **result, Fault *fault) {
   RuntimeQueue *queue = calloc(1, sizeof *queue);
-  if (!queue) return fault_set(fault, "out of memory");
+  if (!queue) return fault_no_memory(fault);
   *queue              = (RuntimeQueue){device, device->default_queue};
   const cl_int status = opencl.clRetainCommandQueue(queue->handle);
   if (status == CL_SUCCESS)

@@ -105,7 +105,7 @@ void opencl_unload_module(RuntimeModule *module) {
 
 bool opencl_load_module(RuntimeDevice *device, const void *binary, size_t bytes, RuntimeModule **result, Fault *fault) {
   RuntimeModule *module = calloc(1, sizeof *module);
-  if (!module) return fault_set(fault, "out of memory");
+  if (!module) return fault_no_memory(fault);
   const unsigned char *start = binary;
   cl_int               status;
   module->device  = device;
