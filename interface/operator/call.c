@@ -317,6 +317,16 @@ static int binder_run(Binder *binder) {
   return CEED_ERROR_SUCCESS;
 }
 
+// After a failed run, gives an input that was also an output its values back, so that the call can be repeated.
+static void binder_roll_back(const Binder *binder) {
+  const CeedMemType type = binder->ceed->backend->mem_type;
+
+  for (const Slot *slot = binder->slots; slot < binder->slots + binder->count; slot++) {
+    if (!slot->snapshot || !slot->is_written) continue;
+    if (memory_copy(binder->ceed, slot->target.values, type, slot->snapshot, type, slot->target.length * sizeof(CeedScalar))) return;
+  }
+}
+
 int call_run(const Call *call) {
   Slot   inline_slots[INLINE_SLOTS];
   Binder binder = {call, call->op->object.ceed, 0, inline_slots};
@@ -331,7 +341,7 @@ int call_run(const Call *call) {
 
   int error = binder_bind(&binder);
 
-  if (!error) error = binder_run(&binder);
+  if (!error && (error = binder_run(&binder))) binder_roll_back(&binder);
   error = binder_unbind(&binder, error);
   if (binder.slots != inline_slots) free(binder.slots);
   return error;
