@@ -33,12 +33,19 @@ include make/library.mk
 include make/programs.mk
 include make/install.mk
 
-.PHONY: all test lint format clean
+.PHONY: all test coverage fuzz lint format clean
 
 all: lib tools examples
 
 test: test-programs
 	@BUILD=$(call quote,$(BUILD)) LIBDIR=$(call quote,$(LIBDIR)) tests/run
+
+coverage:
+	@mkdir -p $(BUILD)/coverage && find $(BUILD)/coverage -name '*.gcda' -delete
+	+@$(MAKE) test BUILD=$(BUILD)/coverage LIBDIR=$(BUILD)/coverage/lib OPT="-O1 --coverage -fprofile-update=single" SCRIPTS=0 PETSC=0
+	@sh make/coverage.sh $(BUILD)/coverage
+
+fuzz: fuzz-resource fuzz-selector fuzz-jit
 
 # clang-tidy needs a file's headers, so it leaves out what this machine cannot build.
 TIDY_SOURCES ?= $(LIB_SOURCES) $(filter-out $(if $(HAVE_PETSC),,examples/petsc%),$(call find,tools examples benchmarks,*.c)) \

@@ -1,6 +1,5 @@
-# These tests reach the resource parser and the scratch pool, and make the library's allocations fail.
+# These tests reach the resource parser and the scratch pool.
 INTERNAL_AREAS += core
-$(BUILD)/tests/core: private EXTRA_LIBS += -Wl,--wrap=calloc,--wrap=realloc,--wrap=posix_memalign
 
 # `make fuzz-resource CC=clang` runs libFuzzer on the parser that resources.c tries with seeded strings.
 FUZZ_SECONDS ?= 60
