@@ -6,9 +6,10 @@
 #include "backends/cpu/blas.h"
 #include "backends/cpu/cpu.h"
 #include "backends/ref/ref.h"
+#include "backends/resource.h"
 
 // Waking a team costs about as much as this many operations on one core.
-enum { MIN_PART_OPERATIONS = 1 << 14 };
+enum { MIN_SHARED_OPERATIONS = 1 << 15 };
 
 // The widest kernels that the processor runs, up to the ones that SUMFACT_CPU_ISA names.
 static int kernels_choose(Ceed ceed, const Kernels **kernels) {
@@ -27,25 +28,21 @@ static int kernels_choose(Ceed ceed, const Kernels **kernels) {
   return CEED_ERROR_SUCCESS;
 }
 
-static int threads_choose(Ceed ceed, int *num_threads) {
-  *num_threads = ceed->policy.num_threads;
-  CeedCheck(*num_threads <= MAX_THREADS, ceed, CEED_ERROR_UNSUPPORTED, "%d threads were asked for, and the limit is %d", *num_threads,
-            MAX_THREADS);
+static int threads_choose(const Policy *policy) {
 #ifdef _OPENMP
-  if (*num_threads == 0) *num_threads = CeedIntMin(omp_get_max_threads(), MAX_THREADS);
+  return CeedIntMin(policy->num_threads ? policy->num_threads : omp_get_max_threads(), RESOURCE_MAX_THREADS);
 #else
-  *num_threads = 1;
+  (void)policy;
+  return 1;
 #endif
-  return CEED_ERROR_SUCCESS;
 }
 
 static int cpu_open(Ceed ceed) {
-  Cpu chosen, *cpu;
-  CeedCall(kernels_choose(ceed, &chosen.kernels));
-  CeedCall(threads_choose(ceed, &chosen.num_threads));
+  const Kernels *kernels;
+  Cpu           *cpu;
+  CeedCall(kernels_choose(ceed, &kernels));
   CeedCall(ALLOCATE(ceed, 1, &cpu));
-  chosen.blas        = blas_open();
-  *cpu               = chosen;
+  *cpu               = (Cpu){.kernels = kernels, .num_threads = threads_choose(&ceed->policy), .blas = blas_open()};
   ceed->backend_data = cpu;
   return CEED_ERROR_SUCCESS;
 }
@@ -67,7 +64,7 @@ void parts_run(int num_parts, PartWork *work, void *job) {
 int parts_count(Ceed ceed, CeedSize operations) {
   const int num_threads = cpu_get(ceed)->num_threads;
   // All or one: OpenMP ends the threads that a smaller team leaves out, and the next apply would have to start them again.
-  return operations >= (CeedSize)MIN_PART_OPERATIONS * 2 ? num_threads : 1;
+  return operations >= MIN_SHARED_OPERATIONS ? num_threads : 1;
 }
 
 const Backend cpu_backend = {

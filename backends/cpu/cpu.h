@@ -11,8 +11,6 @@
 #define OPENMP(directive)
 #endif
 
-enum { MAX_THREADS = 1024 };
-
 typedef struct {
   const Kernels *kernels;
   int            num_threads;

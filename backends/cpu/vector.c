@@ -1,6 +1,7 @@
 // Vector operations on threads. They are bound by memory, so each thread runs the plain loop on its part.
 #include "backends/cpu/cpu.h"
 #include "backends/ref/ref.h"
+#include "backends/resource.h"
 
 typedef struct {
   Ceed                ceed;
@@ -12,7 +13,7 @@ typedef struct {
   CeedNormType      type;
   const CeedScalar *x;
   CeedSize          count;
-  CeedScalar        norms[MAX_THREADS];
+  CeedScalar        norms[RESOURCE_MAX_THREADS];
 } NormJob;
 
 static void part_update(void *handle, int part, int num_parts) {

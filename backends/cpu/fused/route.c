@@ -29,7 +29,8 @@ static bool outputs_examine(Route *route, const Plan *plan, Task task) {
   bool             is_shareable            = true;
   route->num_outputs                       = task == TASK_APPLY ? side->num_vectors : 1;
   if (task == TASK_MATRIX) {
-    route->covered[0] = plan->num_elem * route->recipe.steps[route->recipe.num_steps - 1].rows.elem_stride;
+    const Rows *last_store = &route->recipe.steps[route->recipe.num_steps - 1].rows;
+    route->covered[0]      = plan->num_elem * last_store->elem_stride;
     return true;
   }
   for (int i = 0; i < side->num_groups; i++) writers[side->groups[i].vector]++;

@@ -55,6 +55,9 @@ static uintptr_t stream_enter(const Recipe *recipe, int index, Batch *batch) {
   return batch->pace.next + stream_bytes(recipe, index);
 }
 
+// A step's share of a batch is a fixed-point number with this many bits, which saves a division for each queue.
+enum { SHARE_BITS = 16 };
+
 // The next batch's lines of one vector, and how many to prefetch after each step.
 typedef struct {
   const CeedScalar *vector;
@@ -65,7 +68,7 @@ typedef struct {
 static Queue queue_start(const Fetch *fetch, const Batch *batch, uint32_t share) {
   const uint32_t *next = fetch->lines + fetch->starts[batch->index + 1], *end = fetch->lines + fetch->starts[batch->index + 2];
   return (Queue){fetch->direction == TO_POINTS ? batch->in[fetch->vector] : batch->out[fetch->vector], next, end,
-                 ((end - next) * share >> 16) + 1};
+                 ((end - next) * share >> SHARE_BITS) + 1};
 }
 
 static void queue_advance(Queue *queue) {
@@ -74,10 +77,11 @@ static void queue_advance(Queue *queue) {
 }
 
 static void batch_run(const Route *route, Batch *batch) {
-  const Recipe *recipe     = &route->recipe;
-  const int     num_queues = route->fetches.count;
-  Queue         queues[MAX_FETCHES];
-  for (int i = 0; i < num_queues; i++) queues[i] = queue_start(&route->fetches.items[i], batch, (1 << 16) / recipe->num_steps);
+  const Recipe  *recipe     = &route->recipe;
+  const int      num_queues = route->fetches.count;
+  const uint32_t share      = (1 << SHARE_BITS) / recipe->num_steps;
+  Queue          queues[MAX_FETCHES];
+  for (int i = 0; i < num_queues; i++) queues[i] = queue_start(&route->fetches.items[i], batch, share);
   int       stream = 0;
   uintptr_t end    = stream_enter(recipe, stream, batch);
   for (const Step *step = recipe->steps, *last = step + recipe->num_steps; step < last && !batch->status; step++) {

@@ -45,11 +45,11 @@ INLINE __m256d row_load(const CeedScalar *row, int count) {
   return count == 4 ? _mm256_loadu_pd((const double *)row) : _mm256_maskz_loadu_pd((1 << count) - 1, row);
 }
 
-INLINE void shuffled_load(const CeedScalar *const rows[LANES], CeedSize i, int count, Lanes quad[4]) {
+INLINE void shuffled_load(const CeedScalar *const rows[LANES], int count, Lanes quad[4]) {
   __m512d both[4];
   UNROLLED for (int k = 0; k < 4; k++) {
     const int lane = k / 2 * 4 + k % 2;
-    both[k]        = _mm512_insertf64x4(_mm512_castpd256_pd512(row_load(rows[lane] + i, count)), row_load(rows[lane + 2] + i, count), 1);
+    both[k]        = _mm512_insertf64x4(_mm512_castpd256_pd512(row_load(rows[lane], count)), row_load(rows[lane + 2], count), 1);
   }
   const __m512d even[2] = {_mm512_unpacklo_pd(both[0], both[1]), _mm512_unpacklo_pd(both[2], both[3])};
   const __m512d odd[2]  = {_mm512_unpackhi_pd(both[0], both[1]), _mm512_unpackhi_pd(both[2], both[3])};
@@ -80,10 +80,10 @@ INLINE __m128d half_load(const CeedScalar *row, int count) {
   return count == 1 ? _mm_load_sd((const double *)row) : _mm_loadu_pd((const double *)row);
 }
 
-INLINE void shuffled_load(const CeedScalar *const rows[LANES], CeedSize i, int count, Lanes quad[4]) {
+INLINE void shuffled_load(const CeedScalar *const rows[LANES], int count, Lanes quad[4]) {
   UNROLLED for (int k = 0; k < count; k += 2) {
-    const __m256d even = _mm256_set_m128d(half_load(rows[2] + i + k, count - k), half_load(rows[0] + i + k, count - k));
-    const __m256d odd  = _mm256_set_m128d(half_load(rows[3] + i + k, count - k), half_load(rows[1] + i + k, count - k));
+    const __m256d even = _mm256_set_m128d(half_load(rows[2] + k, count - k), half_load(rows[0] + k, count - k));
+    const __m256d odd  = _mm256_set_m128d(half_load(rows[3] + k, count - k), half_load(rows[1] + k, count - k));
     quad[k]            = (Lanes)_mm256_unpacklo_pd(even, odd);
     quad[k + 1]        = (Lanes)_mm256_unpackhi_pd(even, odd);
   }
@@ -105,6 +105,7 @@ INLINE Lanes shuffled_factors(const int8_t *factors) {
 }
 #endif
 
+// An initialiser compiles to better code than setting lane after lane.
 INLINE Lanes single_load(const CeedScalar *const rows[LANES], CeedSize i) {
 #if LANE_BYTES == 64 && !defined(SUMFACT_SINGLE_PRECISION)
   return (Lanes){rows[0][i], rows[1][i], rows[2][i], rows[3][i], rows[4][i], rows[5][i], rows[6][i], rows[7][i]};
@@ -117,15 +118,15 @@ INLINE Lanes single_load(const CeedScalar *const rows[LANES], CeedSize i) {
 #endif
 }
 
-// Loads the entries i .. i + count - 1 of each row, for a count of 2 to 4.
-INLINE void quad_load(const CeedScalar *const rows[LANES], CeedSize i, int count, Lanes quad[4]) {
+// Loads the first 2 to 4 entries of each row.
+INLINE void quad_load(const CeedScalar *const rows[LANES], int count, Lanes quad[4]) {
 #if LANE_BYTES > 16
   if (HAS_SHUFFLES) {
-    shuffled_load(rows, i, count, quad);
+    shuffled_load(rows, count, quad);
     return;
   }
 #endif
-  UNROLLED for (int k = 0; k < count; k++) quad[k] = single_load(rows, i + k);
+  UNROLLED for (int k = 0; k < count; k++) quad[k] = single_load(rows, k);
 }
 
 // The lanes are added one after another in these three, since rows may overlap.
@@ -142,21 +143,21 @@ INLINE void pair_put(CeedScalar *const rows[LANES], CeedSize i, const Lanes *fir
   }
 }
 
-INLINE void quad_put(CeedScalar *const rows[LANES], CeedSize i, const Lanes quad[4], bool adds) {
+INLINE void quad_put(CeedScalar *const rows[LANES], const Lanes quad[4], bool adds) {
 #if LANE_BYTES > 16
   if (HAS_SHUFFLES) {
     __m256d values[LANES];
     shuffled_rows(quad, values);
     UNROLLED for (int lane = 0; lane < LANES; lane++) {
-      double *to = (double *)(rows[lane] + i);
+      double *to = (double *)rows[lane];
       if (adds) values[lane] += _mm256_loadu_pd(to);
       _mm256_storeu_pd(to, values[lane]);
     }
     return;
   }
 #endif
-  pair_put(rows, i, &quad[0], &quad[1], adds);
-  pair_put(rows, i + 2, &quad[2], &quad[3], adds);
+  pair_put(rows, 0, &quad[0], &quad[1], adds);
+  pair_put(rows, 2, &quad[2], &quad[3], adds);
 }
 
 INLINE Lanes factors_load(const int8_t *factors) {

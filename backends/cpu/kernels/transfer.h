@@ -6,22 +6,22 @@
 // The loops here are short of integer registers, so each has a small function to itself.
 #define APART static __attribute__((noinline))
 
-INLINE void run_load(const CeedScalar *const rows[LANES], CeedSize i, int length, Lanes values[MAX_RUN]) {
+INLINE void run_load(const CeedScalar *const rows[LANES], int length, Lanes values[MAX_RUN]) {
   if (length == 1)
-    values[0] = single_load(rows, i);
+    values[0] = single_load(rows, 0);
   else
-    quad_load(rows, i, length, values);
+    quad_load(rows, length, values);
 }
 
 INLINE void run_gather(const CeedScalar *const rows[LANES], const Run *run, int length, Lanes *work) {
   Lanes values[MAX_RUN];
-  run_load(rows, 0, length, values);
+  run_load(rows, length, values);
   UNROLLED for (int k = 0; k < length; k++) work[run->slots[k]] = values[k];
 }
 
 INLINE void run_scatter(CeedScalar *const rows[LANES], const Run *run, int length, const Lanes *work, bool adds) {
   if (length == 4) {
-    quad_put(rows, 0, (const Lanes[]){work[run->slots[0]], work[run->slots[1]], work[run->slots[2]], work[run->slots[3]]}, adds);
+    quad_put(rows, (const Lanes[]){work[run->slots[0]], work[run->slots[1]], work[run->slots[2]], work[run->slots[3]]}, adds);
     return;
   }
   if (length & 2) pair_put(rows, 0, &work[run->slots[0]], &work[run->slots[1]], adds);
@@ -128,22 +128,24 @@ static void transfer_scatter(const Step *step, Batch *batch) {
   (is_plain ? offsets_scatter : careful_scatter)(&step->transfer, batch);
 }
 
-// In a full batch the lanes' rows are evenly spaced, and two registers with scaled indices reach them all.
+// The rows of a full batch. Hiding `first` stops the compiler from keeping a pointer for each lane across the loop.
 INLINE void rows_locate(const CeedScalar *first, CeedSize spacing, CeedScalar *rows[LANES]) {
   __asm__("" : "+r"(first));
   UNROLLED for (int lane = 0; lane < LANES; lane++) rows[lane] = (CeedScalar *)first + lane * spacing;
 }
 
-APART void rows_move_slowly(const Rows *block, bool scatters, Batch *batch) {
-  for (int i = 0; i < block->count * block->length; i++) {
-    const CeedSize shift = block->shift + i / block->length * block->row_stride + i % block->length;
-    CeedScalar    *slot  = (CeedScalar *)batch_slots(batch, block->at + i);
-    for (int lane = 0; lane < (scatters ? batch->count : LANES); lane++) {
-      const CeedSize at = shift + lane_element(batch, lane) * block->elem_stride;
-      if (scatters)
-        scalar_put(&batch->out[block->vector][at], slot[lane], !batch->stores[block->vector], batch->is_atomic);
-      else
-        slot[lane] = batch->in[block->vector][at];
+// Handles spare lanes and atomic sums.
+APART void rows_move_carefully(const Rows *block, bool scatters, Batch *batch) {
+  for (int lane = 0; lane < (scatters ? batch->count : LANES); lane++) {
+    CeedScalar *value = (CeedScalar *)batch_slots(batch, block->at) + lane;
+    for (int row = 0; row < block->count; row++) {
+      const CeedSize first = block->shift + lane_element(batch, lane) * block->elem_stride + row * block->row_stride;
+      for (CeedSize i = first; i < first + block->length; i++, value += LANES) {
+        if (scatters)
+          scalar_put(&batch->out[block->vector][i], *value, !batch->stores[block->vector], batch->is_atomic);
+        else
+          *value = batch->in[block->vector][i];
+      }
     }
   }
 }
@@ -152,7 +154,7 @@ INLINE void rows_run_gather(const CeedScalar *first, CeedSize spacing, int lengt
   CeedScalar *rows[LANES];
   Lanes       values[MAX_RUN];
   rows_locate(first, spacing, rows);
-  run_load((const CeedScalar *const *)rows, 0, length, values);
+  run_load((const CeedScalar *const *)rows, length, values);
   UNROLLED for (int k = 0; k < length; k++) work[k] = values[k];
 }
 
@@ -174,7 +176,7 @@ INLINE void rows_gather_with(int tail, const Rows *block, Batch *batch) {
 static void rows_gather(const Step *step, Batch *batch) {
   const int tail = step->rows.length % 4;
   if (batch->count < LANES)
-    rows_move_slowly(&step->rows, false, batch);
+    rows_move_carefully(&step->rows, false, batch);
   else if (tail == 0)
     rows_gather_with(0, &step->rows, batch);
   else if (tail == 1)
@@ -195,7 +197,7 @@ INLINE void rows_scatter_with(bool adds, const Rows *block, Batch *batch) {
     int         i  = 0;
     for (; i + 4 <= length; i += 4) {
       rows_locate(to + i, spacing, rows);
-      quad_put(rows, 0, work + i, adds);
+      quad_put(rows, work + i, adds);
       pace_advance(&pace, 8);
     }
     for (; i < length; i++) {
@@ -209,7 +211,7 @@ INLINE void rows_scatter_with(bool adds, const Rows *block, Batch *batch) {
 static void rows_scatter(const Step *step, Batch *batch) {
   const bool adds = !batch->stores[step->rows.vector];
   if (batch->count < LANES || (adds && batch->is_atomic))
-    rows_move_slowly(&step->rows, true, batch);
+    rows_move_carefully(&step->rows, true, batch);
   else if (adds)
     rows_scatter_with(true, &step->rows, batch);
   else
