@@ -67,7 +67,7 @@ BOX_TEST(no_elements_assemble_and_coarsen_to_nothing) {
 
 // The Ceed is among the objects. While the operator and its vectors are there, it must work with whatever else has gone.
 TEST(objects_may_be_destroyed_in_any_order) {
-  for (int round = 0; round < (strstr(test_resource(), "/gen") ? 3 : 40); round++) {
+  for (int round = 0; round < (resource_compiles() && !resource_is_device() ? 3 : 40); round++) {
     Ceed own;
 
     test_note("order %d", round);

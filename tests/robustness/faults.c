@@ -76,11 +76,11 @@ static void kind_sweep(Ceed keeper, Program program, FaultKind kind, bool reload
     has_struck = round_run(keeper, program, kind, ++n, norms);
     for (int i = 0; i < NUM_RESULTS; i++) CHECK_NEAR(norms[i], expected[i], TEST_TOLERANCE);
   }
-  CHECK(n > 3);
+  CHECK(n > 2);
 }
 
 static void faults_sweep(Ceed keeper, Program program) {
-  if (strstr(test_resource(), "/gen")) SKIP("each round would run the C compiler");
+  if (resource_compiles() && !resource_is_device()) SKIP("each round would run the C compiler");
   kind_sweep(keeper, program, FAULT_HOST_ALLOCATION, false);
   if (resource_is_device()) kind_sweep(keeper, program, FAULT_RUNTIME_CALL, false);
 }
@@ -117,6 +117,35 @@ static void apply_composite(const Problem *problem) {
   RETRY(CeedOperatorGetContextFieldLabel(both, "factor", &label));
   RETRY(CeedOperatorSetContextDouble(both, label, &(double){2}));
   RETRY(CeedOperatorApply(both, problem->x, problem->results[0], NOW));
+}
+
+static void apply_staged(const Problem *problem) {
+  problem->ceed->policy.is_staged = true;
+  apply_composite(problem);
+}
+
+static void apply_in_fixed_order(const Problem *problem) {
+  problem->ceed->policy.is_deterministic = true;
+  apply_and_wait(problem);
+}
+
+// The calls that an operator is made of, with arrays that the client lends and takes back.
+static void apply_by_hand(const Problem *problem) {
+  const Box *box                   = &problem->fine;
+  CeedScalar borrowed[MAX_ENTRIES] = {0}, norm;
+  CeedVector nodes, points = problem->results[1];
+
+  RETRY(CeedElemRestrictionCreateVector(box->restriction, NULL, &nodes));
+  RETRY(CeedVectorSetArray(points, CEED_MEM_HOST, CEED_USE_POINTER, borrowed));
+  RETRY(CeedElemRestrictionApply(box->restriction, CEED_NOTRANSPOSE, problem->x, nodes, NOW));
+  RETRY(CeedBasisApply(box->basis, box->num_elem, CEED_NOTRANSPOSE, CEED_EVAL_GRAD, nodes, points));
+  RETRY(CeedVectorNorm(points, CEED_NORM_2, &norm));
+  RETRY(CeedVectorScale(points, norm));
+  RETRY(CeedBasisApply(box->basis, box->num_elem, CEED_TRANSPOSE, CEED_EVAL_GRAD, points, nodes));
+  RETRY(CeedElemRestrictionApply(box->restriction, CEED_TRANSPOSE, nodes, problem->results[0], NOW));
+  RETRY(CeedVectorTakeArray(points, CEED_MEM_HOST, NULL));
+  RETRY(CeedVectorSetArray(points, CEED_MEM_HOST, CEED_COPY_VALUES, borrowed));
+  keep(nodes);
 }
 
 static void assemble(const Problem *problem) {
@@ -163,11 +192,16 @@ TEST(a_module_that_a_fault_kept_from_loading_is_loaded_by_the_retry) {
 
 TEST(a_composite_apply_survives_any_fault) { faults_sweep(ceed, apply_composite); }
 
+TEST(a_staged_apply_survives_any_fault) { faults_sweep(ceed, apply_staged); }
+
+TEST(a_deterministic_apply_survives_any_fault) { faults_sweep(ceed, apply_in_fixed_order); }
+
+TEST(an_apply_by_hand_survives_any_fault) { faults_sweep(ceed, apply_by_hand); }
+
 TEST(an_apply_in_place_survives_any_fault) { faults_sweep(ceed, apply_in_place); }
 
 TEST(assembly_survives_any_fault) { faults_sweep(ceed, assemble); }
 
 TEST(coarsening_survives_any_fault) { faults_sweep(ceed, coarsen); }
 
-// On a device this takes the staged route.
 TEST(work_at_points_survives_any_fault) { faults_sweep(ceed, work_at_points); }

@@ -129,7 +129,7 @@ static bool watched_launch(RuntimeQueue *queue, RuntimeKernel *kernel, const Lau
 }
 
 void device_watch(Ceed ceed) {
-  if (!ceed_has_device(ceed)) return;
+  if (!ceed_has_device(ceed) || gpu_of(ceed)->device->runtime == &watched) return;
   real                          = gpu_of(ceed)->device->runtime;
   watched                       = *real;
   watched.allocate              = watched_allocate;
