@@ -85,6 +85,14 @@ static bool declares_constant(const Token *first) {
   return false;
 }
 
+// A constant that is a pointer, as in a table of names, needs the mark for itself as well as for what it points at.
+static void table_mark(Token *first) {
+  first->mark = MARK_TABLE;
+  for (Token *at = first; !is(at, "=") && !is(at, "["); at++) {
+    if (is(at, "*")) at[1].mark = MARK_TABLE;
+  }
+}
+
 // In C a struct's tag may be the name of something else. A source that ever writes `struct Tag` again is taken for C.
 static bool needs_struct_name(const Token *tokens, const Token *keyword) {
   bool is_used = false;
@@ -160,11 +168,11 @@ static void tokens_mark(Token *tokens) {
   int   num_structs = 0;
   for (Token *at = tokens; at->length; at++) {
     if (at->depth > 0 || !ends_statement(at - 1) || ends_statement(at)) {
-      at->mark = token_classify(&scope, at);
+      if (!at->mark) at->mark = token_classify(&scope, at);
       continue;
     }
     scope = (Scope){.count = count_find(at)};
-    if (declares_constant(at)) at->mark = MARK_TABLE;
+    if (declares_constant(at)) table_mark(at);
     const bool defines_struct = is(at, "struct") && is_word(at + 1) && is(at + 2, "{");
     if (defines_struct && num_structs++ < MAX_STRUCTS && needs_struct_name(tokens, at)) at->mark = MARK_STRUCT_NAME;
   }

@@ -15,6 +15,7 @@ static void check_marks(const char *source, const char *expected) {
 TEST_ONCE(constants_are_marked_and_functions_are_not) {
   check_marks("extern \"C\" {\nstatic const double t[sizeof(int)] = {1};\n}",
               "extern \"C\" {\nSF_TABLE static const double t[sizeof(int)] = {1};\n}");
+  check_marks("const char *const t[2 * 1] = {0};", "SF_TABLE const char *SF_TABLE const t[2 * 1] = {0};");
   check_marks("int f(int a[static 3]) { static const int t = 1; }", "int f(int a[SF_ARRAY_STATIC 3]) { SF_LOCAL_STATIC const int t = 1; }");
   check_marks("static const double *f(void) { const int a = 1; static int calls = 0; } // const int b = 2;\n#define C const int c = 3;",
               NULL);

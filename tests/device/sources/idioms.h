@@ -17,6 +17,8 @@ typedef struct {
   CeedScalar x, y, z;
 } double3;
 
+static const char *const material_names[] = {"steel", "rubber", NULL};
+
 static const int        num_weights = 3;
 static const CeedScalar weights[3]  = {0.25, 0.5, 0.125};
 
@@ -41,7 +43,7 @@ CEED_QFUNCTION(norm)(void *ctx, const CeedInt Q, const CeedScalar *const *in, Ce
     const CeedScalar          a[3] = {local, global, material->count};
     CeedScalar                b[3], sum = 0;
 
-    assert(material->count > 0);
+    assert(material->count > 0 && material_names[0]);
     memcpy(b, a, sizeof b);
     for (int k = 0; k < num_weights; k++) sum += weights[k] * b[k];
     v[0][i] = sum + dot(a, b) * material->kernel;
