@@ -92,25 +92,16 @@ int assembly_data_update(CeedOperator op) {
   return CEED_ERROR_SUCCESS;
 }
 
-// The full [K][Q][P] matrix of a mode, or NULL for the identity.
-static int mode_matrix(CeedBasis basis, CeedEvalMode mode, const CeedScalar **matrix) {
-  *matrix = NULL;
-  if (mode == CEED_EVAL_NONE) return CEED_ERROR_SUCCESS;
-  if (mode == CEED_EVAL_INTERP) return CeedBasisGetInterp(basis, matrix);
-  if (mode == CEED_EVAL_GRAD) return CeedBasisGetGrad(basis, matrix);
-  return mode == CEED_EVAL_DIV ? CeedBasisGetDiv(basis, matrix) : CeedBasisGetCurl(basis, matrix);
-}
-
 static int table_fill(const Plan *plan, const SideShape *side, const ActiveGroups *active, int group, CeedSize num_points,
                       CeedScalar *table) {
   const CeedSize num_nodes = active->restrictions[group]->elem_size;
   CeedSize       row       = 0;
 
   for (const FieldShape *field = side->fields; field < side->fields + side->num_fields; field++) {
-    const CeedScalar *matrix;
+    const CeedScalar *matrix = NULL;  // for the identity
 
     if (field->group != active->groups[group]) continue;
-    CeedCall(mode_matrix(active->bases[group], field->mode, &matrix));
+    if (field->mode != CEED_EVAL_NONE) CeedCall(basis_full_table(active->bases[group], field->mode, CEED_MEM_HOST, &matrix));
     for (CeedSize k = 0; k < plan_field_rows(&plan->shape, field); k++, row++) {
       for (CeedSize q = 0; q < num_points; q++) {
         CeedScalar *line = table + (q * active->rows[group] + row) * num_nodes;

@@ -46,6 +46,8 @@ CeedSize basis_scratch_per_element(CeedBasis basis, const BasisEvaluation *evalu
 
 // K of the mode, the values per component at a point: 1 for NONE and WEIGHT.
 CeedInt basis_rows(CeedBasis basis, CeedEvalMode mode);
+// GRAD, DIV or CURL, as the space has.
+CeedEvalMode basis_derivative_mode(CeedBasis basis);
 // Raises an error for the sentinel; for a basis that is not tensor; for a mode that the basis lacks, NONE included.
 int basis_check_real(CeedBasis basis);
 int basis_check_tensor(CeedBasis basis);

@@ -1,7 +1,7 @@
 // What a basis says of its space, sizes and tables.
 #include "interface/basis/basis.h"
 
-static CeedEvalMode derivative_mode(CeedBasis basis) {
+CeedEvalMode basis_derivative_mode(CeedBasis basis) {
   const CeedFESpace space = basis->tables.space;
   return space == CEED_FE_SPACE_H1 ? CEED_EVAL_GRAD : space == CEED_FE_SPACE_HDIV ? CEED_EVAL_DIV : CEED_EVAL_CURL;
 }
@@ -20,7 +20,7 @@ static int check_is_mode(CeedBasis basis, CeedEvalMode mode) {
 int basis_check_mode(CeedBasis basis, CeedEvalMode mode) {
   CeedCall(basis_check_real(basis));
   CeedCall(check_is_mode(basis, mode));
-  CeedCheck(mode == CEED_EVAL_INTERP || mode == CEED_EVAL_WEIGHT || mode == derivative_mode(basis), basis->object.ceed,
+  CeedCheck(mode == CEED_EVAL_INTERP || mode == CEED_EVAL_WEIGHT || mode == basis_derivative_mode(basis), basis->object.ceed,
             CEED_ERROR_INCOMPATIBLE, "A basis in an %s has no evaluation mode \"%s\"", CeedFESpaces[basis->tables.space],
             CeedEvalModes[mode]);
   return CEED_ERROR_SUCCESS;
@@ -120,7 +120,7 @@ int CeedBasisGetGrad1D(CeedBasis basis, const CeedScalar **grad_1d) {
 }
 
 static int get_matrix(CeedBasis basis, CeedEvalMode mode, const CeedScalar **matrix) {
-  if (mode == CEED_EVAL_INTERP || mode == derivative_mode(basis)) return basis_full_table(basis, mode, CEED_MEM_HOST, matrix);
+  if (mode == CEED_EVAL_INTERP || mode == basis_derivative_mode(basis)) return basis_full_table(basis, mode, CEED_MEM_HOST, matrix);
   *matrix = NULL;
   return CEED_ERROR_SUCCESS;
 }

@@ -31,7 +31,7 @@ int call_check_vector(CeedOperator op, CeedVector vector, CeedSize length, const
   CeedCheck(vector, ceed, CEED_ERROR_MINOR, "The operator's %s vector is NULL", role);
   CeedCheck(vector->length >= length, ceed, CEED_ERROR_DIMENSION, "The %s vector has length %td%s, but the operator needs %td", role,
             vector->length, object_ceed(vector) ? "" : " (it is a sentinel)", length);
-  return operator_check_ceed(op, vector);
+  return operator_check_vector_ceed(op, vector);
 }
 
 int target_clear(Ceed ceed, Target *target) {

@@ -46,7 +46,7 @@ void fields_release(CeedOperator op) {
 static int field_check_ceeds(CeedOperator op, CeedOperatorField field) {
   CeedCall(operator_check_ceed(op, field->restriction));
   CeedCall(operator_check_ceed(op, field->basis));
-  return operator_check_ceed(op, field->vector);
+  return operator_check_vector_ceed(op, field->vector);
 }
 
 // CeedSetStream may have parted the Ceeds since a field was set.
@@ -55,7 +55,7 @@ static int fields_check_ceeds(CeedOperator op) {
     for (CeedInt i = 0; i < op->fields[side].count; i++) CeedCall(field_check_ceeds(op, op->fields[side].items[i]));
   }
   CeedCall(operator_check_ceed(op, op->points));
-  CeedCall(operator_check_ceed(op, op->coordinates));
+  CeedCall(operator_check_vector_ceed(op, op->coordinates));
   return operator_check_ceed(op, op->qf);
 }
 
@@ -92,10 +92,8 @@ static int field_check_shape(Ceed ceed, CeedOperatorField field) {
   if (mode == CEED_EVAL_WEIGHT) return CEED_ERROR_SUCCESS;
   if (mode != CEED_EVAL_NONE) {
     const BasisTables *tables = &basis->tables;
-    const CeedEvalMode derivative =
-        tables->space == CEED_FE_SPACE_H1 ? CEED_EVAL_GRAD : (tables->space == CEED_FE_SPACE_HDIV ? CEED_EVAL_DIV : CEED_EVAL_CURL);
 
-    CeedCheck(mode == CEED_EVAL_INTERP || mode == derivative, ceed, CEED_ERROR_INCOMPATIBLE,
+    CeedCheck(mode == CEED_EVAL_INTERP || mode == basis_derivative_mode(basis), ceed, CEED_ERROR_INCOMPATIBLE,
               "Field \"%s\" has mode \"%s\", which a basis in a %s lacks", name, CeedEvalModes[mode], CeedFESpaces[tables->space]);
     CeedCheck(rstr->type != CEED_RESTRICTION_POINTS, ceed, CEED_ERROR_UNSUPPORTED,
               "Field \"%s\" has a restriction at points, which goes with CEED_BASIS_NONE only", name);
@@ -103,7 +101,7 @@ static int field_check_shape(Ceed ceed, CeedOperatorField field) {
               "Field \"%s\": the restriction has %d components, but the basis has %d", name, rstr->num_comp, basis->num_comp);
     CeedCheck(rstr->elem_size == tables->num_nodes, ceed, CEED_ERROR_DIMENSION,
               "Field \"%s\": the restriction has %d nodes in an element, but the basis has %d", name, rstr->elem_size, tables->num_nodes);
-    rows = mode == CEED_EVAL_INTERP ? tables->interp_rows : tables->deriv_rows;
+    rows = basis_rows(basis, mode);
   }
   CeedCheck(field->declared->size == (CeedSize)rows * rstr->num_comp, ceed, CEED_ERROR_DIMENSION,
             "Field \"%s\" has size %d, but mode \"%s\" gives %d values for each of %d components", name, field->declared->size,
@@ -219,7 +217,7 @@ int CeedOperatorAtPointsSetPoints(CeedOperator op, CeedElemRestriction rstr_poin
   CeedCheck(!op->has_elements || rstr_points->num_elem == op->num_elem, ceed, CEED_ERROR_DIMENSION,
             "The points lie in %d elements, but the operator has %d", rstr_points->num_elem, op->num_elem);
   CeedCall(operator_check_ceed(op, rstr_points));
-  CeedCall(operator_check_ceed(op, point_coords));
+  CeedCall(operator_check_vector_ceed(op, point_coords));
   CeedCall(fields_check_points(op, rstr_points, true));
 
   lowering_release(op);

@@ -41,6 +41,10 @@ static int check_ceed(Ceed ceed, const void *object) {
 
 int operator_check_ceed(CeedOperator op, const void *object) { return check_ceed(op->object.ceed, object); }
 
+int operator_check_vector_ceed(CeedOperator op, CeedVector vector) {
+  return !vector || vector_serves(vector, op->object.ceed) ? CEED_ERROR_SUCCESS : operator_check_ceed(op, vector);
+}
+
 int operator_require_plain(CeedOperator op, int code, const char *action) {
   CeedCheck(!op->is_composite, op->object.ceed, code, "Cannot %s a composite operator: use its sub-operators", action);
   return CEED_ERROR_SUCCESS;

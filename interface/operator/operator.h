@@ -64,6 +64,8 @@ int operator_ready_leaves(CeedOperator op, Leaves *leaves, CeedSize lengths[2]);
 int operator_require_plain(CeedOperator op, int code, const char *action);
 // Refuses an object whose memory the operator's Ceed cannot use.
 int operator_check_ceed(CeedOperator op, const void *object);
+// The same for a vector, which an operator on the host takes from any Ceed.
+int operator_check_vector_ceed(CeedOperator op, CeedVector vector);
 // Checks that a plain operator has all its fields, and its points.
 int  fields_check_complete(CeedOperator op);
 void fields_release(CeedOperator op);

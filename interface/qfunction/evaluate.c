@@ -112,7 +112,7 @@ static int field_check_vector(CeedQFunction qf, CeedQFunctionField field, CeedIn
   CeedCheck(vec->length >= (CeedSize)field->size * Q, ceed, CEED_ERROR_DIMENSION,
             "The vector for field '%s' has length %" CeedSize_FMT ", too short for %" CeedInt_FMT " values at %" CeedInt_FMT " points",
             field->name, vec->length, field->size, Q);
-  CeedCheck(!vec->length || ceeds_work_together(ceed, vec->object.ceed), ceed, CEED_ERROR_INCOMPATIBLE,
+  CeedCheck(!vec->length || vector_serves(vec, ceed), ceed, CEED_ERROR_INCOMPATIBLE,
             "The vector for field '%s' belongs to %s, but the QFunction to %s", field->name, vec->object.ceed->resource, ceed->resource);
   return vector_check_access(vec, access);
 }
@@ -135,12 +135,14 @@ static int qfunction_check_vectors(CeedQFunction qf, CeedInt Q, const CeedVector
 
 static int evaluator_run_on_vectors(const Evaluator *evaluator, CeedInt Q, const CeedVector *u, const CeedVector *v) {
   CeedQFunction     qf                  = evaluator->qf;
+  const CeedMemType type                = qf->object.ceed->backend->mem_type;
   const CeedScalar *in[CEED_FIELD_MAX]  = {NULL};
   CeedScalar       *out[CEED_FIELD_MAX] = {NULL};
   int               error               = CEED_ERROR_SUCCESS;
 
-  for (CeedInt i = 0; i < qf->num_inputs && !error; i++) error = CeedVectorGetArrayRead(u[i], vector_memory(u[i]), &in[i]);
-  for (CeedInt i = 0; i < qf->num_outputs && !error; i++) error = vector_get_for_writing(v[i], (CeedSize)qf->outputs[i]->size * Q, &out[i]);
+  for (CeedInt i = 0; i < qf->num_inputs && !error; i++) error = CeedVectorGetArrayRead(u[i], type, &in[i]);
+  for (CeedInt i = 0; i < qf->num_outputs && !error; i++)
+    error = vector_get_for_writing(v[i], type, (CeedSize)qf->outputs[i]->size * Q, &out[i]);
   if (!error) error = evaluator_run(evaluator, Q, in, out);
   for (CeedInt i = 0; i < qf->num_outputs && out[i]; i++) CeedVectorRestoreArray(v[i], &out[i]);
   for (CeedInt i = 0; i < qf->num_inputs && in[i]; i++) {

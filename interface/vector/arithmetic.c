@@ -40,7 +40,8 @@ static int statement_execute(Statement statement) {
   const bool was_valid = mirror_is_valid(&w->data);
 
   if (!error)
-    error = reads_w ? vector_lock(w, vector_memory(w), ACCESS_UPDATE, &target) : vector_get_for_writing(w, statement.update.count, &target);
+    error = reads_w ? vector_lock(w, vector_memory(w), ACCESS_UPDATE, &target)
+                    : vector_get_for_writing(w, vector_memory(w), statement.update.count, &target);
   if (!error) {
     error = statement_run(&statement, target, arrays[0], arrays[1]);
     if (error && !was_valid) w->data.sides[vector_memory(w)].is_current = false;
@@ -96,15 +97,13 @@ int CeedVectorSetValueStrided(CeedVector vec, CeedSize start, CeedSize stop, Cee
 
 // Two Ceeds share no memory but the host's.
 static int vector_copy_on_host(const Statement *statement) {
-  const CeedSize    count    = statement->update.count;
-  const bool        is_whole = count == statement->w->length;
+  const CeedSize    count = statement->update.count;
   const CeedScalar *x;
   CeedScalar       *w;
-  int               error = CEED_ERROR_SUCCESS;
 
   CeedCall(vector_lock(statement->x, CEED_MEM_HOST, ACCESS_READ, &x));
-  if (!is_whole && !mirror_is_valid(&statement->w->data)) error = CeedVectorSetValue(statement->w, 0);
-  if (!error) error = vector_lock(statement->w, CEED_MEM_HOST, is_whole ? ACCESS_OVERWRITE : ACCESS_UPDATE, &w);
+  const int error = vector_get_for_writing(statement->w, CEED_MEM_HOST, count, &w);
+
   if (!error) {
     for (CeedSize i = 0; i < count; i++) {
       const CeedSize at = statement->start + i * statement->update.step;

@@ -4,16 +4,14 @@
 int vector_check_usable(Ceed ceed, CeedVector vector, const char *name) {
   const Ceed owner = object_ceed(vector);
   CeedCheck(owner, ceed, CEED_ERROR_MINOR, "'%s' must be a vector, not CEED_VECTOR_NONE or CEED_VECTOR_ACTIVE", name);
-  CeedCheck(!ceed_has_device(ceed) || ceeds_work_together(ceed, owner), ceed, CEED_ERROR_INCOMPATIBLE,
-            "'%s' belongs to %s, and cannot be used on %s", name, owner->resource, ceed->resource);
+  CeedCheck(vector_serves(vector, ceed), ceed, CEED_ERROR_INCOMPATIBLE, "'%s' belongs to %s, and cannot be used on %s", name,
+            owner->resource, ceed->resource);
   return CEED_ERROR_SUCCESS;
 }
 
 static int lock_output(CeedMemType type, VectorPair *pair) {
   if (pair->adds) return CeedVectorGetArray(pair->out, type, &pair->out_array);
-  if (pair->count == pair->out->length) return CeedVectorGetArrayWrite(pair->out, type, &pair->out_array);
-  if (!mirror_is_valid(&pair->out->data)) CeedCall(CeedVectorSetValue(pair->out, 0));
-  return CeedVectorGetArray(pair->out, type, &pair->out_array);
+  return vector_get_for_writing(pair->out, type, pair->count, &pair->out_array);
 }
 
 int vector_pair_lock(Ceed ceed, VectorPair *pair) {

@@ -162,11 +162,11 @@ int CeedVectorGetArrayWrite(CeedVector vec, CeedMemType mem, CeedScalar **array)
   return CEED_ERROR_SUCCESS;
 }
 
-int vector_get_for_writing(CeedVector vec, CeedSize count, CeedScalar **array) {
+int vector_get_for_writing(CeedVector vec, CeedMemType type, CeedSize count, CeedScalar **array) {
   const bool is_whole = count == vec->length;
 
   if (!is_whole && !mirror_is_valid(&vec->data)) CeedCall(CeedVectorSetValue(vec, 0));
-  return vector_lock(vec, vector_memory(vec), is_whole ? ACCESS_OVERWRITE : ACCESS_UPDATE, array);
+  return vector_lock(vec, type, is_whole ? ACCESS_OVERWRITE : ACCESS_UPDATE, array);
 }
 
 int CeedVectorRestoreArray(CeedVector vec, CeedScalar **array) {

@@ -24,9 +24,14 @@ static inline CeedMemType vector_memory(CeedVector vector) {
   return vector->object.ceed ? vector->object.ceed->backend->mem_type : CEED_MEM_HOST;
 }
 
-// Write-locks the vector in its backend's memory, to overwrite `count` of its entries. The others keep their values, or are zero if the
+// Whether `ceed` can compute with the vector. A host Ceed can with any, through its host side.
+static inline bool vector_serves(CeedVector vector, Ceed ceed) {
+  return !ceed_has_device(ceed) || !vector->object.ceed || ceeds_work_together(ceed, vector->object.ceed);
+}
+
+// Write-locks one side of the vector, to overwrite `count` of its entries. The others keep their values, or are zero if the
 // vector had none. CeedVectorRestoreArray follows.
-int vector_get_for_writing(CeedVector vector, CeedSize count, CeedScalar **array);
+int vector_get_for_writing(CeedVector vector, CeedMemType type, CeedSize count, CeedScalar **array);
 
 // Takes a lent vector out of its Ceed's pool of work vectors for good.
 void work_pool_remove(CeedVector vector);

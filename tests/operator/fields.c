@@ -63,6 +63,15 @@ BOX_TEST(objects_of_another_ceed_on_the_same_device_are_taken) {
   CHECK_NEAR(sum(applied(new_composite(ceed, op, box_mass(&box)), new_constant(other, 7, 1))), 2, TEST_TOLERANCE);
 }
 
+BOX_TEST(an_operator_on_the_host_takes_the_vectors_of_any_ceed) {
+  const Box  box = box_of(test_ceed("/cpu/self"), 1, 3, 2);
+  CeedVector y   = new_constant(ceed, 7, 1);
+
+  CHECK_OK(CeedOperatorApplyAdd(box_mass_between(&box, new_constant(ceed, 7, 2), ACTIVE), CEED_VECTOR_NONE, y, NOW));
+  CHECK_OK(CeedVectorScale(y, 2));
+  CHECK_NEAR(sum(y), 18, TEST_TOLERANCE);
+}
+
 BOX_TEST(objects_of_a_host_ceed_are_refused_on_a_device) {
   const Box    box = box_of(test_ceed("/cpu/self/ref"), 1, 3, 2);
   CeedOperator op  = new_operator(ceed, new_gallery(ceed, "MassApply"));

@@ -181,7 +181,7 @@ static void maps_destroy(Ceed ceed, void *first) {
 }
 
 int node_map_get(CeedElemRestriction restriction, MapKind kind, const MapOrder *order, const NodeMap **result) {
-  if (restriction->original) restriction = restriction->original;
+  restriction      = restriction_owner(restriction);
   Attachment *maps = &restriction->fused_attachment;
 
   for (const NodeMap *map = maps->data; map; map = map->next) {

@@ -101,8 +101,8 @@ static void links_destroy(Ceed ceed, void *data) {
 }
 
 static int links_get(CeedElemRestriction restriction, Links **links) {
-  Ceed ceed = object_ceed(restriction);
-  if (restriction->original) restriction = restriction->original;
+  Ceed ceed   = object_ceed(restriction);
+  restriction = restriction_owner(restriction);
   if ((*links = restriction->attachment.data)) return CEED_ERROR_SUCCESS;
   CeedCall(ALLOCATE(ceed, 1, links));
   const int error = links_find(restriction, *links);
