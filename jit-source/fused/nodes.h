@@ -20,11 +20,11 @@ SF_INLINE void sf_add_node(SF_GLOBAL CeedScalar *vector, int entry, int scale, i
 
 // The same for a map whose other entries are places in a buffer of `num_comp` values a place.
 SF_INLINE void sf_buffer_node(SF_GLOBAL CeedScalar *vector, SF_GLOBAL CeedScalar *buffer, int num_comp, int entry, int scale, int overwrite,
-                              CeedScalar value) {
+                              bool is_first, CeedScalar value) {
   if (entry < 0)
     sf_put(vector + (CeedSize)~entry * scale, overwrite, value);
   else
-    buffer[(CeedSize)entry * num_comp] = value;
+    sf_put(buffer + (CeedSize)entry * num_comp, is_first, value);
 }
 
 SF_INLINE int sf_clamp(int node, int size) { return node < 0 ? 0 : node < size ? node : size - 1; }

@@ -195,6 +195,13 @@ TEST(long_lines_of_many_values_take_points) {
   action_check(ceed, &(Case){"Vector3Poisson2DApply", 2, 3, 3, 15, 17, CEED_GAUSS, false, false}, "points");
 }
 
+// Its points take 96 KB, which is more than most GPUs give a block, and 11 planes do not divide into equal slabs.
+TEST(hexahedra_larger_than_shared_memory_stay_fused) {
+  const Case large = {"Vector3Poisson3DApply", 3, 3, 6, 3, 11, CEED_GAUSS, false, false};
+
+  action_check(ceed, &large, "points");
+}
+
 TEST(tensor_diagonals_agree_with_plain_loops) {
   result_check(ceed, &spectral_hexahedra, DIAGONAL, NULL);
   result_check(ceed, &quadrilaterals, POINT_BLOCKS, NULL);

@@ -173,10 +173,12 @@ static bool flow_create(Design *design, bool is_output, int group_index) {
   if (flow->kind == FLOW_POINTWISE && is_output && orientation_mixes_nodes(flow->orientation)) flow->kind = FLOW_DENSE;
   if (!flow_has_basis(flow)) return true;
   if (basis && basis->is_tensor) {
-    flow->kind   = FLOW_TENSOR;
-    flow->dim    = basis->dim;
-    flow->nodes  = basis->num_nodes_1d;
-    flow->points = basis->num_points_1d;
+    flow->kind        = FLOW_TENSOR;
+    flow->dim         = basis->dim;
+    flow->nodes       = basis->num_nodes_1d;
+    flow->points      = basis->num_points_1d;
+    flow->slab_planes = schedule->slab_planes;
+    if (flow->slab_planes) design->num_slabs = ceil_div(flow->points, flow->slab_planes);
   }
   flow_choose_directions(schedule, flow);
   if (!flow_build_tables(design, flow, basis)) return false;
@@ -203,7 +205,7 @@ bool design_create(const Request *request, const Schedule *schedule, Design *des
   memset(design, 0, sizeof *design);
   design->request  = request;
   design->schedule = *schedule;
-  design->columns  = 1;
+  design->columns = design->num_slabs = 1;
   for (int group = 0; group < shape->in.num_groups && has_memory; group++) has_memory = flow_create(design, false, group);
   for (int group = 0; group < shape->out.num_groups && has_memory; group++) {
     if (request->task == TASK_APPLY || shape->out.groups[group].is_active) has_memory = flow_create(design, true, group);

@@ -49,6 +49,8 @@ typedef struct {
   bool    streams;        // stored data is read so that it leaves the cache first
   bool    pools_factors;  // table entries are read from constant memory, not built from literals
   bool    is_compact;     // loops over passes are never unrolled, and the QFunction is not inlined
+  // If not 0, a hexahedron too large for shared memory goes through the whole kernel in slabs of this many planes of points.
+  int slab_planes;
 } Schedule;
 
 // Values and curls in 3D are 6 rows, and their pairs are 21.
@@ -115,6 +117,8 @@ typedef struct {
 
   MapOrder     order;
   SharedLayout layout;
+  int          slab_planes;       // as in the schedule
+  int          first_slab_table;  // the first contraction of a slab has tables of its own, from this one on, which are never split
 } Flow;
 
 typedef struct {
@@ -127,6 +131,7 @@ typedef struct {
   Text           constants;                // scalars in global memory: weights, and tables too large to be literals
   size_t         weights[CEED_FIELD_MAX];  // where the weights of an input field start among them
   bool           has_failed;               // memory ran out
+  int            num_slabs;
 } Design;
 
 // Designs the kernel for a schedule. Returns false if memory ran out, or with a `reason` if there is none. Release it either way.
@@ -147,6 +152,14 @@ static inline bool flow_leads(const Flow *flow, int level, int row) { return flo
 static inline int  flow_table(const Flow *flow, int level, int row) { return flow->factors[row][flow->directions[level]]; }
 static inline int  ceil_div(int a, int b) { return (a + b - 1) / b; }
 static inline int  ceil_multiple(int a, int b) { return ceil_div(a, b) * b; }
+
+// The points in one direction that are in shared memory at a time.
+static inline int flow_points(const Flow *flow, int direction) {
+  return flow->slab_planes && direction == 2 ? flow->slab_planes : flow->points;
+}
+static inline bool flow_table_is_split(const Flow *flow, int table) {
+  return flow->is_split && !flow->is_identity[table] && table < flow->first_slab_table;
+}
 
 static inline bool task_is_diagonal(Task task) { return task == TASK_DIAGONAL || task == TASK_POINT_BLOCKS; }
 

@@ -14,7 +14,7 @@ static void items_add_cube(Items *items, const Design *design, const Flow *flow,
     bool is_contracted = false;
 
     for (int earlier = 0; earlier < level; earlier++) is_contracted |= flow->directions[earlier] == direction;
-    if (direction != line_direction) items_add(items, direction, is_contracted ? flow->points : flow->nodes);
+    if (direction != line_direction) items_add(items, direction, is_contracted ? flow_points(flow, direction) : flow->nodes);
   }
   if (!is_slot_fastest) items_add(items, INDEX_SLOT, design->schedule.slots);
 }
@@ -44,8 +44,14 @@ Items items_of_contraction(const Design *design, const Flow *flow, int level) {
   return items;
 }
 
+int slab_points(const Design *design) {
+  const int planes = design->schedule.slab_planes, points = design->request->shape->num_points;
+
+  return planes ? points / middle_flow(design)->points * planes : points;
+}
+
 Items items_of_middle(const Design *design, const Flow *flow) {
-  const Flow flat  = {.dim = 1, .points = design->request->shape->num_points};
+  const Flow flat  = {.dim = 1, .points = slab_points(design)};
   Items      items = {.total = 1};
 
   if (!flow) flow = &flat;

@@ -24,5 +24,7 @@ Items items_of_middle(const Design *design, const Flow *flow);
 int items_stride(const SharedLayout *layout, int index);
 // The points that one item of the middle takes.
 int middle_length(const Design *design);
+// The points of an element that are in shared memory at a time.
+int slab_points(const Design *design);
 // The first flow with a basis, or NULL.
 const Flow *middle_flow(const Design *design);

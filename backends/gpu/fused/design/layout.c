@@ -43,7 +43,7 @@ static int samples_take(const Design *design, const Flow *flow, Sample samples[M
     const Items items = items_of_contraction(design, flow, level);
     const int   loads = level == 0 && flow->gathers_lines ? 0 : arrays_at_level(flow, level) * flow->nodes;
 
-    sample_take(&samples[count++], &items, loads + arrays_at_level(flow, level + 1) * flow->points);
+    sample_take(&samples[count++], &items, loads + arrays_at_level(flow, level + 1) * flow_points(flow, flow->directions[level]));
   }
   sample_take(&samples[count++], &middle, flow->num_comp * flow->num_arrays * (flow->num_levels < flow->dim ? flow->nodes : 1));
   return count;
@@ -69,7 +69,7 @@ static double sample_cost(const Sample *sample, const SharedLayout *layout) {
 }
 
 static int flow_extent(const Flow *flow, int direction) {
-  if (flow->gathers_lines && direction == flow->directions[0]) return flow->points;
+  if (flow->gathers_lines && direction == flow->directions[0]) return flow_points(flow, direction);
   if (flow->num_levels < flow->dim && direction == flow->directions[flow->dim - 1]) return flow->nodes;
   return CeedIntMax(flow->nodes, flow->points);
 }

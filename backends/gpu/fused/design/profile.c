@@ -43,6 +43,7 @@ static void profile_add_side(Profile *profile, const Request *request, const Sid
 
     if (!rows) continue;
     profile_add_basis(profile, basis);
+    profile->mixes_nodes |= orientation_mixes_nodes(restriction->orientation);
     profile->has_derivatives |= group->modes > CEED_EVAL_INTERP;
     profile->num_comp = CeedIntMax(profile->num_comp, comps);
     profile->nodal_values += (CeedSize)comps * basis->num_nodes;

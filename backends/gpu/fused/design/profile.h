@@ -10,6 +10,7 @@ typedef struct {
   int      max_side;         // the most nodes or points in a direction of a tensor basis
   bool     is_collocated;    // every tensor basis is
   bool     has_derivatives;  // some field is a gradient, divergence or curl
+  bool     mixes_nodes;      // some group with a basis has a tridiagonal orientation
   bool     is_elem_fastest;  // some stored data has the element as its fastest index
   int      num_comp;         // the most in a group with a basis
   int      point_values;     // at a point, in groups with a basis

@@ -121,6 +121,16 @@ static Schedule schedule_points(const Request *request, const Profile *profile) 
   return schedule;
 }
 
+static Schedule schedule_slabs(const Schedule *points, int planes) {
+  Schedule schedule = *points;
+
+  schedule.slab_planes     = planes;
+  schedule.first_direction = 2;
+  schedule.preload         = PRELOAD_NEVER;
+  schedule.threads         = CeedIntMin(points->threads, 160);
+  return schedule;
+}
+
 static Schedule schedule_elements(const Profile *profile) {
   return (Schedule){.middle                 = MIDDLE_ELEMENTS,
                     .threads                = 128,
@@ -177,9 +187,13 @@ int schedules_list(const Request *request, Schedule schedules[MAX_SCHEDULES], ch
   schedules[count]         = schedule_points(request, &profile);
   schedules[count].threads = CeedIntMin(schedules[count].threads, max_threads);
   count++;
-  // The last resort is the least shared memory that an element needs.
+  // The last resorts ask for ever less shared memory: one element, and then thinner and thinner slabs of one.
   schedules[count]         = schedules[count - 1];
   schedules[count++].slots = 1;
+  for (int planes = profile.points_1d; planes > 1 && profile.dim == 3 && !profile.mixes_nodes && count < MAX_SCHEDULES; count++) {
+    planes           = ceil_div(planes, 2);
+    schedules[count] = schedule_slabs(&schedules[count - 1], planes);
+  }
   // A CPU's OpenCL compiler takes seconds over what only hides a GPU's latency.
   for (int i = 0; i < count && !request->capabilities->is_gpu; i++) schedules[i].preload = PRELOAD_NEVER, schedules[i].is_compact = true;
   // Neighbouring columns of a matrix are neighbours in memory, and read the same stored data.

@@ -3,7 +3,7 @@
 
 #include "backends/gpu/fused/design/design.h"
 
-enum { MAX_SCHEDULES = 3 };
+enum { MAX_SCHEDULES = 8 };
 
 // Lists the schedules to try, the fastest first and the least demanding last. If there is none, `reason` says why.
 int schedules_list(const Request *request, Schedule schedules[MAX_SCHEDULES], char reason[REASON_SIZE]);

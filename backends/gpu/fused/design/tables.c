@@ -66,6 +66,9 @@ bool flow_build_tables(const Design *design, Flow *flow, const BasisTables *basi
       flow->num_tables              = CeedIntMax(flow->num_tables, table + 1);
     }
   }
+  flow->first_slab_table = flow->num_tables;
+  for (int row = 0; row < flow->num_rows && flow->slab_planes; row++) flow->factors[row][2] += flow->first_slab_table;
+  if (flow->slab_planes) flow->num_tables *= 2;
   flow->is_held  = is_tensor && (basis_is_held(basis) || design->schedule.middle == MIDDLE_POINTS);
   flow->is_split = flow->is_held && basis->is_symmetric && size >= SPLIT_MIN_ENTRIES;
   flow->tables   = calloc(flow->num_tables * size, sizeof *flow->tables);
@@ -73,9 +76,10 @@ bool flow_build_tables(const Design *design, Flow *flow, const BasisTables *basi
   for (int index = 0; index < flow->num_tables; index++) {
     CeedScalar *table = &flow->tables[index * size];
 
-    for (size_t i = 0; i < size; i++) table[i] = flow_entry(flow, basis, index, (int)(i / flow->nodes), (int)(i % flow->nodes));
+    for (size_t i = 0; i < size; i++)
+      table[i] = flow_entry(flow, basis, index % flow->first_slab_table, (int)(i / flow->nodes), (int)(i % flow->nodes));
     flow->is_identity[index] = is_tensor && index == 0 && basis->is_collocated;
-    if (flow->is_split && !flow->is_identity[index]) table_split(table, flow->points, flow->nodes, index % 2);
+    if (flow_table_is_split(flow, index)) table_split(table, flow->points, flow->nodes, index % 2);
   }
   return true;
 }

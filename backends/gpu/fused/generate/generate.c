@@ -46,12 +46,15 @@ static void print_kernel(Writer *writer, const Generated *generated) {
   print(writer, "{");
   print(writer, "SF_SHARED_ARRAY(sf_shared, %d);", CeedIntMax(1, design->shared_size));
   print_block_range(writer);
+  print(writer, "%s(sf_slab, %d) {", design->num_slabs > 1 ? "SF_LOOP" : "SF_FOR", design->num_slabs);
   print_middle_prologue(writer);
   print_input_stages(writer);
   print(writer, "SF_CONTEXT_OPEN(sf_context, sf_context_bytes, %zu);", shape->context_size);
   print_middle(writer);
   if (shape->is_context_writable) print(writer, "SF_CONTEXT_CLOSE(sf_context, sf_context_bytes, %zu);", shape->context_size);
   print_output_stages(writer);
+  if (design->num_slabs > 1) print(writer, "sf_barrier();");
+  print(writer, "}");
   print(writer, "}");
 }
 

@@ -36,7 +36,7 @@ static void print_shared_exchange(Writer *writer, const Flow *flow) {
   Expression          point  = expression("%d * sf_slot + %d * sf_c", layout->slot, layout->comp);
 
   for (int direction = 0; direction < flow->dim; direction++) {
-    point = expression("%s + sf_q / %d %% %d * %d", point.text, CeedIntPow(flow->points, direction), flow->points,
+    point = expression("%s + (unsigned)sf_i0 / %d %% %d * %d", point.text, CeedIntPow(flow->points, direction), flow->points,
                        layout->direction[direction]);
   }
   for (int row = 0; row < flow->num_rows; row++) {
@@ -46,13 +46,26 @@ static void print_shared_exchange(Writer *writer, const Flow *flow) {
   }
 }
 
-static void print_points(Writer *writer) {
-  const Items items = items_of_middle(writer->design, NULL);
+// The same at a point that may be padding, which sf_exists tells, and that then writes nothing.
+static void print_padded_point(Writer *writer, FlowPrinter *exchange) {
+  print(writer, "const bool sf_is_real = sf_is_live && sf_exists;");
+  print(writer, "{");
+  print(writer, "const bool sf_is_live = sf_is_real;");
+  print_point_between(writer, exchange);
+  print(writer, "}");
+}
 
-  print_items_open(writer, &items, writer->design->schedule.preload ? LOOP_UNROLLED : LOOP_ROLLED);
+static void print_points(Writer *writer) {
+  const Design *design = writer->design;
+  const Items   items  = items_of_middle(design, NULL);
+  const int     points = design->request->shape->num_points, size = slab_points(design);
+  const int     plane = design->schedule.slab_planes ? size / design->schedule.slab_planes : points;
+
+  print_items_open(writer, &items, design->schedule.preload ? LOOP_UNROLLED : LOOP_ROLLED);
   print_element(writer);
-  print(writer, "const unsigned sf_q = sf_i0, sf_k = 0;");
-  print_point_between(writer, print_shared_exchange);
+  print(writer, "const bool sf_exists = %d || %d * sf_slab + sf_i0 < %d;", points % size == 0, size, points);
+  print(writer, "const unsigned sf_q = sf_exists ? %d * sf_slab + sf_i0 : %d + sf_i0 %% %d, sf_k = 0;", size, points - plane, plane);
+  print_padded_point(writer, print_shared_exchange);
   print_items_close(writer);
 }
 
@@ -191,11 +204,7 @@ static void print_tiles(Writer *writer) {
   print(writer, "const bool sf_exists = sf_tile_index(sf_tile, sf_k) < %d;", points);
   print(writer, "const int sf_slot = sf_tile_slot(sf_k), sf_q = sf_exists ? sf_tile_index(sf_tile, sf_k) : %d;", points - 1);
   print_element(writer);
-  print(writer, "const bool sf_is_real = sf_is_live && sf_exists;");
-  print(writer, "{");
-  print(writer, "const bool sf_is_live = sf_is_real;");
-  print_point_between(writer, print_tile_exchange);
-  print(writer, "}");
+  print_padded_point(writer, print_tile_exchange);
   print(writer, "}");
   print_flows(writer, true, print_tile_product);
   print(writer, "}");

@@ -131,29 +131,32 @@ Expression port_turn_back(const Writer *writer, const Flow *flow, const char *no
 }
 
 // Entries run by element, input component, output component, output node and input node.
-static void print_column_write(Writer *writer, const Flow *flow, const char *node, const char *value) {
+static Expression column_address(const Writer *writer, const Flow *flow, const char *node) {
   const Flow *input = writer->design->flows;
 
   while (input->port != PORT_UNIT_VECTOR) input++;
-  print(writer, "sf_y0[((((CeedSize)sf_e * %d + sf_column / %d) * %d + sf_c) * %d + %s) * %d + sf_column %% %d] = %s;", input->num_comp,
-        input->elem_size, flow->num_comp, flow->elem_size, node, input->elem_size, input->elem_size, value);
+  return expression("sf_y0 + ((((CeedSize)sf_e * %d + sf_column / %d) * %d + sf_c) * %d + %s) * %d + sf_column %% %d", input->num_comp,
+                    input->elem_size, flow->num_comp, flow->elem_size, node, input->elem_size, input->elem_size);
 }
 
 void print_port_write(Writer *writer, const Flow *flow, const char *node, const char *entry, const char *value) {
   const int        number   = flow_number(writer, flow);
   const Expression oriented = expression("%s%s", node_sign(writer, flow, node).text, value), address = vector_address(writer, flow, node);
   const Expression scale = writer->design->request->task == TASK_POINT_BLOCKS ? expression("sf_scale%d", number) : expression("1");
+  // Every slab reaches every node, each time through the same thread.
+  const char      *is_first = flow->slab_planes ? "sf_slab == 0" : "true";
+  const Expression stores   = expression("sf_overwrite%d && %s", number, is_first);
 
   if (flow->port == PORT_MATRIX_COLUMN) {
-    print_column_write(writer, flow, node, oriented.text);
+    print(writer, "sf_put(%s, %s, %s);", column_address(writer, flow, node).text, is_first, oriented.text);
   } else if (flow->port == PORT_STRIDED) {
-    print(writer, "sf_put(%s, sf_overwrite%d, %s);", address.text, number, oriented.text);
+    print(writer, "sf_put(%s, %s, %s);", address.text, stores.text, oriented.text);
   } else if (flow->port == PORT_STRIDED_SUM) {
     print(writer, "sf_atomic_add(%s, %s);", address.text, oriented.text);
   } else if (flow->port == PORT_OFFSETS) {
-    print(writer, "sf_add_node(%s, %s, %s, sf_overwrite%d, %s);", address.text, entry, scale.text, number, oriented.text);
+    print(writer, "sf_add_node(%s, %s, %s, %s, %s);", address.text, entry, scale.text, stores.text, oriented.text);
   } else {
-    print(writer, "sf_buffer_node(%s, sf_buffer%d + sf_c, %d, %s, %s, sf_overwrite%d, %s);", address.text, number, flow->num_comp, entry,
-          scale.text, number, oriented.text);
+    print(writer, "sf_buffer_node(%s, sf_buffer%d + sf_c, %d, %s, %s, %s, %s, %s);", address.text, number, flow->num_comp, entry,
+          scale.text, stores.text, is_first, oriented.text);
   }
 }

@@ -42,21 +42,38 @@ static void print_row(Writer *writer, const Flow *flow, int table, int point, co
   }
 }
 
+// A slab's spare planes repeat the last one on the way in, and are left out on the way back.
+static void print_slab_rows(Writer *writer, const Flow *flow, int table) {
+  for (int slab = 0; slab < writer->design->num_slabs; slab++) {
+    print(writer, "if (sf_slab == %d) {", slab);
+    for (int plane = 0; plane < flow->slab_planes; plane++) {
+      const int point = slab * flow->slab_planes + plane;
+
+      if (flow->is_output && point >= flow->points) break;
+      print_row(writer, flow, table, CeedIntMin(point, flow->points - 1), expression("sf_line[%d]", plane).text);
+    }
+    print(writer, "}");
+  }
+}
+
 static void print_line_product(Writer *writer, const Flow *flow, int table) {
-  const int number = flow_number(writer, flow);
+  const int  number   = flow_number(writer, flow);
+  const bool is_split = flow_table_is_split(flow, table), is_slab = table >= flow->first_slab_table;
 
   if (flow->is_output) {
-    print(writer, "SF_INLINE void sf_line_product%d_%d(CeedScalar *sf_line, CeedScalar *sf_nodal) {", number, table);
-    if (flow->is_split) print(writer, "sf_butterfly(%d, sf_line);", flow->points);
+    print(writer, "SF_INLINE void sf_line_product%d_%d(int sf_slab, CeedScalar *sf_line, CeedScalar *sf_nodal) {", number, table);
+    if (is_split) print(writer, "sf_butterfly(%d, sf_line);", flow->points);
   } else {
-    print(writer, "SF_INLINE void sf_line_product%d_%d(const CeedScalar *sf_source, CeedScalar *sf_line) {", number, table);
+    print(writer, "SF_INLINE void sf_line_product%d_%d(int sf_slab, const CeedScalar *sf_source, CeedScalar *sf_line) {", number, table);
     print(writer, "CeedScalar sf_nodal[%d];", flow->nodes);
     print(writer, "sf_copy(%d, sf_source, sf_nodal);", flow->nodes);
-    if (flow->is_split) print(writer, "sf_butterfly(%d, sf_nodal);", flow->nodes);
+    if (is_split) print(writer, "sf_butterfly(%d, sf_nodal);", flow->nodes);
     print(writer, "sf_clear(%d, sf_line);", flow->points);
   }
-  for (int point = 0; point < flow->points; point++) print_row(writer, flow, table, point, expression("sf_line[%d]", point).text);
-  if (flow->is_split && !flow->is_output) print(writer, "sf_butterfly(%d, sf_line);", flow->points);
+  if (is_slab) print_slab_rows(writer, flow, table);
+  for (int point = 0; point < flow->points && !is_slab; point++)
+    print_row(writer, flow, table, point, expression("sf_line[%d]", point).text);
+  if (is_split && !flow->is_output) print(writer, "sf_butterfly(%d, sf_line);", flow->points);
   print(writer, "}");
 }
 

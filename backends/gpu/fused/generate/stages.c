@@ -39,20 +39,20 @@ void print_evaluation(Writer *writer, const Flow *flow, int level, int row, cons
   if (row_is_identity(flow, level, row))
     print(writer, "sf_copy(%d, %s, %s);", flow->nodes, nodal, at_points);
   else
-    print(writer, "%s(%s, %s);", line_product(writer, flow, level, row).text, nodal, at_points);
+    print(writer, "%s(sf_slab, %s, %s);", line_product(writer, flow, level, row).text, nodal, at_points);
 }
 
 void print_integration(Writer *writer, const Flow *flow, int level, int parent, const Expression *lines) {
-  bool has_product = false;
+  bool is_split = false;
 
   print(writer, "CeedScalar sf_nodal[%d];", flow->nodes);
   print(writer, "sf_clear(%d, sf_nodal);", flow->nodes);
   for (int row = 0; row < flow->num_rows; row++) {
     if (!row_descends(flow, level, parent, row) || row_is_identity(flow, level, row)) continue;
-    print(writer, "%s(%s, sf_nodal);", line_product(writer, flow, level, row).text, lines[row].text);
-    has_product = true;
+    print(writer, "%s(sf_slab, %s, sf_nodal);", line_product(writer, flow, level, row).text, lines[row].text);
+    is_split = flow_table_is_split(flow, flow_table(flow, level, row));
   }
-  if (has_product && flow->is_split) print(writer, "sf_butterfly(%d, sf_nodal);", flow->nodes);
+  if (is_split) print(writer, "sf_butterfly(%d, sf_nodal);", flow->nodes);
   for (int row = 0; row < flow->num_rows; row++) {
     if (!row_descends(flow, level, parent, row) || !row_is_identity(flow, level, row)) continue;
     print(writer, "sf_add(%d, %s, sf_nodal);", flow->nodes, lines[row].text);
@@ -72,7 +72,7 @@ static void print_children(Writer *writer, const Flow *flow, const Items *items,
   for (int row = 0; row < flow->num_rows; row++) {
     if (!row_descends(flow, level, parent, row) || (is_in_shared && row == parent && row_is_identity(flow, level, row))) continue;
     print_evaluation(writer, flow, level, row, nodal, "sf_line");
-    print(writer, "sf_store(%s, sf_line);", line_in_shared(flow, items, level, row, flow->points).text);
+    print(writer, "sf_store(%s, sf_line);", line_in_shared(flow, items, level, row, flow_points(flow, flow->directions[level])).text);
   }
 }
 
@@ -84,7 +84,8 @@ static void print_parent(Writer *writer, const Flow *flow, const Items *items, i
     if (!row_descends(flow, level, parent, row)) continue;
     lines[row] = expression("sf_row%d", row);
     print(writer, "CeedScalar %s[%d];", lines[row].text, flow->points);
-    print(writer, "sf_load(%s, %s);", line_in_shared(flow, items, level, row, flow->points).text, lines[row].text);
+    print(writer, "sf_load(%s, %s);", line_in_shared(flow, items, level, row, flow_points(flow, flow->directions[level])).text,
+          lines[row].text);
   }
   print_integration(writer, flow, level, parent, lines);
 }

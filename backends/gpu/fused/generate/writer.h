@@ -54,9 +54,9 @@ void       print_port_write(Writer *writer, const Flow *flow, const char *node, 
 // Entry `node` of T^T times the element's values, which `values` locates as sf_turn_back asks.
 Expression port_turn_back(const Writer *writer, const Flow *flow, const char *node, const char *values);
 
-// products.c: for each table, sf_line_product<flow>_<table>(from, to) and, unless the flow is held, sf_point_product<flow>_<table>(point,
-// nodal, value). All but an input's line product add to their result. An output's split line products leave out the last butterfly,
-// so that several share one.
+// products.c: for each table, sf_line_product<flow>_<table>(slab, from, to) and, unless the flow is held,
+// sf_point_product<flow>_<table>(point, nodal, value). All but an input's line product add to their result. An output's split line products
+// leave out the last butterfly, so that several share one.
 void print_products(Writer *writer);
 
 // stages.c: between the vectors and the middle.

@@ -105,8 +105,10 @@ static bool cuda_describe(int index, Capabilities *capabilities, Fault *fault) {
 }
 
 static int cuda_current_device(void) {
-  CUdevice device = 0;
-  return driver.cuCtxGetDevice(&device) == CUDA_SUCCESS ? (int)device : 0;
+  CUcontext current = NULL;
+  CUdevice  device  = 0;
+  driver.cuCtxGetCurrent(&current);
+  return current && driver.cuCtxGetDevice(&device) == CUDA_SUCCESS ? (int)device : 0;
 }
 
 static bool cuda_open(int index, RuntimeDevice **result, Fault *fault) {
