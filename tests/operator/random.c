@@ -164,7 +164,7 @@ static void scope_add_part(Scope *scope, const Part *part) {
     scope->has_true_diagonal &= in == out && in->map != MAP_CURL;
     if (in == out)
       scope->cost += (double)part->num_elem * part->num_points * in->num_nodes *
-                     (in->num_comp + (in->numbering == NODES_REPEATED) * in->num_nodes / 32);
+                     (in->num_comp + (in->numbering == NODES_REPEATED) * in->num_nodes / 32.);
   }
 }
 

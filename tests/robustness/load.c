@@ -32,9 +32,10 @@ static void operator_cycle(Ceed ceed, CeedInt num_elem, const CeedInt *offsets) 
 
 // The most that is held at once, on host and device, while a new Ceed goes through these operators.
 static long peak_measure(Ceed keeper, int first, int last, const CeedInt *offsets) {
-  const long before = peak_bytes_held = bytes_held;
+  const long before = bytes_held;
   Ceed       ceed;
 
+  peak_bytes_held = before;
   CHECK_OK(CeedInit(test_resource(), &ceed));
   device_watch(keeper);
   for (int i = first; i <= last; i++) operator_cycle(ceed, GROWTH * i, offsets);

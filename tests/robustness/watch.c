@@ -22,7 +22,7 @@ bool fault_is_pending(void) { return calls_left > 0; }
 static bool fault_strikes(FaultKind kind) { return kind == armed_kind && calls_left > 0 && --calls_left == 0; }
 
 static void bytes_add(long bytes) {
-  const long held = bytes_held += bytes;
+  const long held = atomic_fetch_add(&bytes_held, bytes) + bytes;
 
   if (held > peak_bytes_held) peak_bytes_held = held;
 }
