@@ -31,7 +31,7 @@ compare() {
 # Time per unknown at 1e7, over that at 1e6.
 size_compare() {
   for problem in $bps; do
-    for order in 2 4 8; do
+    for order in 4 8; do
       for dofs in 1e6 1e7; do "$BAKEOFF" /cpu/self "$problem" "$order-$order" $dofs | tail -1; done
     done
   done | tee "$folder/size.tsv" | awk -F'\t' 'NR % 2 { rate = $6; next } { printf "size: %s order %s %.2f\n", $2, $3, rate / $6 }'
