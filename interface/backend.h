@@ -101,10 +101,6 @@ typedef struct Backend {
   int (*set_stream)(Ceed ceed, void *handle);
   bool (*shares_queue)(Ceed ceed, Ceed other);  // both are on this backend
 
-  // Optional: the layout of CEED_STRIDES_BACKEND, a permutation of the dense one that depends on these arguments and the Ceed alone.
-  // By default it is the E layout. With one component it must be that: MFEM reads its own [elem][node] arrays through such a restriction.
-  Strides (*backend_strides)(Ceed ceed, CeedInt num_elem, CeedInt elem_size, CeedInt num_comp);
-
   int (*vector_update)(Ceed ceed, const VectorUpdate *update);
   int (*vector_norm)(Ceed ceed, CeedNormType type, const CeedScalar *x, CeedSize count, CeedScalar *norm);
 

@@ -209,11 +209,7 @@ int CeedElemRestrictionCreateBlockedStrided(Ceed ceed, CeedInt num_elem, CeedInt
       .has_backend_strides = !strides[0] && !strides[1] && !strides[2],
   };
   CeedCall(restriction_check_shape(ceed, &shape));
-  if (shape.has_backend_strides) {
-    const Backend *backend = ceed->backend;
-    shape.strides =
-        (backend->backend_strides && num_elem ? backend->backend_strides : ceed_element_layout)(ceed, num_elem, elem_size, num_comp);
-  }
+  if (shape.has_backend_strides) shape.strides = ceed_element_layout(ceed, num_elem, elem_size, num_comp);
   return create_like(ceed, &shape, rstr);
 }
 
