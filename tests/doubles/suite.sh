@@ -13,6 +13,8 @@ done
 
 # With only these on the PATH, ocloc is out of reach. PoCL needs the linker.
 clang_and_llvm_spirv_stand_in_for_ocloc() {
+  # ccache would look for the real compiler on the PATH.
+  PATH=${PATH//\/usr\/lib\/ccache:/}
   mkdir "$scratch/bin" && ln -s "$(command -v clang-15)" "$(command -v llvm-spirv-15)" "$(command -v ld)" "$scratch/bin"
   tests/doubles/with level-zero env PATH="$scratch/bin" "$BUILD/tests/fused" --each /gpu/sycl quadratic_hexahedra | tee /dev/stderr | grep '^ok'
 }
