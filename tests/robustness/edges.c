@@ -92,6 +92,17 @@ TEST(objects_may_be_destroyed_in_any_order) {
   }
 }
 
+// The environment as it was at the start, since a driver or its loader may edit it in place.
+static char **first_environment;
+
+__attribute__((constructor)) static void environment_save(void) {
+  size_t count = 0;
+
+  while (environ[count]) count++;
+  first_environment = calloc(count + 1, sizeof *first_environment);
+  for (size_t i = 0; i < count && first_environment; i++) first_environment[i] = strdup(environ[i]);
+}
+
 // Only a new process has a first CeedInit.
 TEST(eight_threads_make_the_first_call_at_once) {
   char  path[PATH_MAX];
@@ -99,6 +110,6 @@ TEST(eight_threads_make_the_first_call_at_once) {
   int   status;
 
   snprintf(path, sizeof path, "%s/tests/first-init", test_build_folder());
-  CHECK(!posix_spawn(&child, path, NULL, NULL, (char *[]){path, (char *)test_resource(), NULL}, environ));
+  CHECK(!posix_spawn(&child, path, NULL, NULL, (char *[]){path, (char *)test_resource(), NULL}, first_environment));
   CHECK(waitpid(child, &status, 0) == child && status == 0);
 }
