@@ -48,5 +48,6 @@ def test_newton_converges_quadratically(monkeypatch, capsys):
 
 def test_mass_is_exact_as_a_file_and_in_the_manual(monkeypatch, capsys):
     run_example(monkeypatch, "mass.py")
-    exec((EXAMPLES / "../../README.md").read_text().split("```python")[1].split("```")[0], {})
-    assert capsys.readouterr().out == "mass: 8.000000\n" * 2
+    for page in ("README.md", "docs/python.md"):
+        exec((EXAMPLES / "../.." / page).read_text().split("```python")[1].split("```")[0], {})
+    assert capsys.readouterr().out == "mass: 8.000000\n" * 3
