@@ -141,3 +141,16 @@ int CeedElemRestrictionCreateVector(CeedElemRestriction rstr, CeedVector *lvec, 
     *lvec = l;
   return error;
 }
+
+CeedSize restriction_strided_span(CeedElemRestriction restriction) {
+  CeedSize counts[3]  = {restriction->elem_size, restriction->num_comp, restriction->num_elem};
+  CeedSize strides[3] = {restriction->strides.node, restriction->strides.comp, restriction->strides.elem}, span = 1;
+  for (;;) {
+    int least = -1;
+    for (int i = 0; i < 3; i++) least = counts[i] > 1 && (least < 0 || strides[i] < strides[least]) ? i : least;
+    if (least < 0) return span;
+    if (strides[least] < span) return 0;
+    span += (counts[least] - 1) * strides[least];
+    counts[least] = 1;
+  }
+}

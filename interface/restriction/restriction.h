@@ -57,6 +57,9 @@ static inline CeedInt restriction_blocks(CeedElemRestriction restriction) {
   return restriction->num_elem ? (restriction->num_elem - 1) / restriction->block_size + 1 : 0;
 }
 
+// The entries that a strided restriction spans, if it reaches none of them twice; otherwise 0.
+CeedSize restriction_strided_span(CeedElemRestriction restriction);
+
 // Raises an error for the sentinel.
 int restriction_check_real(CeedElemRestriction restriction);
 // Raises an error unless the restriction is at points and has this element. Gives the count of its points, and of those before it.

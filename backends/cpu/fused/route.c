@@ -8,20 +8,6 @@
 enum { PAGE_BYTES = 4096 };
 enum { MAX_PARTS_PER_WORKER = 8, MIN_PART_THICKNESS = 12 };
 
-// The entries that a strided restriction spans, if it reaches none of them twice; otherwise 0.
-static CeedSize strided_span(CeedElemRestriction restriction) {
-  CeedSize counts[3]  = {restriction->elem_size, restriction->num_comp, restriction->num_elem};
-  CeedSize strides[3] = {restriction->strides.node, restriction->strides.comp, restriction->strides.elem}, span = 1;
-  for (;;) {
-    int least = -1;
-    for (int i = 0; i < 3; i++) least = counts[i] > 1 && (least < 0 || strides[i] < strides[least]) ? i : least;
-    if (least < 0) return span;
-    if (strides[least] < span) return 0;
-    span += (counts[least] - 1) * strides[least];
-    counts[least] = 1;
-  }
-}
-
 // Finds the outputs that are written exactly once. Returns whether threads can share them all.
 static bool outputs_examine(Route *route, const Plan *plan, Task task) {
   const SideShape *side                    = &plan->shape.out;
@@ -37,7 +23,7 @@ static bool outputs_examine(Route *route, const Plan *plan, Task task) {
   for (const GroupShape *group = side->groups; group < side->groups + side->num_groups; group++) {
     const CeedElemRestriction restriction = plan->restrictions[group->restriction];
     if (restriction->type != CEED_RESTRICTION_STRIDED || (task != TASK_APPLY && !group->is_active)) continue;
-    const CeedSize span = writers[group->vector] == 1 ? strided_span(restriction) : 0;
+    const CeedSize span = writers[group->vector] == 1 ? restriction_strided_span(restriction) : 0;
     is_shareable &= span > 0;
     if (span == (CeedSize)restriction->num_elem * restriction->elem_size * restriction->num_comp)
       route->covered[task == TASK_APPLY ? group->vector : 0] = span;

@@ -19,20 +19,6 @@ typedef struct {
   KernelUsage    usage;
 } Candidate;
 
-// True if each stride, in rising order, steps over all that the smaller ones reach.
-static bool strides_are_injective(CeedElemRestriction restriction) {
-  const CeedSize strides[] = {labs(restriction->strides.node), labs(restriction->strides.comp), labs(restriction->strides.elem)};
-  const CeedSize counts[]  = {restriction->elem_size, restriction->num_comp, restriction->num_elem};
-
-  for (int i = 0; i < 3; i++) {
-    CeedSize reach = 0;
-
-    for (int j = 0; j < 3; j++) reach += j != i && strides[j] <= strides[i] ? strides[j] * (counts[j] - 1) : 0;
-    if (counts[i] > 1 && strides[i] <= reach) return false;
-  }
-  return true;
-}
-
 static Request request_create(const Plan *plan, Task task) {
   Request request = {.shape = &plan->shape, .task = task, .capabilities = gpu_capabilities(plan->ceed)};
 
@@ -46,7 +32,7 @@ static Request request_create(const Plan *plan, Task task) {
     // A stride of 1 is printed as such. That of the elements means nothing if they have one node.
     request.strided[i] = (StridedTraits){.has_unit_node_stride = restriction->strides.node == 1,
                                          .has_unit_elem_stride = restriction->strides.elem == 1 && restriction->elem_size > 1,
-                                         .is_injective         = strides_are_injective(restriction)};
+                                         .is_injective         = restriction_strided_span(restriction) > 0};
   }
   return request;
 }
@@ -117,15 +103,12 @@ static int flow_prepare(const Plan *plan, const Design *design, const Flow *flow
   *ready = (RouteFlow){.restriction = restriction,
                        .port        = flow->port,
                        .is_output   = flow->is_output,
-                       .is_sole     = true,
+                       .is_sole     = flow->is_sole,
                        .vector      = flow->vector,
                        .num_comp    = flow->num_comp,
                        .comp_stride = restriction->type == CEED_RESTRICTION_STRIDED ? restriction->strides.comp : restriction->comp_stride,
                        .scale       = 1};
   if (is_block) ready->comp_stride = 1, ready->scale = restriction->comp_stride == 1 ? restriction->num_comp : flow->num_comp;
-  for (int i = 0; i < design->num_flows; i++) {
-    ready->is_sole &= &design->flows[i] == flow || !design->flows[i].is_output || design->flows[i].vector != flow->vector;
-  }
   if (flow->kind == FLOW_PROBE) return CEED_ERROR_SUCCESS;
   if (flow->orientation != ORIENTATION_NONE) {
     RestrictionArrays arrays;

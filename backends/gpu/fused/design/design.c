@@ -88,12 +88,12 @@ static bool group_shares_vector(const Request *request, const GroupShape *group)
   return false;
 }
 
-static Port group_port(const Request *request, const GroupShape *group, bool is_output) {
+static Port group_port(const Request *request, const GroupShape *group, bool is_output, bool is_sole) {
   if (request->task == TASK_MATRIX && group->is_active) return is_output ? PORT_MATRIX_COLUMN : PORT_UNIT_VECTOR;
   if (request->shape->restrictions[group->restriction].type != CEED_RESTRICTION_STRIDED) {
     return is_output && request->is_ordered ? PORT_BUFFERED : PORT_OFFSETS;
   }
-  if (is_output && (!request->strided[group->restriction].is_injective || group_shares_vector(request, group))) return PORT_STRIDED_SUM;
+  if (is_output && (!request->strided[group->restriction].is_injective || !is_sole)) return PORT_STRIDED_SUM;
   return PORT_STRIDED;
 }
 
@@ -146,9 +146,11 @@ static bool flow_create(Design *design, bool is_output, int group_index) {
   const GroupShape       *group       = &(is_output ? &request->shape->out : &request->shape->in)->groups[group_index];
   const RestrictionShape *restriction = &request->shape->restrictions[group->restriction];
   const BasisTables      *basis       = group_basis(request->shape, group);
+  const bool              is_sole     = !is_output || !group_shares_vector(request, group);
 
   *flow = (Flow){.kind           = basis ? FLOW_DENSE : FLOW_POINTWISE,
-                 .port           = group_port(request, group, is_output),
+                 .port           = group_port(request, group, is_output, is_sole),
+                 .is_sole        = is_sole,
                  .orientation    = restriction->orientation,
                  .is_output      = is_output,
                  .is_interleaved = restriction->is_interleaved,

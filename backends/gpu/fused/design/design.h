@@ -92,6 +92,7 @@ typedef struct {
   Port        port;
   Orientation orientation;
   bool        is_output, is_interleaved;
+  bool        is_sole;  // no other flow writes its vector
   int         group, vector, restriction;
   int         elem_size, num_comp;
   int         dim, nodes, points;  // the last two in one direction
