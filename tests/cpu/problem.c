@@ -30,7 +30,9 @@ static CeedElemRestriction restriction_create(Ceed ceed, Problem problem, CeedIn
   bool         *signs   = test_allocate((size_t)ne * size, sizeof *signs);
   for (CeedInt e = 0; e < ne; e++) {
     for (CeedInt n = 0, run = 0; n < size; run++) {
-      const CeedInt first = test_random_int(0, num_nodes - 6), length = problem.is_shuffled ? 1 : run % 6 + 1;
+      const CeedInt near = CeedIntMin(e * size / 2, num_nodes - 6 - problem.band), length = problem.is_shuffled ? 1 : run % 6 + 1;
+      const CeedInt first =
+          problem.band ? (near + test_random_int(0, problem.band)) / problem.grain * problem.grain : test_random_int(0, num_nodes - 6);
       for (CeedInt i = 0; i < length && n < size; i++) offsets[e * size + size - ++n] = (first + i) * (problem.is_blocked ? 1 : nc);
     }
   }

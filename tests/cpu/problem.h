@@ -16,6 +16,7 @@ typedef struct {
   CeedQFunctionUser function;                 // Mix, unless this and the source are set
   const char       *source;
   CeedInt           vector_length, failure;
+  CeedInt           band, grain;  // if set, runs start within `band` nodes of their element's share, at multiples of `grain`
 } Problem;
 
 typedef struct {

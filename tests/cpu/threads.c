@@ -1,6 +1,9 @@
 // The backend's own threads, and the caller's.
 #include <dirent.h>
 #include <stdio.h>
+#ifdef _OPENMP
+#include <omp.h>
+#endif
 
 #include "tests/cpu/problem.h"
 #include "tests/cpu/qfunctions.h"
@@ -38,13 +41,40 @@ TEST_ONCE(threads_match_one_thread_and_repeat_bit_for_bit) {
   }
 }
 
-TEST_ONCE(threads_that_share_out_a_large_mesh_repeat_bit_for_bit) {
-  const Problem problem = {3, 2, 8, CEED_GAUSS, 1, 1001, CEED_EVAL_INTERP, .is_blocked = false};
-  CeedOperator  op      = problem_create(test_ceed("/cpu/self:threads=2"), problem);
-  const Result  first   = operator_result(op, APPLY, 1);
-  results_check_near(first, problem_result(test_ceed("/cpu/self"), problem, APPLY));
-  for (int i = 0; i < 10; i++) CHECK(!memcmp(first.values, operator_result(op, APPLY, 1).values, first.length * sizeof *first.values));
-  CHECK_OK(CeedOperatorDestroy(&op));
+// With teams turned off, one thread takes the other workers' parts from their ends, so those all use their ghosts.
+static Result result_of_one_thread(CeedOperator op) {
+  Result result = {0};
+#ifdef _OPENMP
+  const int levels = omp_get_max_active_levels();
+  omp_set_max_active_levels(0);
+  result = operator_result(op, APPLY, 1);
+  omp_set_max_active_levels(levels);
+#endif
+  (void)op;
+  return result;
+}
+
+// Parts of a banded mesh meet only their neighbours. With runs that are single, aligned or staggered, they may or may not add directly.
+TEST_ONCE(the_result_is_the_same_whichever_thread_takes_a_part) {
+  threads_require();
+  for (int kind = 0; kind < 8; kind++) {
+    const Problem problem = {3,
+                             2,
+                             5,
+                             CEED_GAUSS,
+                             1 + kind / 4 * 2,
+                             1001,
+                             CEED_EVAL_INTERP,
+                             .is_shuffled = kind % 4 == 1,
+                             .band        = kind % 4 ? 40 : 0,
+                             .grain       = kind % 4 == 2 ? 6 : 1};
+    test_note("kind %d", kind);
+    CeedOperator op    = problem_create(test_ceed(kind % 3 ? "/cpu/self:threads=2" : "/cpu/self:threads=3"), problem);
+    const Result first = result_of_one_thread(op);
+    results_check_near(first, problem_result(test_ceed("/cpu/self"), problem, APPLY));
+    for (int i = 0; i < 10; i++) CHECK(!memcmp(first.values, operator_result(op, APPLY, 1).values, first.length * sizeof *first.values));
+    CHECK_OK(CeedOperatorDestroy(&op));
+  }
 }
 
 TEST_ONCE(a_failed_qfunction_fails_the_call_and_leaves_no_trace) {

@@ -1,12 +1,10 @@
 // Makes and destroys fused routes.
 #include "backends/cpu/fused/route.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 // Keeps the workspaces on pages of their own, so that each thread's prefetcher leaves the others' alone.
 enum { PAGE_BYTES = 4096 };
-enum { MAX_PARTS_PER_WORKER = 8, MIN_PART_THICKNESS = 12 };
 
 // Finds the outputs that are written exactly once. Returns whether threads can share them all.
 static bool outputs_examine(Route *route, const Plan *plan, Task task) {
@@ -31,18 +29,11 @@ static bool outputs_examine(Route *route, const Plan *plan, Task task) {
   return is_shareable;
 }
 
-// Spare parts let a thread on a fast core help one on a slow core. But a mesh of n^3 points has about n^2 on each seam, so there are only
-// as many as keep the seams small.
-static int parts_per_worker(const Plan *plan, int num_workers) {
-  const double side = cbrt((double)plan->num_elem * plan->shape.num_points);
-  return num_workers == 1 ? 1 : (int)fmax(1, fmin(MAX_PARTS_PER_WORKER, side / MIN_PART_THICKNESS / num_workers));
-}
-
 static void workers_make(Route *route) {
   Recipe      *recipe = &route->recipe;
   const int    lanes  = recipe->kernels->lanes;
   const size_t bytes  = (size_t)recipe->num_slots * lanes * sizeof(CeedScalar);
-  route->is_taken     = recipe_allocate(recipe, route->num_parts, sizeof *route->is_taken);
+  route->is_taken     = recipe_allocate(recipe, route->seams.num_parts, sizeof *route->is_taken);
   route->workers      = recipe_allocate(recipe, route->num_workers, sizeof *route->workers);
   for (int worker = 0; route->workers && worker < route->num_workers; worker++) {
     const size_t margin = route->num_workers > 1 ? PAGE_BYTES : CACHE_LINE;
@@ -75,10 +66,9 @@ static void route_build(Route *route, const Plan *plan, Task task) {
 
   const bool is_shareable = outputs_examine(route, plan, task);
   route->num_workers      = is_shareable && recipe->num_batches > 1 ? cpu->num_threads : 1;
-  route->num_parts        = route->num_workers * parts_per_worker(plan, route->num_workers);
   if (!is_shareable && cpu->num_threads > 1)
     snprintf(route->answer->reason, REASON_SIZE, "one thread is used, as a strided output overlaps itself or another");
-  seams_find(recipe, route->num_parts, &route->seams);
+  seams_find(recipe, route->num_workers, &route->seams);
   fetches_find(recipe, &route->fetches);
   workers_make(route);
   if (recipe_is_sound(recipe) && plan->ceed->policy.recompiles) {

@@ -14,7 +14,7 @@ typedef struct {
   Recipe       recipe;
   Seams        seams;
   Fetches      fetches;
-  int          num_workers, num_parts, num_outputs;  // each worker has the same number of parts to begin with
+  int          num_workers, num_outputs;
   Worker      *workers;
   atomic_bool *is_taken;                 // for each part
   CeedSize     covered[CEED_FIELD_MAX];  // for each output, the length of its start that the steps write exactly once, or 0

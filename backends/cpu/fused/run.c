@@ -102,16 +102,15 @@ static void batch_run_measuring(const Route *route, Batch *batch) {
   batch->pace = (Pace){.rate = lines * LINE_COST / (batch->pace.credit - debt + 1)};
 }
 
-static void part_run(const Job *job, int part, Batch *batch) {
-  const Route   *route       = job->route;
-  const Seams   *seams       = route->seams.masks && !job->is_atomic ? &route->seams : NULL;
-  const CeedSize num_batches = route->recipe.num_batches, begin = part_begin(num_batches, part, route->num_parts),
-                 end = part_begin(num_batches, part + 1, route->num_parts);
-  if (seams) batch->ghosts = seams->values + seams->first_values[part];
-  for (CeedSize index = begin; index < end && !batch->status; index++) {
+static void part_run(const Job *job, int part, bool follows, Batch *batch) {
+  const Route *route = job->route;
+  const Seams *seams = &route->seams;
+  batch->ghosts      = seams->masks && !job->is_atomic ? seams_open(seams, part, follows) : NULL;
+  for (CeedSize index = seams->starts[part]; index < seams->starts[part + 1] && !batch->status; index++) {
+    const bool is_first = !batch->count;
     batch_move(batch, &route->recipe, index);
-    batch->masks = seams ? seams->masks[index] : NULL;
-    (index == begin ? batch_run_measuring : batch_run)(route, batch);
+    batch->masks = batch->ghosts ? seams->masks[index] : NULL;
+    (is_first ? batch_run_measuring : batch_run)(route, batch);
   }
 }
 
@@ -120,15 +119,16 @@ static void part_run(const Job *job, int part, Batch *batch) {
 static void worker_run(void *handle, int worker, int num_workers) {
   const Job        *job                 = handle;
   Route            *route               = job->route;
-  const int         share               = route->num_parts / num_workers;
+  const int         share               = route->seams.num_parts / num_workers;
   const CeedScalar *in[CEED_FIELD_MAX]  = {0};
   CeedScalar       *out[CEED_FIELD_MAX] = {0};
   Batch             batch               = batch_start(job, worker, in, out);
-  for (int i = 0; i < num_workers; i++) {
+  for (int i = 0, previous = -1; i < num_workers; i++) {
     for (int k = 0; k < (i ? share - 1 : share); k++) {
       const int part = (worker + i) % num_workers * share + (i ? share - 1 - k : k);
       if (atomic_exchange(&route->is_taken[part], true)) break;
-      part_run(job, part, &batch);
+      part_run(job, part, part == previous + 1, &batch);
+      previous = part;
     }
   }
   route->workers[worker].status = batch.status;
@@ -136,7 +136,7 @@ static void worker_run(void *handle, int worker, int num_workers) {
 
 static void worker_close(void *handle, int worker, int num_workers) {
   const Job *job   = handle;
-  const int  share = job->route->num_parts / num_workers;
+  const int  share = job->route->seams.num_parts / num_workers;
   for (int part = worker * share; part < (worker + 1) * share; part++) seams_close(&job->route->seams, part, job->out);
 }
 
@@ -175,7 +175,7 @@ int cpu_run(void *handle, const Plan *plan, const Bindings *bindings) {
   if (route->recompiled.function && route->recompiled.is_proven) job.function = route->recompiled.function;
 
   if (clears) parts_run(route->num_workers, part_clear, &job);
-  for (int part = 0; part < route->num_parts; part++) atomic_init(&route->is_taken[part], false);
+  for (int part = 0; part < route->seams.num_parts; part++) atomic_init(&route->is_taken[part], false);
   parts_run(route->num_workers, worker_run, &job);
   if (route->seams.masks && !job.is_atomic) parts_run(route->num_workers, worker_close, &job);
   for (int i = 0; i < route->num_workers; i++) CeedCall(qfunction_check_status(plan->qf, route->workers[i].status));
