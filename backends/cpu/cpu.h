@@ -5,7 +5,6 @@
 #include "interface/core/ceed.h"
 
 #ifdef _OPENMP
-#include <omp.h>
 #define OPENMP(directive) _Pragma(#directive)
 #else
 #define OPENMP(directive)
@@ -18,15 +17,6 @@ typedef struct {
 } Cpu;
 
 static inline const Cpu *cpu_get(Ceed ceed) { return ceed->backend_data; }
-
-// Whether the caller is one of a team of OpenMP threads, which may all be adding to one array.
-static inline bool caller_is_parallel(void) {
-#ifdef _OPENMP
-  return omp_in_parallel();
-#else
-  return false;
-#endif
-}
 
 // Where part `part` of `count` items begins, when they are dealt into `num_parts` contiguous parts.
 static inline CeedSize part_begin(CeedSize count, int part, int num_parts) {

@@ -2,9 +2,6 @@
 #include "interface/restriction/restriction.h"
 
 #include <stdlib.h>
-#ifdef _OPENMP
-#include <omp.h>
-#endif
 
 #include "backends/ref/ref.h"
 
@@ -99,17 +96,8 @@ int ref_gather(CeedElemRestriction restriction, ElemRange range, const CeedScala
   return CEED_ERROR_SUCCESS;
 }
 
-// Clients add into one array from several OpenMP threads, each with a Ceed of its own.
-static bool target_may_be_shared(void) {
-#ifdef _OPENMP
-  return omp_in_parallel();
-#else
-  return false;
-#endif
-}
-
 int ref_scatter_add(CeedElemRestriction restriction, ElemRange range, const CeedScalar *e, Strides layout, CeedScalar *l) {
-  const bool        is_shared = target_may_be_shared();
+  const bool        is_shared = caller_is_parallel();
   RestrictionArrays arrays;
 
   CeedCall(restriction_arrays(restriction, CEED_MEM_HOST, &arrays));

@@ -2,6 +2,9 @@
 #pragma once
 
 #include <pthread.h>
+#ifdef _OPENMP
+#include <omp.h>
+#endif
 
 #include "interface/backend.h"
 #include "interface/core/object.h"
@@ -41,6 +44,15 @@ static inline bool ceed_has_device(Ceed ceed) { return ceed->backend->mem_type =
 static inline bool ceeds_work_together(Ceed a, Ceed b) {
   if (a == b || (!ceed_has_device(a) && !ceed_has_device(b))) return true;
   return a->backend == b->backend && a->backend->shares_queue(a, b);
+}
+
+// Whether the caller is one of a team of OpenMP threads, which may all be adding to one array.
+static inline bool caller_is_parallel(void) {
+#ifdef _OPENMP
+  return omp_in_parallel();
+#else
+  return false;
+#endif
 }
 
 // Ends a call that takes a request. For a client's own request it waits for the queue and stores NULL; otherwise, or for NULL, it does

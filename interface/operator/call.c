@@ -11,12 +11,13 @@ typedef struct {
   CeedVector  vector;
   Target      target;    // `overwrite` holds until the first leaf writes it
   CeedScalar *snapshot;  // its values at the start, if the readers must not see the writers' work
+  CeedScalar *backup;    // the same, if only a failure would need them
   int         last_reader;
   bool        is_read, is_written, needs_values, needs_snapshot, is_locked;
   bool        was_current[2];
 } Slot;
 
-enum { INLINE_SLOTS = 2 * CEED_FIELD_MAX + 3 };
+enum { INLINE_SLOTS = 2 * CEED_FIELD_MAX + 3, MAX_BACKUP_BYTES = 32 << 20 };
 
 typedef struct {
   const Call *call;
@@ -175,6 +176,27 @@ static int binder_lock(Binder *binder) {
   return CEED_ERROR_SUCCESS;
 }
 
+static bool *leaf_has_worked(const Call *call, int leaf) { return &call->leaves->items[leaf]->lowering->has_worked[call->is_assembly]; }
+
+// Mistakes show, and memory is taken, when an operator is first used. So until it has worked, its outputs are copied first; a copy at every
+// call would cost several percent. Other threads of the caller's may be adding to the same array, whose work must not be undone.
+static int binder_back_up(Binder *binder) {
+  const CeedMemType type      = binder->ceed->backend->mem_type;
+  bool              is_proven = true;
+  size_t            room      = MAX_BACKUP_BYTES;
+
+  for (int leaf = 0; leaf < binder->call->leaves->count; leaf++) is_proven &= *leaf_has_worked(binder->call, leaf);
+  if (is_proven || caller_is_parallel()) return CEED_ERROR_SUCCESS;
+  for (Slot *slot = binder->slots; slot < binder->slots + binder->count; slot++) {
+    const Mirror *data = &slot->vector->data;
+
+    if (!slot->is_written || slot->needs_snapshot || !data->sides[type].is_current || !data->bytes || data->bytes > room) continue;
+    room -= data->bytes;
+    CeedCall(target_copy(binder->ceed, &(Target){mirror_storage(data, type), slot->target.length, false}, &slot->backup));
+  }
+  return CEED_ERROR_SUCCESS;
+}
+
 static int binder_bind(Binder *binder) {
   const Call *call = binder->call;
 
@@ -186,6 +208,7 @@ static int binder_bind(Binder *binder) {
     if (!plan->qf->context || plan_is_empty(plan) || !leaf_has_inputs(call, leaf)) continue;
     CeedCall(context_check_access(plan->qf->context, plan->qf->is_context_writable ? ACCESS_UPDATE : ACCESS_READ));
   }
+  CeedCall(binder_back_up(binder));
   return binder_lock(binder);
 }
 
@@ -194,7 +217,8 @@ static int binder_unbind(Binder *binder, int error) {
   const bool has_failed = error;
 
   for (Slot *slot = binder->slots; slot < binder->slots + binder->count; slot++) {
-    if (slot->snapshot) scratch_return(binder->ceed, slot->snapshot);
+    scratch_return(binder->ceed, slot->snapshot);
+    scratch_return(binder->ceed, slot->backup);
     if (!slot->is_locked) continue;
 
     const int restored = slot->is_written ? CeedVectorRestoreArray(slot->vector, &slot->target.values)
@@ -317,13 +341,15 @@ static int binder_run(Binder *binder) {
   return CEED_ERROR_SUCCESS;
 }
 
-// After a failed run, gives an input that was also an output its values back, so that the call can be repeated.
+// After a failed run, gives the outputs that were copied their values back, so that the call can be repeated.
 static void binder_roll_back(const Binder *binder) {
   const CeedMemType type = binder->ceed->backend->mem_type;
 
   for (const Slot *slot = binder->slots; slot < binder->slots + binder->count; slot++) {
-    if (!slot->snapshot || !slot->is_written) continue;
-    if (memory_copy(binder->ceed, slot->target.values, type, slot->snapshot, type, slot->target.length * sizeof(CeedScalar))) return;
+    const CeedScalar *before = slot->snapshot ? slot->snapshot : slot->backup;
+
+    if (!before || !slot->is_written) continue;
+    if (memory_copy(binder->ceed, slot->target.values, type, before, type, slot->target.length * sizeof(CeedScalar))) return;
   }
 }
 
@@ -343,6 +369,7 @@ int call_run(const Call *call) {
 
   if (!error && (error = binder_run(&binder))) binder_roll_back(&binder);
   error = binder_unbind(&binder, error);
+  for (int leaf = 0; leaf < call->leaves->count; leaf++) *leaf_has_worked(call, leaf) = !error;
   if (binder.slots != inline_slots) free(binder.slots);
   return error;
 }

@@ -8,6 +8,7 @@ struct Lowering {
   CeedSize   bytes_per_apply;
   bool       is_offered[TASK_COUNT];
   FusedRoute fused[TASK_COUNT];
+  bool       has_worked[2];  // its last apply, and its last assembly, succeeded
 };
 
 // Makes `op->lowering` current, for a plain operator that has all its fields.

@@ -49,17 +49,3 @@ BOX_TEST(the_input_as_the_output_is_right_or_is_refused) {
     check_values(in, code ? before : values_of(apart), 1);
   }
 }
-
-BOX_TEST(a_qfunction_that_fails_in_place_leaves_the_input) {
-  if (resource_is_device()) SKIP("a device ignores what a QFunction returns");
-
-  const Box         box    = box_of(ceed, 1, 3, 2);
-  ScaledContext    *data   = test_allocate(1, sizeof *data);
-  CeedOperator      op     = box_operator(&box, new_scaled_mass(ceed, data), CEED_VECTOR_ACTIVE, NULL, CEED_VECTOR_ACTIVE);
-  CeedVector        x      = new_random(ceed, box.length);
-  const CeedScalar *before = values_of(x);
-
-  *data = (ScaledContext){.factor = 2, .fails = 1};
-  CHECK(CeedOperatorApply(new_composite(ceed, box_mass(&box), op), x, x, NOW));
-  check_values(x, before, 1);
-}

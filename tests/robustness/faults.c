@@ -119,6 +119,15 @@ static void apply_composite(const Problem *problem) {
   RETRY(CeedOperatorApply(both, problem->x, problem->results[0], NOW));
 }
 
+// A sum that a fault had left half done would be counted twice by the retry.
+static void add_composite(const Problem *problem) {
+  CeedOperator both = composite_build(problem);
+
+  RETRY(CeedVectorSetValue(problem->results[0], 1));
+  RETRY(CeedOperatorApplyAdd(both, problem->x, problem->results[0], NOW));
+  RETRY(CeedOperatorLinearAssembleAddDiagonal(both, problem->results[0], NOW));
+}
+
 static void apply_staged(const Problem *problem) {
   problem->ceed->policy.is_staged = true;
   apply_composite(problem);
@@ -191,6 +200,8 @@ TEST(a_module_that_a_fault_kept_from_loading_is_loaded_by_the_retry) {
 }
 
 TEST(a_composite_apply_survives_any_fault) { faults_sweep(ceed, apply_composite); }
+
+TEST(a_first_sum_survives_any_fault) { faults_sweep(ceed, add_composite); }
 
 TEST(a_staged_apply_survives_any_fault) { faults_sweep(ceed, apply_staged); }
 
