@@ -10,22 +10,27 @@ here=$(dirname "$0") bps="bp1 bp2 bp3 bp4 bp5 bp6"
 export CEED_JIT_ERROR_ON_FAILURE=true OMP_PROC_BIND=${OMP_PROC_BIND:-true}
 mkdir -p "$folder"
 
+# measure TABLE BAKEOFF RESOURCE PROBLEM ORDERS ...: appends the bake-off's row to TABLE.tsv, and its problem, order and peak memory in kB to TABLE.kb.
+measure() { /usr/bin/time -a -o "$1.kb" -f "$4:$5 %M" "${@:2}" >>"$1.tsv"; }
+
 # compare NAME RESOURCE BASE PROBLEMS ORDERS DOFS [TASK]: BASE is `peer`, or one of our resources.
 compare() {
-  local ours=$folder/$1.tsv base=$folder/$1-base.tsv
-  : >"$ours" && : >"$base"
+  local ours=$folder/$1 base=$folder/$1-base
+  rm -f {"$ours","$base"}.{tsv,kb}
   for problem in $4; do
     for order in $(seq "${5%-*}" "${5#*-}"); do
       if [ "$3" = peer ]; then
-        for resource in $PEER_RESOURCES; do "$peer" "$resource" "$problem" "$order-$order" "${@:6}" >>"$base"; done
+        for resource in $PEER_RESOURCES; do measure "$base" "$peer" "$resource" "$problem" "$order-$order" "${@:6}"; done
       else
-        "$BAKEOFF" "$3" "$problem" "$order-$order" "${@:6}" >>"$base"
+        measure "$base" "$BAKEOFF" "$3" "$problem" "$order-$order" "${@:6}"
       fi
-      "$BAKEOFF" "$2" "$problem" "$order-$order" "${@:6}" >>"$ours"
+      measure "$ours" "$BAKEOFF" "$2" "$problem" "$order-$order" "${@:6}"
     done
   done
   echo "$1: $2 against $3"
-  "$here/compare.py" "$ours" "$base"
+  "$here/compare.py" "$ours.tsv" "$base.tsv"
+  awk 'NR == FNR { ours[$1] = $2; next } ours[$1] / $2 > most { most = ours[$1] / $2 }
+    END { printf "peak memory     at most %.2f times\n", most }' "$ours.kb" "$base.kb"
 }
 
 # Time per unknown at 1e7, over that at 1e6.
@@ -44,8 +49,8 @@ for table in "$@"; do
     dense) compare dense /cpu/self peer "tet curl" 1-4 1e6 ;;
     solid) compare solid /cpu/self/gen peer solid 1-4 1e6 ;;
     assembly)
-      compare diagonal /cpu/self peer "bp3 solid tet curl" 1-4 5e4 diagonal
-      compare matrix /cpu/self peer "bp3 solid tet curl" 1-2 5e4 matrix
+      compare diagonal /cpu/self peer "bp3 solid tet curl" 1-4 1e6 diagonal
+      compare matrix /cpu/self peer "bp3 solid tet curl" 1-2 1e6 matrix
       ;;
     threads) compare threads "/cpu/self:threads=$THREADS" /cpu/self "$bps" 1-8 1e6 ;;
     size) size_compare ;;
