@@ -1,18 +1,24 @@
-// Builds and launches the staged kernels. Each has a module of its own, so a program compiles only what it runs.
+// Builds and launches the staged kernels. Most have a module of their own, so a program compiles only what it runs.
 #include "backends/gpu/device.h"
 #include "jit-source/staged/constants.h"
 
-#define KERNEL(name, shared) \
-  { "#include <jit-source/staged/" name ".h>\n", "sf_" name, shared }
+#define KERNEL(name) \
+  { "#include <jit-source/staged/" name ".h>\n", "sf_" name, 0 }
+
+// Nearly every program runs both, and starting the compiler costs as much as either.
+#define VECTOR_SOURCE "#include <jit-source/staged/update.h>\n#include <jit-source/staged/norm.h>\n"
 
 static const struct {
   const char *source, *name;
   size_t      shared_scalars;
 } kernels[STAGED_COUNT] = {
-    [STAGED_UPDATE] = KERNEL("update", 0),     [STAGED_NORM] = KERNEL("norm", SF_STAGED_THREADS),
-    [STAGED_CONTRACT] = KERNEL("contract", 0), [STAGED_CHEBYSHEV] = KERNEL("chebyshev", 0),
-    [STAGED_GATHER] = KERNEL("gather", 0),     [STAGED_SCATTER] = KERNEL("scatter", 0),
-    [STAGED_ORIENT] = KERNEL("orient", 0),
+    [STAGED_UPDATE]    = {VECTOR_SOURCE, "sf_update", 0},
+    [STAGED_NORM]      = {VECTOR_SOURCE, "sf_norm", SF_STAGED_THREADS},
+    [STAGED_CONTRACT]  = KERNEL("contract"),
+    [STAGED_CHEBYSHEV] = KERNEL("chebyshev"),
+    [STAGED_GATHER]    = KERNEL("gather"),
+    [STAGED_SCATTER]   = KERNEL("scatter"),
+    [STAGED_ORIENT]    = KERNEL("orient"),
 };
 
 const char *staged_source(StagedKernel which) { return kernels[which].source; }
