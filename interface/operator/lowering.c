@@ -136,7 +136,7 @@ int lowering_update(CeedOperator op) {
   plan->shape.is_context_writable = op->qf->is_context_writable;
   plan_add_side(plan, &op->fields[SIDE_IN], &plan->shape.in, plan->in_vectors);
   plan_add_side(plan, &op->fields[SIDE_OUT], &plan->shape.out, plan->out_vectors);
-  op->lowering->bytes_per_apply =
+  plan->bytes_per_apply =
       (side_traffic(plan, &plan->shape.in) + side_traffic(plan, &plan->shape.out) + (op->points ? op->points->l_size : 0)) *
       (CeedSize)sizeof(CeedScalar);
   return CEED_ERROR_SUCCESS;

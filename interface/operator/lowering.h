@@ -5,7 +5,6 @@
 
 struct Lowering {
   Plan       plan;
-  CeedSize   bytes_per_apply;
   bool       is_offered[TASK_COUNT];
   FusedRoute fused[TASK_COUNT];
   bool       has_worked[2];  // its last apply, and its last assembly, succeeded

@@ -60,6 +60,7 @@ struct Plan {
   CeedVector          in_vectors[CEED_FIELD_MAX], out_vectors[CEED_FIELD_MAX];  // CEED_VECTOR_ACTIVE, or a passive vector
   CeedElemRestriction points;                                                   // at points
   CeedVector          coordinates;
+  CeedSize            bytes_per_apply;  // as SumfactOperatorInfo counts them
 };
 
 // An array that a call writes. No other array of the call overlaps it.

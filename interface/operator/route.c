@@ -28,7 +28,7 @@ static int route_describe(CeedOperator op, Task task, SumfactOperatorInfo *info)
     *info = (SumfactOperatorInfo){.route = host_reason ? SUMFACT_ROUTE_HOST : SUMFACT_ROUTE_STAGED, .registers = -1, .spilled_bytes = -1};
   }
   info->reason          = host_reason ? host_reason : fused->reason;
-  info->bytes_per_apply = op->lowering->bytes_per_apply;
+  info->bytes_per_apply = op->lowering->plan.bytes_per_apply;
   if (!info->kernel) info->kernel = "";
   return CEED_ERROR_SUCCESS;
 }

@@ -10,11 +10,26 @@ SF_INLINE void sf_atomic_add(CeedScalar *address, CeedScalar value) { atomicAdd(
 
 SF_INLINE CeedScalar sf_load_once(const CeedScalar *address) { return __ldcs(address); }
 
+#if __CUDA_ARCH__ >= 800
+// What follows a flag is stores and atomic additions, which go straight to the shared cache. An acquiring load would also empty the unit's
+// own.
+SF_INLINE unsigned sf_flags_read(const unsigned *word) {
+  unsigned bits;
+  asm volatile("ld.relaxed.gpu.global.u32 %0, [%1];" : "=r"(bits) : "l"(word));
+  return bits;
+}
+
+// With __threadfence anywhere in a kernel, each of its atomic additions would fetch a result.
+SF_INLINE void sf_flags_raise(unsigned *word, unsigned bits) {
+  asm volatile("red.release.gpu.global.or.b32 [%0], %1;" : : "l"(word), "r"(bits) : "memory");
+}
+#endif
+
 #if __CUDA_ARCH__ >= 900
 #define SF_HAS_PREFETCH
 // The instruction takes whole aligned pieces of 16 bytes.
-SF_INLINE void sf_prefetch(const CeedScalar *first, int count) {
-  const uint64_t start = ((uint64_t)first + 15) & -16L, end = (uint64_t)(first + count) & -16L;
+SF_INLINE void sf_prefetch(const void *first, int bytes) {
+  const uint64_t start = ((uint64_t)first + 15) & -16L, end = ((uint64_t)first + bytes) & -16L;
   if (end > start) asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" : : "l"(start), "r"((uint32_t)(end - start)));
 }
 #endif

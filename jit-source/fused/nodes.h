@@ -37,13 +37,21 @@ SF_INLINE int sf_turn(const SF_GLOBAL CeedInt8 *turns, int size, int node, int s
   return is_unsigned && turn < 0 ? -turn : turn;
 }
 
+// Column `node` of a tridiagonal orientation, nine bits for each term.
+SF_INLINE int sf_turns_back(const SF_GLOBAL CeedInt8 *turns, int size, int node, bool is_unsigned) {
+  int column = 0;
+
+  SF_FOR (i, 3) column |= (sf_turn(turns, size, node + i - 1, 1 - i, is_unsigned) + 128) << 9 * i;
+  return column;
+}
+
 // Entry `node` of T^T values, for values in a cube with `side` nodes an edge, and these strides in its second and third directions.
-SF_INLINE CeedScalar sf_turn_back(const SF_GLOBAL CeedInt8 *turns, int size, int node, bool is_unsigned, const SF_SHARED CeedScalar *values,
-                                  int side, int row_stride, int plane_stride) {
+SF_INLINE CeedScalar sf_turn_back(int column, int size, int node, const SF_SHARED CeedScalar *values, int side, int row_stride,
+                                  int plane_stride) {
   CeedScalar sum = 0;
 
   SF_FOR (i, 3) {
-    const int        turn = sf_turn(turns, size, node + i - 1, 1 - i, is_unsigned), other = sf_clamp(node + i - 1, size);
+    const int        turn = (column >> 9 * i & 511) - 128, other = sf_clamp(node + i - 1, size);
     const CeedScalar term =
         values[side == size ? other : other % side + other / side % side * row_stride + other / side / side * plane_stride];
 
@@ -52,10 +60,19 @@ SF_INLINE CeedScalar sf_turn_back(const SF_GLOBAL CeedInt8 *turns, int size, int
   return sum;
 }
 
+// Asks for the map of the block of `count` elements that starts `lead` after this one.
+SF_INLINE void sf_prefetch_map(const SF_GLOBAL int *map, int size, int first, int count, int lead, int num_elem) {
+#ifdef SF_HAS_PREFETCH
+  if (sf_thread() == 0 && first < num_elem - lead - count)
+    sf_prefetch(map + (CeedSize)(first + lead) * size, count * size * (int)sizeof *map);
+#endif
+}
+
 // Asks for the stored values of a block's elements, if they are contiguous, one component to a thread.
 SF_INLINE void sf_prefetch_elements(const SF_GLOBAL CeedScalar *data, CeedSize comp_stride, CeedSize elem_stride, int num_comp, int size,
                                     int first, int count) {
 #ifdef SF_HAS_PREFETCH
-  if (elem_stride == size && sf_thread() < num_comp) sf_prefetch(data + sf_thread() * comp_stride + (CeedSize)first * size, count * size);
+  if (elem_stride == size && sf_thread() < num_comp)
+    sf_prefetch(data + sf_thread() * comp_stride + (CeedSize)first * size, count * size * (int)sizeof *data);
 #endif
 }

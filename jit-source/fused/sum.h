@@ -1,7 +1,8 @@
 // The second kernel of an ordered sum: adds the buffered values of each shared node, in the order of their elements.
 //
 // The nodes are sorted by falling multiplicity. Value r of node i is at place starts[r] + i, if that is below starts[r + 1], so
-// neighbouring threads read neighbouring places. `starts` is padded with its last entry.
+// neighbouring threads read neighbouring places. `starts` is padded with its last entry. The offset of a node that an earlier window of
+// elements has added to is complemented.
 #pragma once
 
 SF_KERNEL(SF_SUM_THREADS, 1)
@@ -13,7 +14,8 @@ sf_sum(int num_nodes, int num_comp, CeedSize comp_stride, int scale, int overwri
     const int node = sf_block() * nodes_per_block + item / num_comp, comp = item % num_comp;
 
     if (node >= num_nodes) return;
-    SF_GLOBAL CeedScalar *target = vector + (CeedSize)offsets[node] * scale + comp * comp_stride;
+    const int             offset = offsets[node];
+    SF_GLOBAL CeedScalar *target = vector + (CeedSize)sf_offset(offset) * scale + comp * comp_stride;
     CeedScalar            sum    = 0;
 
     // Several loads are in flight at once; `starts` is padded to suit.
@@ -27,6 +29,6 @@ sf_sum(int num_nodes, int num_comp, CeedSize comp_stride, int scale, int overwri
       }
       SF_FOR (i, SF_SUM_RANKS) sum += terms[i];
     }
-    sf_put(target, overwrite, sum);
+    sf_put(target, overwrite && offset >= 0, sum);
   }
 }

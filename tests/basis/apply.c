@@ -14,7 +14,7 @@ static CeedInt index_of(CeedInt node, CeedInt comp, CeedInt elem, CeedInt nodes,
 
 static void check_apply(Ceed ceed, CeedBasis basis, Truth truth, CeedInt num_elem) {
   const CeedInt P = truth.P, Q = truth.Q, nc = truth.num_comp, node_size = P * nc * num_elem, point_size = truth.rows * Q * nc * num_elem;
-  CeedScalar   *u = random_values(node_size), *w = random_values(point_size);
+  CeedScalar   *u = test_random_array(node_size), *w = test_random_array(point_size);
   CeedScalar   *Bu = test_allocate(point_size, sizeof *u), *Btw = test_allocate(node_size, sizeof *u);
   for (CeedInt i = 0; i < point_size; i++) {
     const CeedInt q = i % Q, k = i / Q % truth.rows, c = i / Q / truth.rows % nc, e = i / Q / truth.rows / nc;
@@ -63,7 +63,7 @@ static void kronecker(CeedInt dim, CeedInt P, CeedInt Q, const CeedScalar *facto
 static void check_tensor(Ceed ceed, CeedInt dim, CeedInt p, CeedInt q, CeedInt num_comp, CeedInt num_elem, bool is_collocated) {
   test_note("dim %d, P %d, Q %d, %d components, %d elements", dim, p, q, num_comp, num_elem);
   const CeedInt P = CeedIntPow(p, dim), Q = CeedIntPow(q, dim), size = P * Q;
-  CeedScalar   *interp = random_values((CeedSize)p * q), *grad = random_values((CeedSize)p * q), *weights = random_values(q);
+  CeedScalar   *interp = test_random_array((CeedSize)p * q), *grad = test_random_array((CeedSize)p * q), *weights = test_random_array(q);
   CeedScalar   *full = test_allocate((size_t)(dim + 2) * size, sizeof *full);
   for (CeedInt i = 0; is_collocated && i < p * q; i++) interp[i] = i / p == i % p;
   for (CeedInt k = -1; k < dim; k++) kronecker(dim, p, q, interp, grad, k, &full[(CeedSize)(k + 1) * size]);
@@ -99,9 +99,10 @@ TEST(dense_bases_apply_their_matrices_in_every_space) {
   enum { P = 5, Q = 7, NC = 2 };
   for (CeedInt i = 0; i < 9; i++) {
     const CeedInt      dim = i % 3 + 1, space = i / 3;
-    const CeedEvalMode mode  = (CeedEvalMode[]){CEED_EVAL_GRAD, CEED_EVAL_DIV, CEED_EVAL_CURL}[space];
-    const CeedInt      rows  = (CeedInt[]){dim, 1, dim == 3 ? 3 : 1}[space];
-    const CeedScalar *interp = random_values((CeedSize)3 * Q * P), *deriv = random_values((CeedSize)3 * Q * P), *weights = random_values(Q);
+    const CeedEvalMode mode   = (CeedEvalMode[]){CEED_EVAL_GRAD, CEED_EVAL_DIV, CEED_EVAL_CURL}[space];
+    const CeedInt      rows   = (CeedInt[]){dim, 1, dim == 3 ? 3 : 1}[space];
+    const CeedScalar  *interp = test_random_array((CeedSize)3 * Q * P), *deriv = test_random_array((CeedSize)3 * Q * P),
+                     *weights = test_random_array(Q);
     test_note("dim %d, mode %s", dim, CeedEvalModes[mode]);
 
     CeedBasis basis;
@@ -118,7 +119,7 @@ TEST(dense_bases_apply_their_matrices_in_every_space) {
 }
 
 TEST(the_rows_of_one_component_are_summed_in_a_transpose) {
-  const CeedScalar *grad = random_values(24);
+  const CeedScalar *grad = test_random_array(24);
   CeedBasis         basis;
   CHECK_OK(CeedBasisCreateH1(ceed, CEED_TOPOLOGY_TET, 1, 4, 2, NULL, grad, NULL, NULL, &basis));
   check_apply(ceed, basis, (Truth){CEED_EVAL_GRAD, 3, 2, 4, 1, grad}, 1);

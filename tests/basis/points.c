@@ -33,7 +33,7 @@ static void check_mode(Ceed ceed, Case test, CeedBasis basis, CeedEvalMode mode)
   for (CeedInt e = 0; e < test.num_elem; e++) most = CeedIntMax(most, test.counts[e]);
   const CeedInt slots = test.num_elem * most, size = slots * test.num_comp * (mode == CEED_EVAL_GRAD ? test.dim : 1);
   const CeedInt node_size = CeedIntPow(test.P, test.dim) * test.num_elem * test.num_comp;
-  CeedScalar   *x = random_values((CeedSize)3 * slots), *w = random_values(size), *u = nodal_values(test);
+  CeedScalar   *x = test_random_array((CeedSize)3 * slots), *w = test_random_array(size), *u = nodal_values(test);
   for (CeedInt i = 0; i < size; i++) {
     if (i % most >= test.counts[i % slots / most]) w[i] = x[i % slots] = NAN;
   }

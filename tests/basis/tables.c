@@ -121,7 +121,7 @@ TEST_ONCE(a_tensor_projection_interpolates_at_the_new_nodes) {
 TEST_ONCE(a_cell_projects_to_its_face) {
   const Ceed  ceed  = test_ceed("/cpu/self/ref");
   CeedBasis   face  = lagrange(ceed, 1, 2, 3, CEED_GAUSS), cell, projection;
-  CeedScalar *nodal = random_values(18), traces[27];  // values and two derivatives of three functions at the face's two nodes
+  CeedScalar *nodal = test_random_array(18), traces[27];  // values and two derivatives of three functions at the face's two nodes
   for (CeedSize k = 0; k < 3; k++) CHECK_OK(CeedMatrixMatrixMultiply(ceed, face->tables.interp, nodal + 6 * k, traces + 9 * k, 3, 3, 2));
   CHECK_OK(CeedBasisCreateH1(ceed, CEED_TOPOLOGY_TRIANGLE, 4, 3, 3, traces, traces + 9, NULL, NULL, &cell));
   CHECK_OK(CeedBasisCreateProjection(cell, face, &projection));
@@ -135,7 +135,7 @@ TEST_ONCE(a_cell_projects_to_its_face) {
 
 TEST_ONCE(vector_valued_bases_project_by_all_their_rows) {
   const Ceed  ceed = test_ceed("/cpu/self/ref");
-  CeedScalar *fine = random_values(24), *embedding = random_values(8), coarse[12];
+  CeedScalar *fine = test_random_array(24), *embedding = test_random_array(8), coarse[12];
   CeedBasis   from, to, scalar = lagrange(ceed, 1, 2, 3, CEED_GAUSS), longer = lagrange(ceed, 1, 2, 4, CEED_GAUSS), projection;
   CHECK_OK(CeedMatrixMatrixMultiply(ceed, fine, embedding, coarse, 6, 2, 4));
   CHECK_OK(CeedBasisCreateHcurl(ceed, CEED_TOPOLOGY_QUAD, 1, 2, 3, coarse, NULL, NULL, NULL, &from));

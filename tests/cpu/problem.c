@@ -3,12 +3,6 @@
 
 #include "tests/cpu/qfunctions.h"
 
-static CeedScalar *random_array(size_t count) {
-  CeedScalar *values = test_allocate(count, sizeof *values);
-  for (size_t i = 0; i < count; i++) values[i] = test_random();
-  return values;
-}
-
 static CeedBasis basis_create(Ceed ceed, Problem problem) {
   CeedBasis basis;
   if (problem.dim) {
@@ -16,7 +10,7 @@ static CeedBasis basis_create(Ceed ceed, Problem problem) {
     return basis;
   }
   const size_t      size   = (size_t)3 * problem.P * problem.Q;
-  const CeedScalar *tables = random_array(2 * size);
+  const CeedScalar *tables = test_random_array(2 * size);
   CHECK_OK(
       CeedBasisCreateHcurl(ceed, CEED_TOPOLOGY_TET, problem.num_comp, problem.P, problem.Q, tables, tables + size, tables, tables, &basis));
   return basis;
@@ -79,7 +73,7 @@ static void data_attach(Ceed ceed, CeedOperator op, CeedInt num_elem, CeedInt Q)
   CeedVector          data;
   CHECK_OK(CeedElemRestrictionCreateStrided(ceed, num_elem, Q, 2, length, (CeedInt[3]){1, Q, 2 * Q}, &restriction));
   CHECK_OK(CeedVectorCreate(ceed, length, &data));
-  CHECK_OK(CeedVectorSetArray(data, CEED_MEM_HOST, CEED_COPY_VALUES, random_array(length)));
+  CHECK_OK(CeedVectorSetArray(data, CEED_MEM_HOST, CEED_COPY_VALUES, test_random_array(length)));
   CHECK_OK(CeedOperatorSetField(op, "data", restriction, CEED_BASIS_NONE, data));
   CHECK_OK(CeedVectorDestroy(&data));
   CHECK_OK(CeedElemRestrictionDestroy(&restriction));
@@ -125,7 +119,7 @@ Result operator_result(CeedOperator op, Work work, CeedScalar scale) {
   CeedVector     in, out;
   test_seed(2);
   CHECK_OK(CeedVectorCreate(CeedOperatorReturnCeed(op), in_length, &in));
-  CHECK_OK(CeedVectorSetArray(in, CEED_MEM_HOST, CEED_COPY_VALUES, random_array(in_length)));
+  CHECK_OK(CeedVectorSetArray(in, CEED_MEM_HOST, CEED_COPY_VALUES, test_random_array(in_length)));
   CHECK_OK(CeedVectorScale(in, scale));
   CHECK_OK(CeedVectorCreate(CeedOperatorReturnCeed(op), length, &out));
   CHECK_OK(CeedVectorSetArray(out, CEED_MEM_HOST, CEED_USE_POINTER, result.values));

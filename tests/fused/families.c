@@ -1,187 +1,13 @@
 // Each family of fused device kernels is taken where it should be, and agrees with the plain loops of the reference backend.
-#include "tests/fused/qfunctions.h"
-#include "tests/harness/harness.h"
+#include "tests/fused/cases.h"
 
-enum { NUM_ELEM = 75 };
-
-typedef struct {
-  const char  *gallery;  // NULL for Maxwell, on a curl-oriented restriction
-  CeedInt      dim, num_comp, data_size;
-  CeedInt      P, Q;  // in one direction, unless the basis is dense
-  CeedQuadMode rule;
-  bool         is_dense, is_blocked;
-} Case;
-
-typedef enum { ACTION, ADDED_ACTION, DIAGONAL, POINT_BLOCKS, MATRIX } Result;
-
-static CeedScalar *random_scalars(size_t count) {
-  CeedScalar *values = test_allocate(count, sizeof *values);
-
-  for (size_t i = 0; i < count; i++) values[i] = test_random();
-  return values;
-}
-
-static CeedVector random_vector(Ceed ceed, CeedSize length) {
-  CeedVector vector;
-
-  CHECK_OK(CeedVectorCreate(ceed, length, &vector));
-  CHECK_OK(CeedVectorSetArray(vector, CEED_MEM_HOST, CEED_COPY_VALUES, random_scalars(length)));
-  return vector;
-}
-
-static CeedBasis basis_create(Ceed ceed, const Case *c) {
-  const CeedScalar *values = random_scalars((size_t)3 * c->P * c->Q), *slopes = random_scalars((size_t)3 * c->P * c->Q);
-  CeedBasis         basis;
-
-  if (!c->gallery)
-    CHECK_OK(CeedBasisCreateHcurl(ceed, CEED_TOPOLOGY_TET, 1, c->P, c->Q, values, slopes, NULL, NULL, &basis));
-  else if (c->is_dense)
-    CHECK_OK(CeedBasisCreateH1(ceed, CEED_TOPOLOGY_TET, c->num_comp, c->P, c->Q, values, slopes, NULL, NULL, &basis));
-  else
-    CHECK_OK(CeedBasisCreateTensorH1Lagrange(ceed, c->dim, c->num_comp, c->P, c->Q, c->rule, &basis));
-  return basis;
-}
-
-// A chain of elements that each share a third of their nodes with the next. The last node belongs to none.
-static CeedElemRestriction restriction_create(Ceed ceed, const Case *c, CeedInt size) {
-  const CeedInt       step = size - size / 3, num_nodes = (NUM_ELEM - 1) * step + size + 1, count = NUM_ELEM * size;
-  CeedInt            *offsets = test_allocate(count, sizeof *offsets);
-  CeedInt8           *turns   = test_allocate(count, 3);
-  CeedElemRestriction restriction;
-
-  for (CeedInt i = 0; i < count; i++) offsets[i] = (i / size * step + (i + i / size) % size) * (c->is_blocked ? 1 : c->num_comp);
-  for (CeedInt i = 0; i < 3 * count; i++) turns[i] = (CeedInt8)test_random_int(-2, 2);
-  if (c->gallery) {
-    CHECK_OK(CeedElemRestrictionCreate(ceed, NUM_ELEM, size, c->num_comp, c->is_blocked ? num_nodes : 1, (CeedSize)num_nodes * c->num_comp,
-                                       CEED_MEM_HOST, CEED_COPY_VALUES, offsets, &restriction));
-  } else {
-    CHECK_OK(CeedElemRestrictionCreateCurlOriented(ceed, NUM_ELEM, size, 1, 1, num_nodes, CEED_MEM_HOST, CEED_COPY_VALUES, offsets, turns,
-                                                   &restriction));
-  }
-  return restriction;
-}
-
-// The same numbers on every resource, whatever its backend strides are.
-static void stored_data_set(Ceed ceed, CeedOperator op, CeedInt points, CeedInt size) {
-  const CeedSize      length = (CeedSize)NUM_ELEM * points * size;
-  CeedElemRestriction restriction;
-  CeedVector          data;
-  CeedScalar         *values;
-  CeedInt             layout[3];
-
-  CHECK_OK(CeedElemRestrictionCreateStrided(ceed, NUM_ELEM, points, size, length, CEED_STRIDES_BACKEND, &restriction));
-  CHECK_OK(CeedElemRestrictionGetLLayout(restriction, layout));
-  CHECK_OK(CeedVectorCreate(ceed, length, &data));
-  CHECK_OK(CeedVectorGetArrayWrite(data, CEED_MEM_HOST, &values));
-  for (CeedSize i = 0; i < length; i++)
-    values[i % points * layout[0] + i / points % size * layout[1] + i / points / size * layout[2]] = test_random();
-  CHECK_OK(CeedVectorRestoreArray(data, &values));
-  CHECK_OK(CeedOperatorSetField(op, "qdata", restriction, CEED_BASIS_NONE, data));
-  CHECK_OK(CeedVectorDestroy(&data));
-  CHECK_OK(CeedElemRestrictionDestroy(&restriction));
-}
-
-static CeedQFunction qfunction_create(Ceed ceed, const Case *c) {
-  CeedQFunction qf;
-
-  if (c->gallery) {
-    CHECK_OK(CeedQFunctionCreateInteriorByName(ceed, c->gallery, &qf));
-    return qf;
-  }
-  CHECK_OK(CeedQFunctionCreateInterior(ceed, 1, Maxwell, Maxwell_loc, &qf));
-  CHECK_OK(CeedQFunctionAddInput(qf, "u", 3, CEED_EVAL_INTERP));
-  CHECK_OK(CeedQFunctionAddInput(qf, "qdata", 6, CEED_EVAL_NONE));
-  CHECK_OK(CeedQFunctionAddInput(qf, "du", 3, CEED_EVAL_CURL));
-  CHECK_OK(CeedQFunctionAddOutput(qf, "v", 3, CEED_EVAL_INTERP));
-  CHECK_OK(CeedQFunctionAddOutput(qf, "dv", 3, CEED_EVAL_CURL));
-  return qf;
-}
-
-static CeedOperator operator_create(Ceed ceed, const Case *c) {
-  const bool    has_values = !c->gallery || strstr(c->gallery, "Mass"), has_slopes = !c->gallery || !has_values;
-  CeedBasis     basis = basis_create(ceed, c);
-  CeedQFunction qf    = qfunction_create(ceed, c);
-  CeedOperator  op;
-  CeedInt       nodes, points;
-
-  CHECK_OK(CeedBasisGetNumNodes(basis, &nodes));
-  CHECK_OK(CeedBasisGetNumQuadraturePoints(basis, &points));
-  CeedElemRestriction restriction = restriction_create(ceed, c, nodes);
-
-  CHECK_OK(CeedOperatorCreate(ceed, qf, NULL, NULL, &op));
-  if (has_values) CHECK_OK(CeedOperatorSetField(op, "u", restriction, basis, CEED_VECTOR_ACTIVE));
-  if (has_values) CHECK_OK(CeedOperatorSetField(op, "v", restriction, basis, CEED_VECTOR_ACTIVE));
-  if (has_slopes) CHECK_OK(CeedOperatorSetField(op, "du", restriction, basis, CEED_VECTOR_ACTIVE));
-  if (has_slopes) CHECK_OK(CeedOperatorSetField(op, "dv", restriction, basis, CEED_VECTOR_ACTIVE));
-  stored_data_set(ceed, op, points, c->data_size);
-  CHECK_OK(CeedElemRestrictionDestroy(&restriction));
-  CHECK_OK(CeedBasisDestroy(&basis));
-  CHECK_OK(CeedQFunctionDestroy(&qf));
-  return op;
-}
-
-// The output starts as random numbers, which only an added action may keep. `family` is checked unless it is NULL.
-static CeedScalar *result_compute(Ceed ceed, const Case *c, Result result, const char *family, CeedSize *length) {
-  test_seed(1);
-  CeedOperator               op = operator_create(ceed, c);
-  const SumfactOperatorInfo *info;
-
-  CHECK_OK(CeedOperatorGetActiveVectorLengths(op, length, NULL));
-  CeedVector in = random_vector(ceed, *length);
-
-  if (result == POINT_BLOCKS) *length *= c->num_comp;
-  if (result == MATRIX) CHECK_OK(CeedOperatorLinearAssembleGetNumEntries(op, length));
-  CeedVector  out    = random_vector(ceed, *length);
-  CeedScalar *values = test_allocate(*length, sizeof *values);
-
-  if (result == ACTION) CHECK_OK(CeedOperatorApply(op, in, out, CEED_REQUEST_IMMEDIATE));
-  if (result == ADDED_ACTION) CHECK_OK(CeedOperatorApplyAdd(op, in, out, CEED_REQUEST_IMMEDIATE));
-  if (result == DIAGONAL) CHECK_OK(CeedOperatorLinearAssembleDiagonal(op, out, CEED_REQUEST_IMMEDIATE));
-  if (result == POINT_BLOCKS) CHECK_OK(CeedOperatorLinearAssemblePointBlockDiagonal(op, out, CEED_REQUEST_IMMEDIATE));
-  if (result == MATRIX) CHECK_OK(CeedOperatorLinearAssemble(op, out));
-  if (family) {
-    CHECK_OK(SumfactOperatorGetInfo(op, &info));
-    CHECK(info->route == SUMFACT_ROUTE_FUSED);
-    CHECK_CONTAINS(family, info->kernel);
-  }
-  const CeedScalar *array;
-
-  CHECK_OK(CeedVectorGetArrayRead(out, CEED_MEM_HOST, &array));
-  memcpy(values, array, *length * sizeof *values);
-  CHECK_OK(CeedVectorRestoreArrayRead(out, &array));
-  CHECK_OK(CeedVectorDestroy(&in));
-  CHECK_OK(CeedVectorDestroy(&out));
-  CHECK_OK(CeedOperatorDestroy(&op));
-  return values;
-}
-
-static bool resource_fuses_on_device(void) { return !strstr(test_resource(), "/cpu/self") && !strstr(test_resource(), "/ref"); }
-
-static void result_check(Ceed ceed, const Case *c, Result result, const char *family) {
-  CeedSize   length;
-  CeedScalar largest = 0;
-
-  test_note("result %d", result);
-  const CeedScalar *values = result_compute(ceed, c, result, resource_fuses_on_device() ? family : NULL, &length);
-  const CeedScalar *truth  = result_compute(test_ceed("/cpu/self/ref"), c, result, NULL, &length);
-
-  for (CeedSize i = 0; i < length; i++) largest = fmax(largest, fabs(truth[i]));
-  for (CeedSize i = 0; i < length; i++) CHECK_NEAR(values[i] / largest, truth[i] / largest, TEST_TOLERANCE);
-}
-
-// `family` lists the kernels that may serve, since a device with a matrix unit has one more.
-static void action_check(Ceed ceed, const Case *c, const char *family) {
-  result_check(ceed, c, ACTION, family);
-  result_check(ceed, c, ADDED_ACTION, family);
-}
-
-static const Case linear_hexahedra    = {"Vector3MassApply", 3, 3, 1, 2, 3, CEED_GAUSS, false, false};
-static const Case quadratic_hexahedra = {"Vector3Poisson3DApply", 3, 3, 6, 3, 4, CEED_GAUSS, false, false};
-static const Case spectral_hexahedra  = {"Poisson3DApply", 3, 1, 6, 6, 6, CEED_GAUSS_LOBATTO, false, false};
-static const Case quadrilaterals      = {"Vector3Poisson2DApply", 2, 3, 3, 5, 6, CEED_GAUSS, false, true};
-static const Case linear_edges        = {NULL, 3, 1, 6, 6, 4, CEED_GAUSS, true, false};
-static const Case cubic_edges         = {NULL, 3, 1, 6, 45, 23, CEED_GAUSS, true, false};
-static const Case tetrahedra          = {"Vector3Poisson3DApply", 3, 3, 6, 20, 14, CEED_GAUSS, true, false};
+static const Case linear_hexahedra    = {"Vector3MassApply", 3, 3, 1, 2, 3, CEED_GAUSS, .is_blocked = false};
+static const Case quadratic_hexahedra = {"Vector3Poisson3DApply", 3, 3, 6, 3, 4, CEED_GAUSS, .is_blocked = false};
+static const Case spectral_hexahedra  = {"Poisson3DApply", 3, 1, 6, 6, 6, CEED_GAUSS_LOBATTO, .is_blocked = false};
+static const Case quadrilaterals      = {"Vector3Poisson2DApply", 2, 3, 3, 5, 6, CEED_GAUSS, .is_blocked = true};
+static const Case linear_edges        = {NULL, 3, 1, 6, 6, 4, CEED_GAUSS, .is_dense = true};
+static const Case cubic_edges         = {NULL, 3, 1, 6, 45, 23, CEED_GAUSS, .is_dense = true};
+static const Case tetrahedra          = {"Vector3Poisson3DApply", 3, 3, 6, 20, 14, CEED_GAUSS, .is_dense = true};
 
 TEST(linear_hexahedra_take_lines) { action_check(ceed, &linear_hexahedra, "lines"); }
 TEST(quadratic_hexahedra_take_lines) { action_check(ceed, &quadratic_hexahedra, "lines"); }
@@ -191,13 +17,24 @@ TEST(linear_edge_elements_take_a_thread_each) { action_check(ceed, &linear_edges
 TEST(cubic_edge_elements_take_dense_products) { action_check(ceed, &cubic_edges, "tiles points"); }
 TEST(tetrahedra_with_components_take_dense_products) { action_check(ceed, &tetrahedra, "tiles points"); }
 
+// With fewer elements than a block has, the order of the first block is not a whole one.
+TEST(scalar_values_take_their_nodes_in_sorted_order) {
+  for (CeedInt num_elem = 2; num_elem < 100; num_elem += 75)
+    action_check(ceed, &(Case){"MassApply", 3, 1, 1, 4, 5, CEED_GAUSS, .num_elem = num_elem}, "lines");
+}
+
+// With eight points in a direction, the lines of a contraction are dealt to the threads by a table.
+TEST(lines_that_share_banks_are_dealt_out) {
+  action_check(ceed, &(Case){"Vector3Poisson3DApply", 3, 3, 6, 7, 8, CEED_GAUSS, .num_elem = 5}, "points");
+}
+
 TEST(long_lines_of_many_values_take_points) {
-  action_check(ceed, &(Case){"Vector3Poisson2DApply", 2, 3, 3, 15, 17, CEED_GAUSS, false, false}, "points");
+  action_check(ceed, &(Case){"Vector3Poisson2DApply", 2, 3, 3, 15, 17, CEED_GAUSS, .is_blocked = false}, "points");
 }
 
 // Its points take 96 KB, which is more than most GPUs give a block, and 11 planes do not divide into equal slabs.
 TEST(hexahedra_larger_than_shared_memory_stay_fused) {
-  const Case large = {"Vector3Poisson3DApply", 3, 3, 6, 3, 11, CEED_GAUSS, false, false};
+  const Case large = {"Vector3Poisson3DApply", 3, 3, 6, 3, 11, CEED_GAUSS, .is_blocked = false};
 
   action_check(ceed, &large, "points");
 }

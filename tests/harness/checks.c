@@ -143,6 +143,12 @@ static uint64_t random_bits(void) {
 
 CeedScalar test_random(void) { return (CeedScalar)(ldexp((double)(random_bits() >> 11), -52) - 1); }
 
+CeedScalar *test_random_array(size_t count) {
+  CeedScalar *values = test_allocate(count, sizeof *values);
+  for (size_t i = 0; i < count; i++) values[i] = test_random();
+  return values;
+}
+
 CeedInt test_random_int(CeedInt low, CeedInt high) {
   return (CeedInt)(low + (int64_t)(random_bits() % (uint64_t)((int64_t)high - low + 1)));
 }

@@ -57,9 +57,10 @@ const char *test_folder(void);
 const char *test_build_folder(void);
 
 // Each test starts from the same seed. Reals are uniform in [-1, 1), and integers in [low, high].
-void       test_seed(uint64_t seed);
-CeedScalar test_random(void);
-CeedInt    test_random_int(CeedInt low, CeedInt high);
+void        test_seed(uint64_t seed);
+CeedScalar  test_random(void);
+CeedScalar *test_random_array(size_t count);  // freed after the test
+CeedInt     test_random_int(CeedInt low, CeedInt high);
 
 // What the macros expand to.
 #define TEST_REGISTER(name, each, once) \

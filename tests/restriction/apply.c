@@ -75,7 +75,7 @@ static void check_apply(Ceed ceed, Mesh m, Copy copy, CeedElemRestriction rstr, 
   CeedInt       layout[3] = {1, m.P, 0};
   if (block < 0) CHECK_OK(CeedElemRestrictionGetELayout(rstr, layout));
 
-  CeedScalar *u = random_values(m.l_size), *w = random_values(e_size);
+  CeedScalar *u = test_random_array(m.l_size), *w = test_random_array(e_size);
   CeedVector  l = vector_from(ceed, m.l_size, u), gathered = vector_from(ceed, e_size, NULL), e = vector_from(ceed, e_size, w);
   CeedScalar *sum = vector_values(l);
   CHECK_OK(block < 0 ? CeedElemRestrictionApply(rstr, CEED_NOTRANSPOSE, l, gathered, CEED_REQUEST_IMMEDIATE)

@@ -21,7 +21,7 @@ static CeedElemRestriction points_create(Ceed ceed, CeedInt num_elem, const Ceed
 static void check_points(Ceed ceed, CeedInt num_elem, const CeedInt *counts) {
   CeedInt             total, layout[3];
   CeedElemRestriction rstr = points_create(ceed, num_elem, counts, &total);
-  CeedScalar         *u    = random_values((CeedSize)total * NUM_COMP);
+  CeedScalar         *u    = test_random_array((CeedSize)total * NUM_COMP);
   CeedVector          l    = vector_from(ceed, (CeedSize)total * NUM_COMP, u), all, sum;
   CHECK_OK(CeedElemRestrictionCreateVector(rstr, &sum, &all));
   CHECK_OK(CeedElemRestrictionGetELayout(rstr, layout));

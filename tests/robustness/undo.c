@@ -2,17 +2,17 @@
 #include "tests/operator/scaled.h"
 
 // A mass operator that works, and after it one whose QFunction returns `data->fails`.
-static CeedOperator failing_composite(const Box *box, ScaledContext *data) {
+static CeedOperator failing_composite(Ceed ceed, Box *box, ScaledContext *data) {
   if (resource_is_device()) SKIP("a device ignores what a QFunction returns");
+  *box  = box_of(ceed, 1, 3, 2);
   *data = (ScaledContext){.factor = 2, .fails = 1};
-  return new_composite(box->ceed, box_mass(box),
-                       box_operator(box, new_scaled_mass(box->ceed, data), CEED_VECTOR_ACTIVE, NULL, CEED_VECTOR_ACTIVE));
+  return new_composite(ceed, box_mass(box), box_operator(box, new_scaled_mass(ceed, data), CEED_VECTOR_ACTIVE, NULL, CEED_VECTOR_ACTIVE));
 }
 
 BOX_TEST(a_qfunction_that_fails_in_place_leaves_the_input) {
-  const Box         box    = box_of(ceed, 1, 3, 2);
+  Box               box;
   ScaledContext    *data   = test_allocate(1, sizeof *data);
-  CeedOperator      op     = failing_composite(&box, data);
+  CeedOperator      op     = failing_composite(ceed, &box, data);
   CeedVector        x      = new_random(ceed, box.length);
   const CeedScalar *before = values_of(x);
 
@@ -21,9 +21,9 @@ BOX_TEST(a_qfunction_that_fails_in_place_leaves_the_input) {
 }
 
 BOX_TEST(an_operator_that_has_not_worked_yet_fails_without_a_change) {
-  const Box         box  = box_of(ceed, 1, 3, 2);
+  Box               box;
   ScaledContext    *data = test_allocate(1, sizeof *data);
-  CeedOperator      op   = failing_composite(&box, data);
+  CeedOperator      op   = failing_composite(ceed, &box, data);
   CeedVector        ones = new_constant(ceed, box.length, 1), y = new_random(ceed, box.length);
   const CeedScalar *before = values_of(y), start = sum(y);
 

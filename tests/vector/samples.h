@@ -1,13 +1,7 @@
-// Random arrays, and copies of a vector's values, which last until the test ends.
+// Copies of a vector's values, which last until the test ends.
 #pragma once
 
 #include "tests/vector/vectors.h"
-
-static inline CeedScalar *random_values(CeedSize count) {
-  CeedScalar *values = test_allocate((size_t)count + 1, sizeof *values);
-  for (CeedSize i = 0; i < count; i++) values[i] = test_random();
-  return values;
-}
 
 static inline CeedScalar *vector_values(CeedVector vec) {
   const CeedScalar *values;

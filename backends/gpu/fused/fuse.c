@@ -9,6 +9,8 @@
 enum { MAX_SPILLED_BYTES = 96 };
 // One that has every register and still spills no more than this is faster than the next schedule.
 enum { TOLERATED_SPILLED_BYTES = 640 };
+// The buffers of an ordered sum take at most this, and a 16th of the device's memory. The elements then go in several windows.
+enum { MAX_BUFFER_BYTES = 192 << 20 };
 
 // A design, and the kernel built from it.
 typedef struct {
@@ -33,6 +35,9 @@ static Request request_create(const Plan *plan, Task task) {
     request.strided[i] = (StridedTraits){.has_unit_node_stride = restriction->strides.node == 1,
                                          .has_unit_elem_stride = restriction->strides.elem == 1 && restriction->elem_size > 1,
                                          .is_injective         = restriction_strided_span(restriction) > 0};
+  }
+  for (int i = 0; i < plan->shape.out.num_groups; i++) {
+    request.may_clear_ahead |= restriction_outgrows_cache(plan->restrictions[plan->shape.out.groups[i].restriction], request.capabilities);
   }
   return request;
 }
@@ -96,7 +101,25 @@ static MapKind flow_map_kind(const RouteFlow *flow) {
   return flow->is_output ? MAP_MARKED : MAP_READ;
 }
 
-static int flow_prepare(const Plan *plan, const Design *design, const Flow *flow, RouteFlow *ready) {
+// The blocks whose shared nodes fit the buffers, even if all are shared.
+static size_t window_blocks(const Design *design, size_t num_blocks) {
+  const uint64_t share = design->request->capabilities->global_bytes / 16, room = share < MAX_BUFFER_BYTES ? share : MAX_BUFFER_BYTES;
+  size_t         bytes = 0;
+
+  for (const Flow *flow = design->flows; flow < design->flows + design->num_flows; flow++) {
+    if (flow->port == PORT_BUFFERED) bytes += sizeof(CeedScalar) * design->schedule.slots * flow->elem_size * flow->num_comp;
+  }
+  return bytes * num_blocks <= room ? num_blocks : bytes < room ? room / bytes : 1;
+}
+
+static int clearers_prepare(const Plan *plan, const Design *design, GpuRoute *route) {
+  route->clearers = clearers_place(route->flows[design->num_flows - 1].map, design->request->capabilities,
+                                   (CeedSize)route->launch.num_blocks, design->schedule.slots, plan->bytes_per_apply);
+  return route->clearers.count ? memory_allocate(plan->ceed, CEED_MEM_DEVICE, clearers_flag_bytes(&route->clearers), &route->flags)
+                               : CEED_ERROR_SUCCESS;
+}
+
+static int flow_prepare(const Plan *plan, const Design *design, const Flow *flow, CeedInt window, RouteFlow *ready) {
   const CeedElemRestriction restriction = plan->restrictions[flow->restriction];
   const bool                is_block    = flow->is_output && design->request->task == TASK_POINT_BLOCKS;
 
@@ -116,8 +139,8 @@ static int flow_prepare(const Plan *plan, const Design *design, const Flow *flow
     CeedCall(restriction_arrays(restriction, CEED_MEM_DEVICE, &arrays));
     ready->orients = arrays.orients;
   }
-  if (flow->port != PORT_OFFSETS && flow->port != PORT_BUFFERED) return CEED_ERROR_SUCCESS;
-  CeedCall(node_map_get(restriction, flow_map_kind(ready), &flow->order, &ready->map));
+  if (!flow_has_map(flow)) return CEED_ERROR_SUCCESS;
+  CeedCall(node_map_get(restriction, &(MapKey){flow_map_kind(ready), flow->order, flow->port == PORT_BUFFERED ? window : 0}, &ready->map));
   if (!ready->map->num_places) return CEED_ERROR_SUCCESS;
   return memory_allocate(plan->ceed, CEED_MEM_DEVICE, sizeof(CeedScalar) * ready->map->num_places * flow->num_comp, &ready->buffer);
 }
@@ -134,15 +157,19 @@ static int route_fill(const Plan *plan, Candidate *candidate, GpuRoute *route, c
   route->launch        = (Launch){.num_blocks    = (num_slots + slots - 1) / slots,
                                   .block_threads = design->schedule.threads,
                                   .shared_bytes  = sizeof(CeedScalar) * CeedIntMax(1, design->shared_size)};
+  route->window_blocks = window_blocks(design, route->launch.num_blocks);
   route->num_flows     = design->num_flows;
   route->num_arguments = candidate->generated.num_arguments;
   memcpy(route->arguments, candidate->generated.arguments, sizeof route->arguments);
   if (route->launch.num_blocks > INT32_MAX) *refusal = "a launch takes at most 2^31 blocks";
+  const CeedInt window = route->window_blocks < route->launch.num_blocks ? (CeedInt)(route->window_blocks * slots) : plan->num_elem;
+
   // Outputs first, since an input can read an output's map.
   for (int i = design->num_flows - 1; i >= 0 && !*refusal; i--) {
-    CeedCall(flow_prepare(plan, design, &design->flows[i], &route->flows[i]));
+    CeedCall(flow_prepare(plan, design, &design->flows[i], window, &route->flows[i]));
     if (route->flows[i].map) *refusal = route->flows[i].map->refusal;
   }
+  if (design->clears_ahead && !*refusal) CeedCall(clearers_prepare(plan, design, route));
   if (design->request->is_ordered) CeedCall(gpu_kernel_find(plan->ceed, route->module, "sf_sum", &route->sum_kernel, NULL));
   if (!design->constants.length) return CEED_ERROR_SUCCESS;
   CeedCall(memory_allocate(plan->ceed, CEED_MEM_DEVICE, design->constants.length, &route->constants));
@@ -193,6 +220,7 @@ void gpu_unfuse(void *data, const Plan *plan) {
 
   for (int i = 0; i < route->num_flows; i++) memory_release(plan->ceed, CEED_MEM_DEVICE, route->flows[i].buffer);
   memory_release(plan->ceed, CEED_MEM_DEVICE, route->constants);
+  memory_release(plan->ceed, CEED_MEM_DEVICE, route->flags);
   gpu_module_release(plan->ceed, route->module);
   free(route);
 }

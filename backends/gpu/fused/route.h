@@ -1,8 +1,8 @@
 // A fused kernel that is ready to launch: what fuse.c builds and run.c walks.
 #pragma once
 
+#include "backends/gpu/fused/clearers.h"
 #include "backends/gpu/fused/generate/generate.h"
-#include "backends/gpu/fused/node_map.h"
 #include "backends/gpu/gpu.h"
 
 // What a launch needs of a flow.
@@ -22,7 +22,10 @@ typedef struct {
   Task           task;
   GpuModule     *module;
   RuntimeKernel *kernel, *sum_kernel;
-  Launch         launch;  // without its arguments
+  Launch         launch;         // without its arguments
+  size_t         window_blocks;  // of the grid, that one launch takes
+  Clearers       clearers;
+  uint32_t      *flags;  // of the clearers
   CeedScalar    *constants;
   int            num_arguments, num_flows;
   Argument       arguments[MAX_ARGUMENTS];

@@ -1,6 +1,14 @@
 // Runs a fused route: clears what the kernel will add to, launches it, and adds up its buffers.
 #include "backends/gpu/fused/route.h"
 
+// What differs from one call to the next.
+typedef struct {
+  const Bindings *bindings;
+  const Clearers *clearers;
+  int             overwrites[PLAN_MAX];  // by flow
+  int             first_block;
+} Pass;
+
 static int clear_run(Ceed ceed, const Target *target, CeedSize first, CeedSize end) {
   return end > first ? gpu_zero(ceed, target->values + first, (end - first) * sizeof(CeedScalar)) : CEED_ERROR_SUCCESS;
 }
@@ -15,7 +23,8 @@ static int flow_clear(Ceed ceed, const GpuRoute *route, const RouteFlow *flow, c
     if ((CeedSize)restriction->num_elem * restriction->elem_size * restriction->num_comp == target->length) return CEED_ERROR_SUCCESS;
   } else if (flow->map && flow->is_sole && route->task != TASK_POINT_BLOCKS) {
     *overwrite = true;
-    for (const Run *run = flow->map->clears; run < flow->map->clears + flow->map->num_clears; run++) {
+    CeedCall(gpu_zero(ceed, route->flags, clearers_flag_bytes(&route->clearers)));
+    for (const Run *run = flow->map->clears; run < flow->map->clears + flow->map->num_clears && !route->clearers.count; run++) {
       CeedCall(clear_run(ceed, target, run->first, run->first + run->count));
     }
     return clear_run(ceed, target, restriction->l_size, target->length);
@@ -23,14 +32,23 @@ static int flow_clear(Ceed ceed, const GpuRoute *route, const RouteFlow *flow, c
   return clear_run(ceed, target, 0, target->length);
 }
 
-static KernelArgument argument_bind(const GpuRoute *route, const Plan *plan, const Bindings *bindings, const int *overwrites,
-                                    Argument argument) {
-  const RouteFlow *flow = &route->flows[argument.index];
+static KernelArgument argument_bind(const GpuRoute *route, const Plan *plan, const Pass *pass, Argument argument) {
+  const RouteFlow *flow = &route->flows[argument.index], *last = &route->flows[route->num_flows - 1];
+  const Bindings  *bindings = pass->bindings;
 
   switch (argument.kind) {
     case ARGUMENT_NUM_ELEM: return GPU_VALUE(plan->num_elem);
     case ARGUMENT_CONTEXT: return GPU_POINTER(bindings->context);
     case ARGUMENT_CONSTANTS: return GPU_POINTER(route->constants);
+    case ARGUMENT_FIRST_BLOCK: return GPU_VALUE(pass->first_block);
+    case ARGUMENT_PAGES: return GPU_POINTER(last->map->pages);
+    case ARGUMENT_NUM_PAGES: return GPU_VALUE(last->map->num_pages);
+    case ARGUMENT_LENGTH: return GPU_VALUE(last->restriction->l_size);
+    case ARGUMENT_FLAGS: return GPU_POINTER(route->flags);
+    case ARGUMENT_SHARE: return GPU_VALUE(pass->clearers->share);
+    case ARGUMENT_FRONT: return GPU_VALUE(pass->clearers->front);
+    case ARGUMENT_SHIFT: return GPU_VALUE(pass->clearers->shift);
+    case ARGUMENT_FIRST_NEEDED: return GPU_VALUE(pass->clearers->first_needed);
     case ARGUMENT_INPUT: return GPU_POINTER(bindings->in[argument.index]);
     case ARGUMENT_OUTPUT: return GPU_POINTER(bindings->out[argument.index].values);
     case ARGUMENT_MAP: return GPU_POINTER(flow->map->entries);
@@ -42,16 +60,15 @@ static KernelArgument argument_bind(const GpuRoute *route, const Plan *plan, con
     case ARGUMENT_SCALE: return GPU_VALUE(flow->scale);
     case ARGUMENT_OVERWRITE: break;
   }
-  return GPU_VALUE(overwrites[argument.index]);
+  return GPU_VALUE(pass->overwrites[argument.index]);
 }
 
-static int flow_sum(Ceed ceed, const GpuRoute *route, const RouteFlow *flow, const Target *target, int overwrite) {
-  const NodeMap       *map     = flow->map;
+static int flow_sum(Ceed ceed, const GpuRoute *route, const RouteFlow *flow, const MapSum *sum, const Target *target, int overwrite) {
   const int            threads = sum_threads(gpu_capabilities(ceed)), nodes_per_block = CeedIntMax(1, threads / flow->num_comp);
-  const KernelArgument arguments[] = {GPU_VALUE(map->num_shared), GPU_VALUE(flow->num_comp), GPU_VALUE(flow->comp_stride),
-                                      GPU_VALUE(flow->scale),     GPU_VALUE(overwrite),      GPU_POINTER(map->shared_offsets),
-                                      GPU_POINTER(map->starts),   GPU_POINTER(flow->buffer), GPU_POINTER(target->values)};
-  const Launch         launch      = {.num_blocks    = ((size_t)map->num_shared + nodes_per_block - 1) / nodes_per_block,
+  const KernelArgument arguments[] = {GPU_VALUE(sum->num_nodes), GPU_VALUE(flow->num_comp), GPU_VALUE(flow->comp_stride),
+                                      GPU_VALUE(flow->scale),    GPU_VALUE(overwrite),      GPU_POINTER(sum->offsets),
+                                      GPU_POINTER(sum->starts),  GPU_POINTER(flow->buffer), GPU_POINTER(target->values)};
+  const Launch         launch      = {.num_blocks    = ((size_t)sum->num_nodes + nodes_per_block - 1) / nodes_per_block,
                                       .block_threads = threads,
                                       .arguments     = arguments,
                                       .num_arguments = sizeof arguments / sizeof *arguments};
@@ -59,28 +76,40 @@ static int flow_sum(Ceed ceed, const GpuRoute *route, const RouteFlow *flow, con
   return gpu_launch(ceed, route->sum_kernel, &launch);
 }
 
-int gpu_run(void *data, const Plan *plan, const Bindings *bindings) {
-  const GpuRoute *route                      = data;
-  bool            is_cleared[CEED_FIELD_MAX] = {false};
-  int             overwrites[PLAN_MAX]       = {0};
-  KernelArgument  arguments[MAX_ARGUMENTS];
-  Launch          launch = route->launch;
+static int window_run(const GpuRoute *route, const Plan *plan, Pass *pass, size_t window) {
+  const size_t   first = window * route->window_blocks, left = route->launch.num_blocks - first;
+  KernelArgument arguments[MAX_ARGUMENTS];
+  Launch         launch = route->launch;
 
-  for (int i = 0; i < route->num_flows; i++) {
-    const RouteFlow *flow = &route->flows[i];
-
-    if (!flow->is_output || !bindings->out[flow->vector].overwrite || is_cleared[flow->vector]) continue;
-    CeedCall(flow_clear(plan->ceed, route, flow, &bindings->out[flow->vector], &overwrites[i]));
-    is_cleared[flow->vector] = true;
-  }
-  for (int i = 0; i < route->num_arguments; i++) arguments[i] = argument_bind(route, plan, bindings, overwrites, route->arguments[i]);
+  pass->first_block = (int)first;
+  for (int i = 0; i < route->num_arguments; i++) arguments[i] = argument_bind(route, plan, pass, route->arguments[i]);
+  launch.num_blocks    = (left < route->window_blocks ? left : route->window_blocks) + pass->clearers->count;
   launch.arguments     = arguments;
   launch.num_arguments = route->num_arguments;
   CeedCall(gpu_launch(plan->ceed, route->kernel, &launch));
   for (int i = 0; i < route->num_flows; i++) {
     const RouteFlow *flow = &route->flows[i];
 
-    if (flow->buffer) CeedCall(flow_sum(plan->ceed, route, flow, &bindings->out[flow->vector], overwrites[i]));
+    if (!flow->buffer) continue;
+    CeedCall(flow_sum(plan->ceed, route, flow, &flow->map->sums[window], &pass->bindings->out[flow->vector], pass->overwrites[i]));
   }
+  return CEED_ERROR_SUCCESS;
+}
+
+int gpu_run(void *data, const Plan *plan, const Bindings *bindings) {
+  const GpuRoute *route                      = data;
+  bool            is_cleared[CEED_FIELD_MAX] = {false};
+  Pass            pass                       = {.bindings = bindings, .clearers = &no_clearers};
+
+  for (int i = 0; i < route->num_flows; i++) {
+    const RouteFlow *flow = &route->flows[i];
+
+    if (!flow->is_output || !bindings->out[flow->vector].overwrite || is_cleared[flow->vector]) continue;
+    CeedCall(flow_clear(plan->ceed, route, flow, &bindings->out[flow->vector], &pass.overwrites[i]));
+    is_cleared[flow->vector] = true;
+    if (route->clearers.count) pass.clearers = &route->clearers;
+  }
+  for (size_t window = 0; window * route->window_blocks < route->launch.num_blocks; window++)
+    CeedCall(window_run(route, plan, &pass, window));
   return CEED_ERROR_SUCCESS;
 }

@@ -21,10 +21,12 @@ typedef struct {
   size_t   unit_shared_bytes;  // of all the blocks on a compute unit
   int      unit_registers;     // 32-bit registers of a compute unit; 0 if unknown
   uint64_t global_bytes;
+  size_t   cache_bytes;  // of the cache that all compute units share; 0 if unknown
   bool     has_fp64;
   bool     has_atomic_add;  // sf_atomic_add compiles, natively or by compare-exchange
   bool     has_native_atomic_add;
-  bool     has_matrix_unit;  // sf_matrix_multiply_add: FP64 tensor cores
+  bool     has_matrix_unit;         // sf_matrix_multiply_add: FP64 tensor cores
+  bool     starts_blocks_in_order;  // so a block may wait for an earlier one, through sf_flags_read and sf_flags_raise
 } Capabilities;
 
 typedef struct RuntimeDevice RuntimeDevice;  // a device with its context; opened once and shared by all Ceeds on it

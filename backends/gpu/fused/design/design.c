@@ -131,11 +131,15 @@ static void flow_choose_directions(const Schedule *schedule, Flow *flow) {
     flow->directions[1] = 0;
     flow->directions[2] = 3 - schedule->first_direction;
   }
-  flow->num_levels    = schedule->middle == MIDDLE_POINTS ? flow->dim : flow->dim - 1;
-  flow->gathers_lines = schedule->gathers_lines && flow->dim > 1 && !orientation_mixes_nodes(flow->orientation);
-  flow->order         = (MapOrder){1, flow->elem_size, 0, schedule->is_gather_slot_fastest};
+  flow->num_levels = schedule->middle == MIDDLE_POINTS ? flow->dim : flow->dim - 1;
+  if (schedule->sorts_transfers && flow_has_map(flow) && !orientation_mixes_nodes(flow->orientation)) {
+    flow->order = (MapOrder){.dim = 1, .nodes_1d = flow->elem_size, .sorted_slots = schedule->slots};
+    return;
+  }
+  flow->gathers_lines         = schedule->gathers_lines && flow->dim > 1 && !orientation_mixes_nodes(flow->orientation);
+  flow->order.is_elem_fastest = schedule->is_gather_slot_fastest;
   if (flow->gathers_lines && flow->directions[0] != flow->dim - 1 && !schedule->is_gather_slot_fastest) {
-    flow->order = (MapOrder){flow->dim, flow->nodes, flow->directions[0], false};
+    flow->order = (MapOrder){.dim = flow->dim, .nodes_1d = flow->nodes, .slowest_direction = flow->directions[0]};
   }
 }
 
@@ -162,7 +166,7 @@ static bool flow_create(Design *design, bool is_output, int group_index) {
                  .dim            = 1,
                  .nodes          = restriction->elem_size,
                  .points         = request->shape->num_points,
-                 .order          = {1, restriction->elem_size, 0, schedule->is_slot_fastest}};
+                 .order          = {.dim = 1, .nodes_1d = restriction->elem_size, .is_elem_fastest = schedule->is_slot_fastest}};
   flow_list_rows(design, flow, basis);
   if (flow->port == PORT_UNIT_VECTOR || flow->port == PORT_MATRIX_COLUMN) flow->is_interleaved = false;
   if (flow->port == PORT_UNIT_VECTOR) design->columns = flow->elem_size * flow->num_comp;
@@ -195,6 +199,16 @@ static bool flow_is_finite(const Flow *flow) {
   return true;
 }
 
+// The wait for the clearers takes a subgroup, and stands before the barrier of the one scatter. With two nodes a side, the
+// blocks are so many and the output so small that the flags cost more than they save.
+static bool design_can_clear_ahead(const Design *design) {
+  const Flow *last = &design->flows[design->num_flows - 1];
+
+  if (!design->request->may_clear_ahead || design->request->task == TASK_POINT_BLOCKS || design->schedule.threads < 32) return false;
+  return design->num_flows > 1 && !last[-1].is_output && last->is_output && last->port == PORT_OFFSETS && last->kind == FLOW_TENSOR &&
+         last->nodes > 2;
+}
+
 static bool decline(char reason[REASON_SIZE], const char *text) {
   snprintf(reason, REASON_SIZE, "%s", text);
   return false;
@@ -220,7 +234,10 @@ bool design_create(const Request *request, const Schedule *schedule, Design *des
       return decline(reason, "a strided output overlaps itself or shares its vector, and its sum must have a fixed order");
     }
   }
+  design->clears_ahead = design_can_clear_ahead(design);
   design_lay_out(design);
+  design->has_failed = design->constants.has_failed;
+  if (design->has_failed) return false;
   if (design->shared_size * sizeof(CeedScalar) <= request->capabilities->max_shared_bytes) return true;
   snprintf(reason, REASON_SIZE, "a block of %d elements needs %zu bytes of shared memory, and the device has %zu", schedule->slots,
            design->shared_size * sizeof(CeedScalar), request->capabilities->max_shared_bytes);

@@ -20,6 +20,7 @@ typedef struct {
   Task                task;
   const Capabilities *capabilities;
   bool                is_ordered;         // sums have a fixed order, and use no atomic
+  bool                may_clear_ahead;    // an output outgrows the cache, on a device where the kernel can clear it
   StridedTraits       strided[PLAN_MAX];  // by restriction
 } Request;
 
@@ -44,11 +45,13 @@ typedef struct {
   bool    is_slot_fastest;         // neighbouring threads take neighbouring slots, not neighbouring lines
   bool    is_gather_slot_fastest;  // the same while gathering and scattering
   bool    gathers_lines;           // the first contraction reads the L-vector itself
+  bool    sorts_transfers;         // or else: the gather and the scatter take the nodes of a block in the order of the L-vector
   Preload preload;
-  bool    prefetches;     // stored data is fetched into the cache before all else
-  bool    streams;        // stored data is read so that it leaves the cache first
-  bool    pools_factors;  // table entries are read from constant memory, not built from literals
-  bool    is_compact;     // loops over passes are never unrolled, and the QFunction is not inlined
+  bool    prefetches;       // stored data is fetched into the cache before all else
+  bool    prefetches_maps;  // and the node maps of a later block
+  bool    streams;          // stored data is read so that it leaves the cache first
+  bool    pools_factors;    // table entries are read from constant memory, not built from literals
+  bool    is_compact;       // loops over passes are never unrolled, and the QFunction is not inlined
   // If not 0, a hexahedron too large for shared memory goes through the whole kernel in slabs of this many planes of points.
   int slab_planes;
 } Schedule;
@@ -78,6 +81,8 @@ typedef struct {
   int  dim, nodes_1d;
   int  slowest_direction;  // the others keep their order; dim - 1 is the restriction's own
   bool is_elem_fastest;
+  // If not 0, the map has blocks of this many elements. Its first lists the order that all take their nodes in.
+  int sorted_slots;
 } MapOrder;
 
 // Value (array a, component c, slot s, index i) is at base + a * array + c * comp + s * slot + sum of i[d] * direction[d].
@@ -118,6 +123,7 @@ typedef struct {
 
   MapOrder     order;
   SharedLayout layout;
+  size_t       deals[3];          // by level: 0, or 1 plus the place among the constants of a table of the contraction's lines
   int          slab_planes;       // as in the schedule
   int          first_slab_table;  // the first contraction of a slab has tables of its own, from this one on, which are never split
 } Flow;
@@ -129,10 +135,11 @@ typedef struct {
   Flow           flows[PLAN_MAX];          // inputs first
   int            columns;                  // slots that an element takes: more than 1 for a matrix
   int            shared_size;              // in scalars
-  Text           constants;                // scalars in global memory: weights, and tables too large to be literals
+  Text           constants;                // scalars in global memory: weights, tables too large to be literals, and Flow.deals
   size_t         weights[CEED_FIELD_MAX];  // where the weights of an input field start among them
   bool           has_failed;               // memory ran out
   int            num_slabs;
+  bool           clears_ahead;  // some blocks may clear the last flow's vector, as in clearers.h
 } Design;
 
 // Designs the kernel for a schedule. Returns false if memory ran out, or with a `reason` if there is none. Release it either way.
@@ -149,6 +156,7 @@ int flow_pair_row(const Flow *flow, int basis_row, int other_basis_row);
 int basis_first_row(const BasisTables *basis, CeedEvalMode mode);
 
 static inline bool flow_has_basis(const Flow *flow) { return flow->kind == FLOW_TENSOR || flow->kind == FLOW_DENSE; }
+static inline bool flow_has_map(const Flow *flow) { return flow->port == PORT_OFFSETS || flow->port == PORT_BUFFERED; }
 static inline bool flow_leads(const Flow *flow, int level, int row) { return flow->leaders[level][row] == row; }
 static inline int  flow_table(const Flow *flow, int level, int row) { return flow->factors[row][flow->directions[level]]; }
 static inline int  ceil_div(int a, int b) { return (a + b - 1) / b; }
@@ -173,7 +181,7 @@ static inline bool orientation_mixes_nodes(Orientation orientation) {
 
 static inline bool map_order_equal(const MapOrder *a, const MapOrder *b) {
   return a->dim == b->dim && a->nodes_1d == b->nodes_1d && a->slowest_direction == b->slowest_direction &&
-         a->is_elem_fastest == b->is_elem_fastest;
+         a->is_elem_fastest == b->is_elem_fastest && a->sorted_slots == b->sorted_slots;
 }
 
 // Parts of design_create. Those that return false have run out of memory.

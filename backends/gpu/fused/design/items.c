@@ -23,7 +23,9 @@ Items items_of_gather(const Design *design, const Flow *flow) {
   Items items = {.total = 1};
 
   if (flow->is_interleaved) items_add(&items, INDEX_COMP, flow->num_comp);
-  items_add_cube(&items, design, flow, 0, flow->gathers_lines ? flow->directions[0] : -1, design->schedule.is_gather_slot_fastest);
+  items_add_cube(&items, design, flow, 0, flow->gathers_lines ? flow->directions[0] : -1,
+                 design->schedule.is_gather_slot_fastest && !flow->order.sorted_slots);
+  if (flow->order.sorted_slots) items.sorted = flow;
   if (!flow->is_interleaved) items_add(&items, INDEX_COMP, flow->num_comp);
   return items;
 }
@@ -41,6 +43,7 @@ Items items_of_contraction(const Design *design, const Flow *flow, int level) {
   }
   items_add_cube(&items, design, flow, level, flow->directions[level], design->schedule.is_slot_fastest);
   items_add(&items, INDEX_COMP, flow->num_comp);
+  items.deal = flow->deals[level];
   return items;
 }
 

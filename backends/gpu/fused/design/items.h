@@ -11,6 +11,9 @@ enum { INDEX_COMP = 3, INDEX_SLOT, INDEX_COUNT };
 typedef struct {
   int num_indices, indices[INDEX_COUNT], counts[INDEX_COUNT];
   int total;
+  // If set, threads take the items in another order: that of the flow's sorted map, or of a table of addresses as in Flow.deals.
+  const Flow *sorted;
+  size_t      deal;
 } Items;
 
 // The lines that contraction number `level` takes, for each component.

@@ -1,4 +1,5 @@
 // Places the flows in shared memory, padded for the fewest bank conflicts.
+#include <math.h>
 #include <string.h>
 
 #include "backends/gpu/fused/design/items.h"
@@ -10,6 +11,8 @@ enum { BANKS = 128 / sizeof(CeedScalar), SAMPLED_THREADS = 128, MAX_STAGES = 5 }
 typedef struct {
   int    num_threads, indices[SAMPLED_THREADS][INDEX_COUNT];
   double accesses;
+  Items  items;
+  bool   is_free;  // any thread may take any item
 } Sample;
 
 typedef struct {
@@ -19,6 +22,7 @@ typedef struct {
 static void sample_take(Sample *sample, const Items *items, int accesses_per_item) {
   memset(sample, 0, sizeof *sample);
   sample->num_threads = CeedIntMin(items->total, SAMPLED_THREADS);
+  sample->items       = *items;
   sample->accesses    = (double)items->total * accesses_per_item;
   for (int thread = 0; thread < sample->num_threads; thread++) {
     for (int i = 0, rest = thread; i < items->num_indices; rest /= items->counts[i++]) {
@@ -38,18 +42,19 @@ static int samples_take(const Design *design, const Flow *flow, Sample samples[M
   const Items gather = items_of_gather(design, flow), middle = items_of_middle(design, flow);
   int         count = 0;
 
-  if (!flow->gathers_lines) sample_take(&samples[count++], &gather, 1);
+  if (!flow->gathers_lines && !flow->order.sorted_slots) sample_take(&samples[count++], &gather, 1);
   for (int level = 0; level < flow->num_levels; level++) {
     const Items items = items_of_contraction(design, flow, level);
     const int   loads = level == 0 && flow->gathers_lines ? 0 : arrays_at_level(flow, level) * flow->nodes;
 
     sample_take(&samples[count++], &items, loads + arrays_at_level(flow, level + 1) * flow_points(flow, flow->directions[level]));
+    samples[count - 1].is_free = level > 0 || !flow->gathers_lines;
   }
   sample_take(&samples[count++], &middle, flow->num_comp * flow->num_arrays * (flow->num_levels < flow->dim ? flow->nodes : 1));
   return count;
 }
 
-static double sample_cost(const Sample *sample, const SharedLayout *layout) {
+static double cost_in_order(const Sample *sample, const SharedLayout *layout) {
   unsigned strides[INDEX_COUNT];
   int      passes = 0;
 
@@ -66,6 +71,70 @@ static double sample_cost(const Sample *sample, const SharedLayout *layout) {
     passes += most;
   }
   return sample->accesses * passes / sample->num_threads;
+}
+
+// Dealt out, the items of a bank go to different groups of threads, as far as there are any. The threads wait for the table, which
+// costs as much as a conflict in every fourth access.
+static double cost_dealt(const Sample *sample, const SharedLayout *layout) {
+  const Items *items         = &sample->items;
+  const int    groups        = ceil_div(items->total, BANKS);
+  int          counts[BANKS] = {1}, excess = 0;
+
+  for (int i = 0; i < items->num_indices; i++) {
+    const unsigned stride      = items_stride(layout, items->indices[i]);
+    int            sums[BANKS] = {0};
+
+    for (unsigned k = 0; k < (unsigned)items->counts[i]; k++) {
+      for (unsigned bank = 0; bank < BANKS; bank++) sums[(bank + k * stride) % BANKS] += counts[bank];
+    }
+    memcpy(counts, sums, sizeof counts);
+  }
+  for (int bank = 0; bank < BANKS; bank++) excess += CeedIntMax(0, counts[bank] - groups);
+  return 1.25 * sample->accesses / items->total * (groups + excess);
+}
+
+static double sample_cost(const Sample *sample, const SharedLayout *layout) {
+  return sample->is_free ? fmin(cost_dealt(sample, layout), cost_in_order(sample, layout)) : cost_in_order(sample, layout);
+}
+
+static int item_address(const Items *items, const SharedLayout *layout, int item) {
+  int address = 0;
+
+  for (int i = 0; i < items->num_indices; item /= items->counts[i++])
+    address += item % items->counts[i] * items_stride(layout, items->indices[i]);
+  return address;
+}
+
+// Appends the items' addresses to the constants. Taken bank by bank, they go to the groups of threads in turn.
+static size_t items_deal(Design *design, const Items *items, const SharedLayout *layout) {
+  const size_t start = design->constants.length / sizeof(CeedScalar);
+  int         *table = (int *)text_extend(&design->constants, ceil_multiple(items->total, 2) * sizeof *table);
+  int          place = 0;
+
+  if (!table) return 0;
+  table[ceil_multiple(items->total, 2) - 1] = 0;
+  for (int bank = 0; bank < BANKS; bank++) {
+    for (int item = 0; item < items->total; item++) {
+      const int address = item_address(items, layout, item);
+
+      if (address % BANKS != bank) continue;
+      table[place] = address;
+      place        = place + BANKS < items->total ? place + BANKS : place % BANKS + 1;
+    }
+  }
+  return start + 1;
+}
+
+static void flow_deal(Design *design, Flow *flow) {
+  Sample    samples[MAX_STAGES];
+  const int first = samples_take(design, flow, samples) - 1 - flow->num_levels;
+
+  for (int level = 0; level < flow->num_levels; level++) {
+    const Sample *sample = &samples[first + level];
+
+    if (sample_cost(sample, &flow->layout) < cost_in_order(sample, &flow->layout))
+      flow->deals[level] = items_deal(design, &sample->items, &flow->layout);
+  }
 }
 
 static int flow_extent(const Flow *flow, int direction) {
@@ -170,5 +239,8 @@ void design_lay_out(Design *design) {
 
     flow->layout.base = design->shared_size;
     design->shared_size += size;
+  }
+  for (int i = 0; i < design->num_flows; i++) {
+    if (design->flows[i].kind == FLOW_TENSOR) flow_deal(design, &design->flows[i]);
   }
 }

@@ -37,15 +37,23 @@ static int registers_round(int count) {
   return MAX_REGISTERS;
 }
 
+static bool is_one_gradient(const Profile *profile) {
+  return profile->has_derivatives && profile->num_comp == 1 && profile->held_values <= 4 && profile->field_values <= 16;
+}
+
 // What every tensor schedule shares. Where an element has few nodes, those of neighbouring elements lie closer than its own.
 static Schedule schedule_tensor(const Request *request, const Profile *profile, Middle middle) {
   const bool is_small = request->shape->num_points <= (profile->has_derivatives ? 27 : 64);
+  // These have few warps in flight, and wait for memory without using all of its bandwidth.
+  const bool waits = profile->has_derivatives && !is_one_gradient(profile) &&
+                     (request->shape->num_points <= 64 || !profile->stored_values || profile->field_values > 32);
 
   return (Schedule){.middle                 = middle,
                     .first_direction        = 1,
                     .is_slot_fastest        = profile->is_elem_fastest || (is_small && !profile->stored_values),
                     .is_gather_slot_fastest = is_small,
                     .gathers_lines          = profile->dim == 3,
+                    .prefetches_maps        = waits,
                     .streams                = !is_small,
                     .pools_factors          = profile->num_comp > 1 || !profile->has_derivatives};
 }
@@ -56,6 +64,8 @@ static void schedule_values_only(const Profile *profile, Schedule *schedule) {
 
   schedule->preload   = profile->stored_values * side <= 16 ? PRELOAD_FIRST : PRELOAD_NEVER;
   schedule->registers = registers_round(CeedIntMax(need > 80 ? CeedIntMax(need, 128) : need, 8 * side));
+  // One scalar is bound by the cache's requests, of which the scatter makes fewer in the order of the L-vector.
+  schedule->sorts_transfers = profile->dim == 3 && profile->point_values == 1 && !schedule->is_gather_slot_fastest;
   if (!schedule->is_gather_slot_fastest || profile->field_values > 12) return;
   schedule->slots     = CeedIntMax(schedule->slots, WARP);
   schedule->threads   = 128;
@@ -68,13 +78,9 @@ static void schedule_one_gradient(const Profile *profile, Schedule *schedule) {
   const int side = profile->points_1d;
 
   if (side > 5 && !profile->is_collocated)
-    schedule->registers = side <= 7 ? 96 : 128;
+    schedule->registers = 128;
   else if (profile->stored_values * side <= 60)
-    schedule->preload = PRELOAD_FIRST, schedule->registers = side <= 4 ? 128 : 168;
-}
-
-static bool is_one_gradient(const Profile *profile) {
-  return profile->has_derivatives && profile->num_comp == 1 && profile->held_values <= 4 && profile->field_values <= 16;
+    schedule->preload = PRELOAD_FIRST, schedule->registers = side <= 7 ? 128 : 168;
 }
 
 static Schedule schedule_lines(const Request *request, const Profile *profile) {
@@ -86,11 +92,12 @@ static Schedule schedule_lines(const Request *request, const Profile *profile) {
   schedule.slots     = slots_limit(request, profile, schedule.slots);
   schedule.threads   = ceil_multiple(schedule.slots * lines, WARP);
   schedule.registers = registers_round(12 + 2 * values * side + 3 * profile->field_values + (side > 4 ? 16 : 0));
-  if (profile->held_values < profile->point_values) schedule.registers = CeedIntMax(schedule.registers, 96);
+  if (profile->held_values < profile->point_values) schedule.registers = CeedIntMax(schedule.registers, side > 3 ? 128 : 96);
   if (!profile->has_derivatives) schedule_values_only(profile, &schedule);
   if (is_one_gradient(profile)) schedule_one_gradient(profile, &schedule);
-  schedule.prefetches = schedule.is_gather_slot_fastest && !schedule.preload;
-  schedule.slots      = slots_limit(request, profile, schedule.slots);
+  schedule.prefetches =
+      (schedule.is_gather_slot_fastest || (profile->has_derivatives && request->shape->num_points <= 64)) && !schedule.preload;
+  schedule.slots = slots_limit(request, profile, schedule.slots);
   return schedule;
 }
 
@@ -99,7 +106,8 @@ static Schedule schedule_points(const Request *request, const Profile *profile) 
   const int points = request->shape->num_points, lines = profile->dim ? profile->num_comp * points / profile->points_1d : 0;
   Schedule  schedule = schedule_tensor(request, profile, MIDDLE_POINTS);
 
-  schedule.slots         = lines ? CeedIntMax(1, 128 / lines) : CeedIntMax(profile->has_dense ? 16 : 1, 512 / points);
+  schedule.slots         = lines ? CeedIntMax(1, (is_one_gradient(profile) && profile->dim == 3 ? 64 : 128) / lines)
+                                 : CeedIntMax(profile->has_dense ? 16 : 1, 512 / points);
   schedule.threads       = lines ? CeedIntMin(ceil_multiple(schedule.slots * lines, WARP), 320) : 128;
   schedule.registers     = registers_round(profile->field_values <= 24 ? 64 : 3 * profile->field_values);
   schedule.streams       = true;
@@ -110,6 +118,8 @@ static Schedule schedule_points(const Request *request, const Profile *profile) 
     schedule.slots = CeedIntMax(schedule.slots, 16), schedule.threads = 160;
   schedule.slots = slots_limit(request, profile, schedule.slots);
 
+  schedule.prefetches = profile->dim && profile->field_values > 32 && points > 27 && points <= 64;
+
   // Preloading unrolls the loop over points, which only a light QFunction can afford.
   const int stored = profile->stored_values * ceil_div(schedule.slots * points, schedule.threads);
 
@@ -117,7 +127,7 @@ static Schedule schedule_points(const Request *request, const Profile *profile) 
   if (is_one_gradient(profile) && stored <= 60)
     schedule.preload = PRELOAD_FIRST, schedule.registers = 168;
   else if (stored <= 24)
-    schedule.preload = PRELOAD_LAST, schedule.registers = 48 + 2 * stored;
+    schedule.preload = PRELOAD_LAST, schedule.registers = 56 + 4 * stored / 3;
   return schedule;
 }
 
@@ -156,9 +166,10 @@ static bool lines_suit(const Profile *profile) {
   if (!profile->dim || profile->field_values > 48 || CeedIntPow(profile->points_1d, profile->dim - 1) > 256) return false;
   // A QFunction of many values leaves no registers for a line.
   if (profile->field_values > 32 && profile->points_1d > 2) return false;
-  if (profile->dim < 3 || !profile->has_derivatives || profile->held_values < profile->point_values) return held <= 36;
+  if (profile->dim == 3 && !profile->has_derivatives) return held <= 27;
+  if (profile->dim < 3 || profile->held_values < profile->point_values) return held <= 36;
   if (profile->num_comp > 1) return held <= (profile->is_collocated ? 18 : 36);
-  return held <= (is_one_gradient(profile) && !profile->is_collocated ? 24 : 48);
+  return held <= (is_one_gradient(profile) && !profile->is_collocated ? 18 : 48);
 }
 
 static bool elements_suit(const Request *request, const Profile *profile) {
@@ -200,7 +211,7 @@ int schedules_list(const Request *request, Schedule schedules[MAX_SCHEDULES], ch
   for (int i = 0; i < count && request->task == TASK_MATRIX; i++) {
     schedules[i].is_slot_fastest = schedules[i].is_gather_slot_fastest = true;
     schedules[i].preload                                               = PRELOAD_NEVER;
-    schedules[i].streams                                               = false;
+    schedules[i].streams = schedules[i].sorts_transfers = schedules[i].prefetches_maps = false;
   }
   return count;
 }

@@ -9,6 +9,10 @@ static void print_library(Writer *writer) {
   print(writer, "#include \"jit-source/fused/lines.h\"");
   print(writer, "#include \"jit-source/fused/nodes.h\"");
   if (design->schedule.middle == MIDDLE_TILES) print(writer, "#include \"jit-source/fused/tiles.h\"");
+  if (design->clears_ahead) {
+    print(writer, "#define SF_PAGE_ENTRIES %d", PAGE_ENTRIES);
+    print(writer, "#include \"jit-source/fused/clear.h\"");
+  }
   print_products(writer);
   if (!design->request->is_ordered) return;
   print(writer, "#define SF_SUM_THREADS %d", sum_threads(design->request->capabilities));
@@ -26,12 +30,44 @@ static int min_blocks(const Design *design) {
   return CeedIntMax(1, CeedIntMin(CeedIntMin(by_registers, 16), (int)(device->unit_shared_bytes / shared_bytes)));
 }
 
+// Declares sf_worker, which counts the blocks that take elements. A clearer does its work here, and ends.
+static void print_block_role(Writer *writer) {
+  const Design *design = writer->design;
+
+  if (!design->clears_ahead) {
+    print(writer, "const int sf_worker = sf_block()%s;", design->request->is_ordered ? " + sf_first_block" : "");
+    return;
+  }
+  print(writer, "const int sf_behind = sf_block() - sf_front, sf_round = sf_behind >> sf_shift, sf_worker = sf_behind - sf_round;");
+  print(writer, "if (sf_behind < 0 || (sf_behind + 1) >> sf_shift != sf_round) {");
+  print(writer, "const int sf_clearer = sf_behind < 0 ? sf_block() : sf_front + sf_round;");
+  print(writer, "sf_clear_pages(sf_y%d, sf_length, sf_pages, sf_num_pages, sf_share, sf_clearer, sf_flags, %d);",
+        design->flows[design->num_flows - 1].vector, design->schedule.threads);
+  print(writer, "return;");
+  print(writer, "}");
+  print(writer, "const int sf_num_needed = sf_first_needed + sf_round;");
+  print(writer, "const unsigned sf_flags_seen = sf_clears_peek(sf_flags, sf_num_needed);");
+}
+
 static void print_block_range(Writer *writer) {
   const int slots = writer->design->schedule.slots, columns = writer->design->columns;
 
-  print(writer, "const CeedSize sf_start = (CeedSize)sf_block() * %d, sf_rest = (CeedSize)sf_num_elem * %d - sf_start;", slots, columns);
+  print(writer, "const CeedSize sf_start = (CeedSize)sf_worker * %d, sf_rest = (CeedSize)sf_num_elem * %d - sf_start;", slots, columns);
   print(writer, "const int sf_first = (int)(sf_start / %d), sf_first_column = (int)(sf_start %% %d);", columns, columns);
   print(writer, "const int sf_num_live = sf_rest < %d ? (int)sf_rest : %d;", slots, slots);
+}
+
+// A block starts by waiting for its map and then for its values. The first wait is shorter if an earlier block has asked.
+static void print_map_prefetches(Writer *writer) {
+  const Design *design = writer->design;
+  const int     slots = design->schedule.slots, lead = 6 * design->request->capabilities->compute_units * slots;
+
+  for (int i = 0; i < design->num_flows && design->schedule.prefetches_maps; i++) {
+    const Flow *flow = &design->flows[i];
+
+    if (!flow_has_map(flow) || flow->kind == FLOW_PROBE || map_owner(design, flow) != i) continue;
+    print(writer, "sf_prefetch_map(sf_map%d, %d, sf_first, %d, %d, sf_num_elem);", i, flow->elem_size, slots, lead);
+  }
 }
 
 static void print_kernel(Writer *writer, const Generated *generated) {
@@ -45,8 +81,10 @@ static void print_kernel(Writer *writer, const Generated *generated) {
   }
   print(writer, "{");
   print(writer, "SF_SHARED_ARRAY(sf_shared, %d);", CeedIntMax(1, design->shared_size));
+  print_block_role(writer);
   print_block_range(writer);
-  print(writer, "%s(sf_slab, %d) {", design->num_slabs > 1 ? "SF_LOOP" : "SF_FOR", design->num_slabs);
+  print_map_prefetches(writer);
+  print_loop_open(writer, "sf_slab", design->num_slabs, LOOP_ROLLED);
   print_middle_prologue(writer);
   print_input_stages(writer);
   print(writer, "SF_CONTEXT_OPEN(sf_context, sf_context_bytes, %zu);", shape->context_size);

@@ -7,6 +7,15 @@ typedef enum {
   ARGUMENT_NUM_ELEM,
   ARGUMENT_CONTEXT,
   ARGUMENT_CONSTANTS,
+  ARGUMENT_FIRST_BLOCK,  // of a window of an ordered sum
+  ARGUMENT_PAGES,        // from here to the inputs: for a design that clears ahead
+  ARGUMENT_NUM_PAGES,
+  ARGUMENT_LENGTH,
+  ARGUMENT_FLAGS,
+  ARGUMENT_SHARE,
+  ARGUMENT_FRONT,
+  ARGUMENT_SHIFT,
+  ARGUMENT_FIRST_NEEDED,
   ARGUMENT_INPUT,  // this and the next have a vector's index; the rest have a flow's
   ARGUMENT_OUTPUT,
   ARGUMENT_MAP,
@@ -25,9 +34,11 @@ typedef struct {
 } Argument;
 
 // A flow takes at most its vector and six more.
-enum { MAX_ARGUMENTS = 3 + 7 * PLAN_MAX };
+enum { MAX_ARGUMENTS = ARGUMENT_INPUT + 7 * PLAN_MAX };
 // A node map with the element fastest is [element / MAP_LANES][node][element % MAP_LANES].
 enum { MAP_LANES = 32 };
+// The entries of an output that are cleared together, when its kernel clears it.
+enum { PAGE_ENTRIES = 256 };
 // How many of a node's values jit-source/fused/sum.h loads at once, and the threads of its blocks.
 enum { SUM_RANKS = 4 };
 static inline int sum_threads(const Capabilities *device) { return CeedIntMin(256, device->max_block_threads); }

@@ -1,13 +1,14 @@
 // Prints how a flow reads or writes its vector, and lists the kernel arguments that this takes.
 #include "backends/gpu/fused/generate/writer.h"
 
-static bool port_has_map(const Flow *flow) { return flow->port == PORT_OFFSETS || flow->port == PORT_BUFFERED; }
 static bool port_is_strided(const Flow *flow) { return flow->port == PORT_STRIDED || flow->port == PORT_STRIDED_SUM; }
 
 // The last flow with the same map, which is an output if any is: the block then finds the map in its cache when it scatters.
-static int map_owner(const Design *design, const Flow *flow) {
+int map_owner(const Design *design, const Flow *flow) {
   int owner = design->num_flows - 1;
 
+  // A compiler that saw one sorted map would keep its entries in registers from the gather to the scatter.
+  if (flow->order.sorted_slots) return (int)(flow - design->flows);
   for (; &design->flows[owner] != flow; owner--) {
     const Flow *other = &design->flows[owner];
 
@@ -30,13 +31,15 @@ void ports_list_arguments(const Design *design, Generated *generated) {
   arguments_add(generated, ARGUMENT_NUM_ELEM, 0);
   arguments_add(generated, ARGUMENT_CONTEXT, 0);
   arguments_add(generated, ARGUMENT_CONSTANTS, 0);
+  if (design->request->is_ordered) arguments_add(generated, ARGUMENT_FIRST_BLOCK, 0);
+  for (int kind = ARGUMENT_PAGES; kind < ARGUMENT_INPUT && design->clears_ahead; kind++) arguments_add(generated, kind, 0);
   for (int i = 0; i < design->num_flows; i++) {
     const Flow *flow = &design->flows[i];
 
     if (flow->kind == FLOW_PROBE) continue;
     if (flow->port != PORT_UNIT_VECTOR) arguments_add(generated, flow->is_output ? ARGUMENT_OUTPUT : ARGUMENT_INPUT, flow->vector);
     if (flow->orientation != ORIENTATION_NONE) arguments_add(generated, ARGUMENT_ORIENTS, i);
-    if (!port_has_map(flow) && !port_is_strided(flow)) continue;
+    if (!flow_has_map(flow) && !port_is_strided(flow)) continue;
     if (!flow->is_interleaved || port_is_strided(flow)) arguments_add(generated, ARGUMENT_COMP_STRIDE, i);
     if (port_is_strided(flow))
       arguments_add(generated, ARGUMENT_NODE_STRIDE, i), arguments_add(generated, ARGUMENT_ELEM_STRIDE, i);
@@ -50,28 +53,39 @@ void ports_list_arguments(const Design *design, Generated *generated) {
 
 Expression argument_declaration(Argument argument) {
   static const char *const stems[] = {
-      [ARGUMENT_NUM_ELEM]    = "int sf_num_elem",
-      [ARGUMENT_CONTEXT]     = "SF_GLOBAL char *SF_RESTRICT sf_context_bytes",
-      [ARGUMENT_CONSTANTS]   = "const SF_GLOBAL CeedScalar *SF_RESTRICT sf_constants",
-      [ARGUMENT_INPUT]       = "const SF_GLOBAL CeedScalar *SF_RESTRICT sf_x",
-      [ARGUMENT_OUTPUT]      = "SF_GLOBAL CeedScalar *SF_RESTRICT sf_y",
-      [ARGUMENT_MAP]         = "const SF_GLOBAL int *SF_RESTRICT sf_map",
-      [ARGUMENT_ORIENTS]     = "const SF_GLOBAL CeedInt8 *SF_RESTRICT sf_orients",
-      [ARGUMENT_BUFFER]      = "SF_GLOBAL CeedScalar *SF_RESTRICT sf_buffer",
-      [ARGUMENT_NODE_STRIDE] = "CeedSize sf_node_stride",
-      [ARGUMENT_COMP_STRIDE] = "CeedSize sf_comp_stride",
-      [ARGUMENT_ELEM_STRIDE] = "CeedSize sf_elem_stride",
-      [ARGUMENT_SCALE]       = "int sf_scale",
-      [ARGUMENT_OVERWRITE]   = "int sf_overwrite",
+      [ARGUMENT_NUM_ELEM]     = "int sf_num_elem",
+      [ARGUMENT_CONTEXT]      = "SF_GLOBAL char *SF_RESTRICT sf_context_bytes",
+      [ARGUMENT_CONSTANTS]    = "const SF_GLOBAL CeedScalar *SF_RESTRICT sf_constants",
+      [ARGUMENT_FIRST_BLOCK]  = "int sf_first_block",
+      [ARGUMENT_PAGES]        = "const SF_GLOBAL int *SF_RESTRICT sf_pages",
+      [ARGUMENT_NUM_PAGES]    = "int sf_num_pages",
+      [ARGUMENT_LENGTH]       = "CeedSize sf_length",
+      [ARGUMENT_FLAGS]        = "SF_GLOBAL unsigned *sf_flags",
+      [ARGUMENT_SHARE]        = "int sf_share",
+      [ARGUMENT_FRONT]        = "int sf_front",
+      [ARGUMENT_SHIFT]        = "int sf_shift",
+      [ARGUMENT_FIRST_NEEDED] = "int sf_first_needed",
+      [ARGUMENT_INPUT]        = "const SF_GLOBAL CeedScalar *SF_RESTRICT sf_x",
+      [ARGUMENT_OUTPUT]       = "SF_GLOBAL CeedScalar *SF_RESTRICT sf_y",
+      [ARGUMENT_MAP]          = "const SF_GLOBAL int *SF_RESTRICT sf_map",
+      [ARGUMENT_ORIENTS]      = "const SF_GLOBAL CeedInt8 *SF_RESTRICT sf_orients",
+      [ARGUMENT_BUFFER]       = "SF_GLOBAL CeedScalar *SF_RESTRICT sf_buffer",
+      [ARGUMENT_NODE_STRIDE]  = "CeedSize sf_node_stride",
+      [ARGUMENT_COMP_STRIDE]  = "CeedSize sf_comp_stride",
+      [ARGUMENT_ELEM_STRIDE]  = "CeedSize sf_elem_stride",
+      [ARGUMENT_SCALE]        = "int sf_scale",
+      [ARGUMENT_OVERWRITE]    = "int sf_overwrite",
   };
 
   return argument.kind < ARGUMENT_INPUT ? expression("%s", stems[argument.kind]) : expression("%s%d", stems[argument.kind], argument.index);
 }
 
 Expression port_entry(const Writer *writer, const Flow *flow, const char *place) {
-  if (!port_has_map(flow)) return expression("0");
+  if (!flow_has_map(flow)) return expression("0");
   const int map = map_owner(writer->design, flow);
 
+  if (flow->order.sorted_slots)
+    return expression("(sf_map%d + (sf_worker + (CeedSize)1) * %d)[%s]", map, flow->order.sorted_slots * flow->elem_size, place);
   if (!flow->order.is_elem_fastest) return expression("(sf_map%d + (CeedSize)sf_e * %d)[%s]", map, flow->elem_size, place);
   return expression("(sf_map%d + (CeedSize)(sf_e & -%d) * %d + (sf_e & %d))[%d * (%s)]", map, MAP_LANES, flow->elem_size, MAP_LANES - 1,
                     MAP_LANES, place);
@@ -97,7 +111,7 @@ static Expression port_value(const Writer *writer, const Flow *flow, const char 
   if (flow->port == PORT_UNIT_VECTOR) return expression("(CeedScalar)(sf_column == sf_c * %d + %s)", flow->elem_size, node);
   const Expression address = vector_address(writer, flow, node);
 
-  if (port_has_map(flow)) return expression("(%s)[sf_offset(%s)]", address.text, port_entry(writer, flow, place).text);
+  if (flow_has_map(flow)) return expression("(%s)[sf_offset(%s)]", address.text, port_entry(writer, flow, place).text);
   return expression("%s(%s)", flow->kind == FLOW_POINTWISE && writer->design->schedule.streams ? "sf_load_once" : "*", address.text);
 }
 
@@ -125,9 +139,9 @@ void print_port_read(Writer *writer, const Flow *flow, const char *node, const c
   print(writer, "}");
 }
 
-Expression port_turn_back(const Writer *writer, const Flow *flow, const char *node, const char *values) {
-  return expression("sf_turn_back(%s, %s, %d, %s)", element_turns(writer, flow).text, node,
-                    flow->orientation == ORIENTATION_UNSIGNED_TRIDIAGONAL, values);
+Expression port_turns_back(const Writer *writer, const Flow *flow, const char *node) {
+  return expression("sf_turns_back(%s, %s, %d)", element_turns(writer, flow).text, node,
+                    flow->orientation == ORIENTATION_UNSIGNED_TRIDIAGONAL);
 }
 
 // Entries run by element, input component, output component, output node and input node.

@@ -145,7 +145,7 @@ static Transfer transfer_create(const Writer *writer, const Flow *flow) {
   transfer.chunk = ceil_div(transfer.passes, ceil_div(transfer.passes, CeedIntMax(1, MAX_IN_FLIGHT / loads)));
   if (writer->design->schedule.is_compact) transfer.chunk = 1;
   transfer.node  = expression("%s + %d * sf_k", flat_index(&transfer.items, flow->nodes).text, CeedIntPow(flow->nodes, along));
-  transfer.place = transfer.node;
+  transfer.place = flow->order.sorted_slots ? expression("sf_rank") : transfer.node;
   if (flow->order.dim > 1) {
     transfer.place = expression("%d * sf_k", flow->elem_size / flow->nodes);
     for (int direction = 0, stride = 1; direction < flow->dim; direction++) {
@@ -159,12 +159,17 @@ static Transfer transfer_create(const Writer *writer, const Flow *flow) {
 
 // Loads a chunk into sf_batch: values for a gather, entries of the map for a scatter.
 static void print_chunk_loads(Writer *writer, const Transfer *transfer) {
-  const Flow      *flow   = transfer->flow;
-  const Expression target = expression("sf_batch%d[sf_pass][sf_k]", transfer->number);
+  const Flow      *flow       = transfer->flow;
+  const bool       turns_back = flow->is_output && orientation_mixes_nodes(flow->orientation);
+  const Expression target     = expression("sf_batch%d[sf_pass][sf_k]", transfer->number);
 
   print(writer, "%s sf_batch%d[%d][%d];", flow->is_output ? "int" : "CeedScalar", transfer->number, transfer->chunk, transfer->length);
+  if (turns_back) print(writer, "int sf_columns%d[%d];", transfer->number, transfer->chunk);
   print_chunk_open(writer, &transfer->items, LOOP_CLAMPED, transfer->chunk);
   print_element(writer);
+  if (turns_back)
+    print(writer, "sf_columns%d[sf_pass] = %s;", transfer->number,
+          port_turns_back(writer, flow, flat_index(&transfer->items, flow->nodes).text).text);
   print(writer, "SF_FOR(sf_k, %d) {", transfer->length);
   if (flow->is_output)
     print(writer, "%s = %s;", target.text, port_entry(writer, flow, transfer->place.text).text);
@@ -191,8 +196,8 @@ static void print_item_scatter(Writer *writer, const Transfer *transfer) {
     const Expression element = expression("sf_shared + %d + %d * sf_c + %d * sf_slot, %d, %d, %d", flow->layout.base, flow->layout.comp,
                                           flow->layout.slot, flow->nodes, flow->layout.direction[1], flow->layout.direction[2]);
 
-    print(writer, "const CeedScalar sf_nodal[] = {%s};",
-          port_turn_back(writer, flow, flat_index(&transfer->items, flow->nodes).text, element.text).text);
+    print(writer, "const CeedScalar sf_nodal[] = {sf_turn_back(sf_columns%d[sf_pass], %d, %s, %s)};", transfer->number, flow->elem_size,
+          flat_index(&transfer->items, flow->nodes).text, element.text);
   } else {
     print(writer, "const CeedScalar sf_nodal[] = {*(%s)};", address.text);
   }
@@ -230,6 +235,7 @@ static void print_step(Writer *writer, bool is_output, int step) {
     has_work = true;
     if (step == 0) print_early_loads(writer, &design->flows[i]);
   }
+  if (is_output && step == 0 && design->clears_ahead) print(writer, "sf_clears_await(sf_flags, sf_num_needed, sf_flags_seen);");
   if (has_work && (is_output || step > 0)) print(writer, "sf_barrier();");
   for (int i = 0; i < design->num_flows; i++) {
     const Flow *flow = &design->flows[i];

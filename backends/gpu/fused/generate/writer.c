@@ -27,10 +27,27 @@ void print(Writer *writer, const char *format, ...) {
   if (format[strlen(format) - 1] == '{') writer->depth++;
 }
 
+void print_loop_open(Writer *writer, const char *index, int count, LoopKind kind) {
+  if (count > 1) {
+    print(writer, "%s(%s, %d) {", kind == LOOP_ROLLED ? "SF_LOOP" : "SF_FOR", index, count);
+    return;
+  }
+  print(writer, "{");
+  print(writer, "const int %s = 0;", index);
+}
+
 int items_passes(const Design *design, const Items *items) { return ceil_div(items->total, design->schedule.threads); }
 
 void print_items_open(Writer *writer, const Items *items, LoopKind kind) {
   print_chunk_open(writer, items, kind, items_passes(writer->design, items));
+}
+
+// From sf_number, the thread's turn, declares sf_rank, its place in a block of the flow's map, and the item there.
+static void print_sorted_item(Writer *writer, const Flow *flow) {
+  const int step = flow->is_interleaved ? flow->num_comp : 1;
+
+  print(writer, "const int sf_rank = sf_number / %d %% %d;", step, flow->order.sorted_slots * flow->elem_size);
+  print(writer, "const unsigned sf_item = sf_number + %d * (sf_map%d[sf_rank] - sf_rank);", step, flow_number(writer, flow));
 }
 
 void print_chunk_open(Writer *writer, const Items *items, LoopKind kind, int chunk) {
@@ -39,17 +56,20 @@ void print_chunk_open(Writer *writer, const Items *items, LoopKind kind, int chu
   const Expression item = expression("%s * %d + sf_thread()", pass.text, threads);
   // The first test settles all but the last passes of an unrolled loop.
   const Expression exists = expression("%s < %d || %s < %d", pass.text, items->total / threads, item.text, items->total);
+  const char      *number = items->sorted ? "sf_number" : "sf_item";
   int              stride = 1;
 
-  print(writer, "%s(sf_pass, %d) {", kind == LOOP_ROLLED && chunk > 1 ? "SF_LOOP" : "SF_FOR", chunk);
+  print_loop_open(writer, "sf_pass", chunk, kind);
   if (kind == LOOP_CLAMPED) {
     print(writer, "{");
-    print(writer, "const unsigned sf_item = %s ? %s : %d;", exists.text, item.text, items->total - 1);
+    print(writer, "const unsigned %s = %s ? %s : %d;", number, exists.text, item.text, items->total - 1);
   } else {
     print(writer, "if (%s) {", exists.text);
-    print(writer, "const unsigned sf_item = %s;", item.text);
+    print(writer, "const unsigned %s = %s;", number, item.text);
   }
-  for (int i = 0; i < items->num_indices; stride *= items->counts[i++]) {
+  if (items->sorted) print_sorted_item(writer, items->sorted);
+  if (items->deal) print(writer, "const int sf_dealt = ((const SF_GLOBAL int *)(sf_constants + %zu))[sf_item];", items->deal - 1);
+  for (int i = 0; i < items->num_indices && !items->deal; stride *= items->counts[i++]) {
     const char *name = index_names[items->indices[i]];
 
     if (items->counts[i] == 1)
@@ -77,6 +97,7 @@ void print_element(Writer *writer) {
 Expression shared_address(const Flow *flow, const Items *items, int array) {
   Expression address = expression("sf_shared + %d", flow->layout.base + array * flow->layout.array);
 
+  if (items->deal) return expression("%s + sf_dealt", address.text);
   for (int i = 0; i < items->num_indices; i++) {
     address = expression("%s + %d * %s", address.text, items_stride(&flow->layout, items->indices[i]), index_names[items->indices[i]]);
   }

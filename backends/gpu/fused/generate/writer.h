@@ -29,6 +29,8 @@ typedef enum {
   LOOP_CLAMPED,  // unrolled, and a thread with no item repeats the last: for loads, which then need no branch
 } LoopKind;
 
+// A loop of one turn is a plain block, which compiles faster.
+void print_loop_open(Writer *writer, const char *index, int count, LoopKind kind);
 int  items_passes(const Design *design, const Items *items);
 void print_items_open(Writer *writer, const Items *items, LoopKind kind);
 // The same for `chunk` passes only, those of chunk number sf_chunk.
@@ -51,8 +53,10 @@ Expression argument_declaration(Argument argument);
 Expression port_entry(const Writer *writer, const Flow *flow, const char *place);
 void       print_port_read(Writer *writer, const Flow *flow, const char *node, const char *place, const char *value);
 void       print_port_write(Writer *writer, const Flow *flow, const char *node, const char *entry, const char *value);
-// Entry `node` of T^T times the element's values, which `values` locates as sf_turn_back asks.
-Expression port_turn_back(const Writer *writer, const Flow *flow, const char *node, const char *values);
+// Column `node` of the element's tridiagonal orientation, as sf_turn_back takes it.
+Expression port_turns_back(const Writer *writer, const Flow *flow, const char *node);
+// The flow whose argument holds this flow's map.
+int map_owner(const Design *design, const Flow *flow);
 
 // products.c: for each table, sf_line_product<flow>_<table>(slab, from, to) and, unless the flow is held,
 // sf_point_product<flow>_<table>(point, nodal, value). All but an input's line product add to their result. An output's split line products

@@ -11,27 +11,45 @@ typedef enum {
 } MapKind;
 
 typedef struct {
+  MapKind  kind;
+  MapOrder order;
+  CeedInt  window;  // the elements that use the buffer at a time; 0 if there is none
+} MapKey;
+
+typedef struct {
   CeedSize first, count;
 } Run;
 
 enum { MAP_MAX_CLEARS = 18 };
 
+// The buffered nodes of one window, as jit-source/fused/sum.h takes them.
+typedef struct {
+  CeedInt  num_nodes;
+  CeedInt *offsets, *starts;  // on the device
+} MapSum;
+
 typedef struct NodeMap {
   struct NodeMap *next;
-  MapKind         kind;
-  MapOrder        order;
+  MapKey          key;
   const CeedInt  *entries;  // on the device
+  CeedInt        *owned_entries;
   // Why the nodes cannot be buffered, or NULL. A map with a refusal has no arrays.
   const char *refusal;
 
   // Runs of the L-vector that cover every entry which an overwriting kernel adds to or never touches.
   int num_clears;
   Run clears[MAP_MAX_CLEARS];
+  // For an output that outgrows the cache, the same as pages in the order of their first use. Each has its number on the device, and on
+  // the host the element that first uses it, or the number of elements.
+  CeedInt  num_pages;
+  CeedInt *pages, *page_users;
 
-  // The buffered nodes, as jit-source/fused/sum.h takes them.
-  CeedInt  num_shared, num_places;
-  CeedInt *shared_offsets, *starts, *owned_entries;
+  int     num_sums;
+  MapSum *sums;
+  CeedInt num_places;  // of the buffer
 } NodeMap;
 
 // Finds or builds a map, which the restriction owns.
-int node_map_get(CeedElemRestriction restriction, MapKind kind, const MapOrder *order, const NodeMap **map);
+int node_map_get(CeedElemRestriction restriction, const MapKey *key, const NodeMap **map);
+// Whether an output through this restriction is worth clearing within its kernel, on a device that can.
+bool restriction_outgrows_cache(CeedElemRestriction restriction, const Capabilities *device);
