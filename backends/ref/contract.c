@@ -1,36 +1,18 @@
 // Contractions over strided arrays, and Chebyshev polynomials.
-#include <stdlib.h>
-
+#include "backends/axes.h"
 #include "backends/ref/ref.h"
 
 // The innermost loop runs in tiles of at most TILE sums at once, and pays off from about SHORT_LOOP entries.
 enum { TILE = 64, SHORT_LOOP = 8 };
 
-static bool axis_continues(Axis inner, Axis outer) {
-  return outer.a == inner.count * inner.a && outer.b == inner.count * inner.b && outer.out == inner.count * inner.out;
-}
-
 // Stores the loops, innermost first, and returns their number, which is at least 1.
-static int loops_order(const Contraction *contraction, Axis *loops) {
-  int num_sorted = 0, num_loops = 1, inner = 0;
+static int loops_order(Contraction contraction, Axis *loops) {
+  axes_simplify(&contraction);
+  const int num_loops = CeedIntMax(contraction.num_axes, 1);
+  int       inner     = 0;
 
   loops[0] = (Axis){.count = 1};
-  for (int i = 0; i < contraction->num_axes; i++) {
-    Axis axis = contraction->axes[i];
-
-    if (axis.count == 1) continue;
-    if (!contraction->a) axis.a = 0;
-    int at = num_sorted++;
-
-    for (; at > 0 && labs(loops[at - 1].out) > labs(axis.out); at--) loops[at] = loops[at - 1];
-    loops[at] = axis;
-  }
-  for (int i = 1; i < num_sorted; i++) {
-    if (axis_continues(loops[num_loops - 1], loops[i]))
-      loops[num_loops - 1].count *= loops[i].count;
-    else
-      loops[num_loops++] = loops[i];
-  }
+  for (int i = 0; i < contraction.num_axes; i++) loops[i] = contraction.axes[i];
   for (int i = 1; i < num_loops && loops[inner].count < SHORT_LOOP; i++) {
     if (loops[i].count > loops[inner].count) inner = i;
   }
@@ -77,7 +59,7 @@ static void loops_run(const Axis *loops, int level, Axis sum, const CeedScalar *
 int ref_contract(Ceed ceed, const Contraction *contraction) {
   static const CeedScalar one = 1;
   Axis                    loops[CONTRACTION_MAX_AXES], sum = contraction->sum;
-  const int               num_loops = loops_order(contraction, loops);
+  const int               num_loops = loops_order(*contraction, loops);
 
   (void)ceed;
   if (!contraction->a) sum.a = 0;

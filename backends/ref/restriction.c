@@ -43,9 +43,7 @@ static inline CeedSize element_index(const Element *element, CeedInt n, CeedInt 
 }
 
 // How far from the diagonal the orientation matrix T reaches.
-static inline int element_bandwidth(const Element *element) {
-  return element->orientation == ORIENTATION_TRIDIAGONAL || element->orientation == ORIENTATION_UNSIGNED_TRIDIAGONAL;
-}
+static inline int element_bandwidth(const Element *element) { return orientation_mixes_nodes(element->orientation); }
 
 // An entry of T within its band.
 static inline CeedScalar element_orientation(const Element *element, CeedSize row, CeedSize column) {

@@ -46,10 +46,8 @@ static CeedScalar element_coefficient(const Inversion *inversion, const CeedScal
   CeedSize            count       = 0;
 
   for (CeedInt q = 0; q < tables->num_points; q++) {
-    CeedScalar weight = 1;
+    const CeedScalar weight = tables_weight(tables, q);
 
-    for (CeedInt d = 0, rest = q; d < tables->dim; d++, rest /= tables->num_points_1d)
-      weight *= tables->weights[rest % tables->num_points_1d];
     for (CeedInt c = 0; c < restriction->num_comp; c++) {
       const CeedScalar entry = assembled[q * strides.node + c * strides.comp + elem * strides.elem];
 

@@ -13,14 +13,10 @@ typedef struct {
   CeedScalar *out[CEED_FIELD_MAX];
 } Linearizer;
 
-static bool shape_is_active(const SideShape *side, int index) {
-  return side->fields[index].group != PLAN_ABSENT && side->groups[side->fields[index].group].is_active;
-}
-
 CeedInt active_offset(const SideShape *side, int index) {
   CeedInt offset = 0;
 
-  for (int i = 0; i < index; i++) offset += shape_is_active(side, i) ? side->fields[i].size : 0;
+  for (int i = 0; i < index; i++) offset += plan_field_is_active(side, i) ? side->fields[i].size : 0;
   return offset;
 }
 
@@ -33,7 +29,7 @@ static CeedSize linearizer_lay_out(void *data, Arena *arena) {
   derivative->values = arena_take(arena, num_points * derivative->num_in * derivative->num_out);
   linearizer->units  = arena_take(arena, num_points * (2 * derivative->num_in - 1));
   for (int i = 0; i < shape->out.num_fields; i++) {
-    linearizer->out[i] = arena_take(arena, shape_is_active(&shape->out, i) ? 0 : num_points * shape->out.fields[i].size);
+    linearizer->out[i] = arena_take(arena, plan_field_is_active(&shape->out, i) ? 0 : num_points * shape->out.fields[i].size);
   }
 
   const CeedSize on_top = stage_lay_out(&derivative->stage, arena);
@@ -55,10 +51,10 @@ static int linearizer_evaluate(Linearizer *linearizer, ElemRange range) {
   CeedCall(stage_load_inputs(stage, range));
   for (CeedSize a = 0; a < derivative->num_in; a++) {
     for (int i = 0; i < shape->in.num_fields; i++) {
-      if (shape_is_active(&shape->in, i)) stage->in[i] = linearizer->units + (middle - a + active_offset(&shape->in, i)) * count;
+      if (plan_field_is_active(&shape->in, i)) stage->in[i] = linearizer->units + (middle - a + active_offset(&shape->in, i)) * count;
     }
     for (int i = 0; i < shape->out.num_fields; i++) {
-      if (!shape_is_active(&shape->out, i)) continue;
+      if (!plan_field_is_active(&shape->out, i)) continue;
       linearizer->out[i] = derivative->values + (a * derivative->num_out + active_offset(&shape->out, i)) * count;
     }
     CeedCall(evaluator_run(&linearizer->evaluator, (CeedInt)count, stage->in, linearizer->out));

@@ -1,10 +1,8 @@
-// A level of p-multigrid: the coarse operator, the transfers, and the multiplicity that they divide by.
-#include <stdlib.h>
+// A level of p-multigrid: the coarse operator and the transfers.
 #include <string.h>
 
 #include "interface/assembly/assembly.h"
 #include "interface/assembly/scaling.h"
-#include "interface/operator/call.h"
 
 // Where the coarse-to-fine element matrix comes from.
 typedef enum { TRANSFER_PROJECTION, TRANSFER_TENSOR, TRANSFER_DENSE } TransferKind;
@@ -153,73 +151,4 @@ int CeedOperatorMultigridLevelCreateH1(CeedOperator op_fine, CeedVector p_mult_f
   REQUIRE(op_fine, rstr_coarse, basis_coarse, op_coarse);
   return level_create(&(LevelRequest){op_fine, p_mult_fine, rstr_coarse, basis_coarse, TRANSFER_DENSE, interp_c_to_f}, op_coarse,
                       op_prolong, op_restrict);
-}
-
-// For each L entry, the operators that reach it, and the last of them counted from 1.
-typedef struct {
-  CeedScalar *counts;
-  int        *visitors, visitor;
-} Tally;
-
-static int tally_restriction(Tally *tally, CeedElemRestriction restriction) {
-  RestrictionArrays arrays;
-
-  CeedCall(restriction_arrays(restriction, CEED_MEM_HOST, &arrays));
-  for (CeedInt e = 0; e < restriction->num_elem; e++) {
-    const CeedInt nodes = restriction->type == CEED_RESTRICTION_POINTS ? arrays.offsets[e + 1] - arrays.offsets[e] : restriction->elem_size;
-
-    for (CeedSize i = 0; i < (CeedSize)nodes * restriction->num_comp; i++) {
-      const CeedSize entry = restriction_entry(restriction, arrays.offsets, e, i % nodes, i / nodes);
-
-      tally->counts[entry] += tally->visitors[entry] != tally->visitor;
-      tally->visitors[entry] = tally->visitor;
-    }
-  }
-  return CEED_ERROR_SUCCESS;
-}
-
-static int tally_operator(Tally *tally, CeedOperator op) {
-  const FieldList *inputs = &op->fields[SIDE_IN];
-
-  for (CeedInt i = 0; i < op->num_subs; i++) CeedCall(tally_operator(tally, op->subs[i]));
-  tally->visitor++;
-  for (CeedInt i = 0; i < inputs->count; i++) {
-    if (field_is_active(inputs->items[i])) CeedCall(tally_restriction(tally, inputs->items[i]->restriction));
-  }
-  return CEED_ERROR_SUCCESS;
-}
-
-int CeedOperatorCompositeGetMultiplicity(CeedOperator op, CeedInt num_skip_indices, CeedInt *skip_indices, CeedVector mult) {
-  Leaves   leaves;
-  CeedSize lengths[2];
-  CeedInt  num_subs;
-  bool     is_skipped[CEED_COMPOSITE_MAX] = {false};
-  Tally    tally                          = {0};
-
-  REQUIRE(op, mult);
-
-  Ceed ceed = op->object.ceed;
-
-  CeedCall(CeedOperatorCompositeGetNumSub(op, &num_subs));
-  CeedCheck(num_skip_indices >= 0, ceed, CEED_ERROR_DIMENSION, "Cannot skip %d sub-operators", num_skip_indices);
-  if (num_skip_indices) REQUIRE(op, skip_indices);
-  for (CeedInt i = 0; i < num_skip_indices; i++) {
-    CeedCheck(skip_indices[i] >= 0 && skip_indices[i] < num_subs, ceed, CEED_ERROR_DIMENSION, "Cannot skip sub-operator %d of %d",
-              skip_indices[i], num_subs);
-    is_skipped[skip_indices[i]] = true;
-  }
-  CeedCall(operator_ready_leaves(op, &leaves, lengths));
-  CeedCall(call_check_vector(op, mult, lengths[SIDE_IN], "multiplicity"));
-  if (!mult->length) return CEED_ERROR_SUCCESS;
-
-  int error = ALLOCATE(ceed, mult->length, &tally.counts);
-
-  if (!error) error = ALLOCATE(ceed, mult->length, &tally.visitors);
-  for (CeedInt i = 0; i < num_subs && !error; i++) {
-    if (!is_skipped[i]) error = tally_operator(&tally, op->subs[i]);
-  }
-  if (!error) error = CeedVectorSetArray(mult, CEED_MEM_HOST, CEED_COPY_VALUES, tally.counts);
-  free(tally.counts);
-  free(tally.visitors);
-  return error;
 }

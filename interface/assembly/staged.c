@@ -165,10 +165,6 @@ static int assembler_chunk(void *data, ElemRange range) {
   return CEED_ERROR_SUCCESS;
 }
 
-static bool is_tridiagonal(CeedElemRestriction restriction) {
-  return restriction->orientation == ORIENTATION_TRIDIAGONAL || restriction->orientation == ORIENTATION_UNSIGNED_TRIDIAGONAL;
-}
-
 static int block_scatter_create(Ceed ceed, CeedElemRestriction source, CeedElemRestriction *scatter) {
   const CeedSize      count = (CeedSize)source->num_elem * source->elem_size, l_size = source->l_size * source->num_comp;
   const CeedInt       num_comp = source->num_comp * source->num_comp;
@@ -180,7 +176,7 @@ static int block_scatter_create(Ceed ceed, CeedElemRestriction source, CeedElemR
   CeedCall(restriction_arrays(source, CEED_MEM_HOST, &arrays));
   CeedCall(ALLOCATE(ceed, count, &offsets));
   for (CeedSize i = 0; i < count; i++) offsets[i] = (CeedInt)point_block_start(source, arrays.offsets[i]);
-  if (is_tridiagonal(source)) {
+  if (orientation_mixes_nodes(source->orientation)) {
     error = CeedElemRestrictionCreateCurlOriented(ceed, source->num_elem, source->elem_size, num_comp, 1, l_size, CEED_MEM_HOST,
                                                   CEED_COPY_VALUES, offsets, arrays.orients, &oriented);
     if (!error) error = CeedElemRestrictionCreateUnsignedCopy(oriented, scatter);
@@ -216,7 +212,7 @@ static int assembler_prepare(Assembler *assembler) {
 
       *pair = (Pair){.in = in, .out = out};
       if (assembler->task != TASK_MATRIX) {
-        pair->is_diagonal = !in->restriction->survey.repeats_entries || is_tridiagonal(in->restriction);
+        pair->is_diagonal = !in->restriction->survey.repeats_entries || orientation_mixes_nodes(in->restriction->orientation);
         CeedCall(scatter_prepare(assembler, out));
       }
       CeedCall(pair_prepare(assembler->op, pair));
@@ -227,11 +223,11 @@ static int assembler_prepare(Assembler *assembler) {
 
 static void assembler_destroy(Assembler *assembler) {
   for (int i = 0; i < assembler->num_pairs; i++) {
-    if (assembler->pairs[i].products) scratch_return(assembler->ceed, assembler->pairs[i].products);
+    scratch_return(assembler->ceed, assembler->pairs[i].products);
   }
   for (Side side = SIDE_IN; side <= SIDE_OUT; side++) {
     for (int i = 0; i < CEED_FIELD_MAX; i++) {
-      if (assembler->factors[side][i].table) scratch_return(assembler->ceed, assembler->factors[side][i].table);
+      scratch_return(assembler->ceed, assembler->factors[side][i].table);
     }
   }
   free(assembler);

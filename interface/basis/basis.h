@@ -9,7 +9,6 @@ struct CeedBasis_private {
   CeedElemTopology          topology;
   CeedInt                   num_comp;
   BasisTables               tables;
-  Attachment                attachment;
   const CeedScalar         *q_ref;
   Mirror                    data;  // `interp`, `deriv`, `weights`, `q_ref`, and the number 1
   CeedScalar               *collocated_grad;

@@ -16,9 +16,8 @@ int basis_check_real(CeedBasis basis) {
 }
 
 static void release(CeedObject object) {
-  const CeedBasis basis = (CeedBasis)object;
-  if (basis->attachment.destroy) basis->attachment.destroy(object->ceed, basis->attachment.data);
-  Mirror *const mirrors[] = {&basis->data, &basis->full_interp, &basis->full_grad, &basis->full_weights, &basis->chebyshev};
+  const CeedBasis basis     = (CeedBasis)object;
+  Mirror *const   mirrors[] = {&basis->data, &basis->full_interp, &basis->full_grad, &basis->full_weights, &basis->chebyshev};
   for (size_t i = 0; i < sizeof mirrors / sizeof(Mirror *); i++) mirror_release(object->ceed, mirrors[i]);
   free(basis->collocated_grad);
 }

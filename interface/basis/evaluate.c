@@ -182,6 +182,6 @@ int basis_evaluate(CeedBasis basis, const BasisEvaluation *evaluation, const Cee
   CeedScalar    *scratch = NULL;
   if (size) CeedCall(scratch_take(basis->object.ceed, size, &scratch));
   const int error = (evaluation->coordinates ? evaluate_at_points : evaluate_at_quadrature)(basis, evaluation, nodes, points, scratch);
-  if (size) scratch_return(basis->object.ceed, scratch);
+  scratch_return(basis->object.ceed, scratch);
   return error;
 }

@@ -20,3 +20,11 @@ typedef struct {
   // Reversing rows and columns leaves `interp` as it is, and negates `deriv` and `collocated_grad`: the even-odd split applies.
   bool is_symmetric;
 } BasisTables;
+
+static inline CeedScalar tables_weight(const BasisTables *tables, CeedInt point) {
+  CeedScalar weight = 1;
+
+  if (!tables->is_tensor) return tables->weights[point];
+  for (CeedInt d = 0; d < tables->dim; d++, point /= tables->num_points_1d) weight *= tables->weights[point % tables->num_points_1d];
+  return weight;
+}

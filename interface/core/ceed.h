@@ -79,7 +79,7 @@ void memory_release(Ceed ceed, CeedMemType type, void *pointer);
 int  memory_copy(Ceed ceed, void *to, CeedMemType to_type, const void *from, CeedMemType from_type, size_t bytes);
 
 // Scratch in the backend's memory, for the length of one public call. Returned blocks are kept for reuse, within a bound, so a steady
-// sequence of calls neither allocates nor waits. Queued work may still be using a block when it is returned.
+// sequence of calls neither allocates nor waits. Queued work may still be using a block when it is returned. NULL may be returned.
 int  scratch_take(Ceed ceed, CeedSize count, CeedScalar **block);
 void scratch_return(Ceed ceed, CeedScalar *block);
 // Frees the blocks that are not in use.

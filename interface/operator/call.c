@@ -325,9 +325,7 @@ static int leaf_run(Binder *binder, int leaf) {
 
   if (!error) error = call->action(call->leaves->items[leaf], leaf, &arrays.bindings, call->data);
   if (!error) error = leaf_finish(binder->ceed, &arrays);
-  for (int i = 0; i < arrays.num_copies; i++) {
-    if (arrays.copies[i]) scratch_return(binder->ceed, arrays.copies[i]);
-  }
+  for (int i = 0; i < arrays.num_copies; i++) scratch_return(binder->ceed, arrays.copies[i]);
   return error;
 }
 

@@ -66,6 +66,8 @@ int operator_require_plain(CeedOperator op, int code, const char *action);
 int operator_check_ceed(CeedOperator op, const void *object);
 // The same for a vector, which an operator on the host takes from any Ceed.
 int operator_check_vector_ceed(CeedOperator op, CeedVector vector);
+// The field of this name and its side, or NULL.
+CeedOperatorField fields_find(CeedOperator op, const char *name, Side *side);
 // Checks that a plain operator has all its fields, and its points.
 int  fields_check_complete(CeedOperator op);
 void fields_release(CeedOperator op);

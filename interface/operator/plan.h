@@ -83,6 +83,10 @@ struct Bindings {
   const CeedScalar *coordinates;  // at points
 };
 
+static inline bool plan_field_is_active(const SideShape *side, int index) {
+  return side->fields[index].group != PLAN_ABSENT && side->groups[side->fields[index].group].is_active;
+}
+
 // K: the values of one component at a point, for a field with a restriction.
 static inline CeedInt plan_field_rows(const Shape *shape, const FieldShape *field) {
   if (field->basis == PLAN_ABSENT) return 1;

@@ -69,16 +69,12 @@ static BasisEvaluation stage_evaluation(const Stage *stage, const FieldShape *fi
 
 // Raises `*nodes` and `*scratch` to what one element of any field with a basis needs on this side.
 static void side_measure(const Stage *stage, const SideShape *side, CeedTransposeMode direction, CeedSize *nodes, CeedSize *scratch) {
-  static const CeedScalar some_coordinates;
-
   for (const FieldShape *field = side->fields; field < side->fields + side->num_fields; field++) {
     if (field->basis == PLAN_ABSENT || field->group == PLAN_ABSENT) continue;
     if (stage->skips_active && (direction == CEED_TRANSPOSE || side->groups[field->group].is_active)) continue;
 
     CeedBasis       basis      = stage->plan->bases[field->basis];
     BasisEvaluation evaluation = stage_evaluation(stage, field, (ElemRange){.count = 1}, direction);
-
-    evaluation.coordinates = stage->plan->points ? &some_coordinates : NULL;
 
     const CeedSize own_nodes   = (CeedSize)basis->tables.num_nodes * basis->num_comp,
                    own_scratch = basis_scratch_per_element(basis, &evaluation);
@@ -98,7 +94,7 @@ CeedSize stage_lay_out(Stage *stage, Arena *arena) {
   stage->nodes = arena_take(arena, nodes);
   for (int i = 0; i < shape->in.num_fields; i++) {
     const FieldShape *field      = &shape->in.fields[i];
-    const bool        is_skipped = stage->skips_active && field->group != PLAN_ABSENT && shape->in.groups[field->group].is_active;
+    const bool        is_skipped = stage->skips_active && plan_field_is_active(&shape->in, i);
 
     stage->storage[i] = arena_take(arena, is_skipped ? 0 : field->size * num_points);
   }

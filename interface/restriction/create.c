@@ -228,8 +228,7 @@ static int create_copy(CeedElemRestriction rstr, Orientation orientation, CeedEl
 
 int CeedElemRestrictionCreateUnsignedCopy(CeedElemRestriction rstr, CeedElemRestriction *rstr_unsigned) {
   REQUIRE(rstr, rstr_unsigned);
-  const bool is_tridiagonal = rstr->orientation == ORIENTATION_TRIDIAGONAL || rstr->orientation == ORIENTATION_UNSIGNED_TRIDIAGONAL;
-  return create_copy(rstr, is_tridiagonal ? ORIENTATION_UNSIGNED_TRIDIAGONAL : ORIENTATION_NONE, rstr_unsigned);
+  return create_copy(rstr, orientation_mixes_nodes(rstr->orientation) ? ORIENTATION_UNSIGNED_TRIDIAGONAL : ORIENTATION_NONE, rstr_unsigned);
 }
 
 int CeedElemRestrictionCreateUnorientedCopy(CeedElemRestriction rstr, CeedElemRestriction *rstr_unoriented) {

@@ -11,6 +11,10 @@ typedef enum {
   ORIENTATION_UNSIGNED_TRIDIAGONAL,  // the same, by absolute value
 } Orientation;
 
+static inline bool orientation_mixes_nodes(Orientation orientation) {
+  return orientation == ORIENTATION_TRIDIAGONAL || orientation == ORIENTATION_UNSIGNED_TRIDIAGONAL;
+}
+
 // What assembly has found out about the indices.
 typedef struct {
   bool    is_done, repeats_entries;  // some element reaches an L entry twice

@@ -92,7 +92,7 @@ TEST(objects_may_be_destroyed_in_any_order) {
   }
 }
 
-// The environment as it was at the start, since a driver or its loader may edit it in place.
+// The environment as it was at the start, since an OpenCL loader cuts OCL_ICD_FILENAMES at its colons in place.
 static char **first_environment;
 
 __attribute__((constructor)) static void environment_save(void) {

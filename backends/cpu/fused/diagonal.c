@@ -75,7 +75,7 @@ void recipe_build_diagonal(Recipe *recipe, bool has_blocks) {
     if (!has_blocks) diagonal_append(assembly, &squares, c, at + c * P);
     for (int out = 0; has_blocks && out < num_comp; out++) diagonal_append(assembly, &squares, out, at + (out * num_comp + c) * P);
   }
-  if (restriction->orientation != ORIENTATION_NONE && restriction->orientation != ORIENTATION_SIGNS) {
+  if (orientation_mixes_nodes(restriction->orientation)) {
     const int turned = recipe_reserve(recipe, count * P);
     orientation_apply(recipe, port.restriction, true,
                       (Turn){.count = (int)count, .in = at, .out = turned, .node_stride = 1, .column_stride = P, .transposes = true});

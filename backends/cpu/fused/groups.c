@@ -124,12 +124,7 @@ int weights_reserve(Recipe *recipe, const BasisTables *basis) {
   const int   count = basis->num_points, at = recipe_reserve(recipe, count);
   CeedScalar *weights = recipe_allocate(recipe, count, sizeof *weights);
   if (!weights) return 0;
-  for (int q = 0; q < count; q++) {
-    weights[q] = basis->is_tensor ? 1 : basis->weights[q];
-    for (int d = 0, rest = q; basis->is_tensor && d < basis->dim; d++, rest /= basis->num_points_1d) {
-      weights[q] *= basis->weights[rest % basis->num_points_1d];
-    }
-  }
+  for (int q = 0; q < count; q++) weights[q] = tables_weight(basis, q);
   recipe->constants[recipe->num_constants++] = (Constant){weights, at, count};
   return at;
 }

@@ -12,10 +12,6 @@ static Space space_describe(Recipe *recipe, Direction direction, const SideShape
   return space;
 }
 
-static bool field_is_active(const SideShape *side, int i) {
-  return side->fields[i].group != PLAN_ABSENT && side->groups[side->fields[i].group].is_active;
-}
-
 static int field_first_row(const Space *space, const FieldShape *field) { return field->mode == CEED_EVAL_INTERP ? 0 : space->value_rows; }
 
 static void passive_fields_append(Assembly *assembly) {
@@ -30,14 +26,14 @@ static void passive_fields_append(Assembly *assembly) {
   }
   for (int i = 0; i < shape->in.num_fields; i++) {
     const FieldShape *field = &shape->in.fields[i];
-    assembly->fields[i]     = field->mode == CEED_EVAL_WEIGHT  ? weights_reserve(recipe, shape->bases[field->basis])
-                              : field_is_active(&shape->in, i) ? -1
-                                                               : group_field(&groups[field->group], field->mode, 0);
+    assembly->fields[i]     = field->mode == CEED_EVAL_WEIGHT       ? weights_reserve(recipe, shape->bases[field->basis])
+                              : plan_field_is_active(&shape->in, i) ? -1
+                                                                    : group_field(&groups[field->group], field->mode, 0);
   }
   unsigned modes = 0;
   for (int i = 0; i < shape->out.num_fields; i++) {
     const FieldShape *field    = &shape->out.fields[i];
-    const bool        is_first = field_is_active(&shape->out, i) && !(modes & field->mode);
+    const bool        is_first = plan_field_is_active(&shape->out, i) && !(modes & field->mode);
     if (is_first) modes |= field->mode;
     assembly->fields[shape->in.num_fields + i] = is_first ? -1 : recipe_reserve(recipe, (CeedSize)field->size * assembly->points);
   }
@@ -85,7 +81,7 @@ void assembly_linearise(const Assembly *assembly, int comp) {
     }
     recipe_call(assembly->recipe, fields);
     for (int i = 0; i < out->num_fields; i++) {
-      if (own_outputs[i] < 0 || !field_is_active(out, i)) continue;
+      if (own_outputs[i] < 0 || !plan_field_is_active(out, i)) continue;
       const int first = linear_at(assembly, row, field_first_row(&assembly->out, &out->fields[i]), 0);
       recipe_sum(assembly->recipe, own_outputs[i], first, out->fields[i].size * assembly->points);
     }

@@ -9,7 +9,7 @@
 #include "backends/backends.h"
 #include "backends/cpu/cpu.h"
 #include "backends/cpu/gen/compiler.h"
-#include "backends/jit/scan.h"
+#include "backends/user-source.h"
 
 // On trial every field has room for this many components, in case the source is that of a function with larger fields.
 enum { TRIAL_COMPONENTS = 128 };
@@ -37,19 +37,8 @@ static void wrapper_write(const Recompiled *recompiled, Text *flat) {
 }
 
 static bool source_write(const Recompiled *recompiled, Text *flat, Fault *fault) {
-  const CeedQFunction qf   = recompiled->qf;
-  const Ceed          ceed = qf->object.ceed;
-  const IncludePath   path = {(const char *const *)ceed->jit_roots.items, ceed->jit_roots.count, .keeps_system_includes = true};
-  if (!qf->source_file[0]) return fault_set(fault, "it was created with no source file");
-  if (!qf->kernel_name[0] || qf->kernel_name[scan_word(qf->kernel_name)]) {
-    return fault_set(fault, "its source '%s:%s' does not end in :name", qf->source_file, qf->kernel_name);
-  }
   if (!jit_flatten_file("jit-source/host/prelude.h", &(IncludePath){.keeps_system_includes = true}, flat, fault)) return false;
-  for (CeedInt i = 0; i < ceed->jit_defines.count && !qf->gallery_name; i++) {
-    if (!jit_append_define(ceed->jit_defines.items[i], flat, fault)) return false;
-  }
-  if (!(qf->source_text ? jit_flatten(qf->source_text, &path, flat, fault) : jit_flatten_file(qf->source_file, &path, flat, fault)))
-    return false;
+  if (!user_source_write(recompiled->qf, true, flat, fault)) return false;
   wrapper_write(recompiled, flat);
   return !flat->has_failed || fault_set(fault, "out of memory");
 }

@@ -1,35 +1,9 @@
 // Contractions on a device: a thread for each entry of the result, with neighbouring threads at neighbouring entries.
-#include <stdlib.h>
-
+#include "backends/axes.h"
 #include "backends/gpu/staged/staged.h"
 #include "jit-source/staged/constants.h"
 
 _Static_assert(SF_MAX_AXES == CONTRACTION_MAX_AXES, "the kernel takes every axis");
-
-static bool axis_continues(Axis inner, Axis outer) {
-  return outer.a == inner.a * inner.count && outer.b == inner.b * inner.count && outer.out == inner.out * inner.count;
-}
-
-// Sorts the axes by their stride in the result, drops those of length 1, and joins those that are one loop.
-static void axes_simplify(Contraction *contraction) {
-  Axis *axes  = contraction->axes;
-  int   count = 0;
-  for (int i = 0; i < contraction->num_axes; i++) {
-    Axis axis = axes[i];
-    if (axis.count == 1) continue;
-    if (!contraction->a) axis.a = 0;
-    int at = count++;
-    for (; at > 0 && labs(axes[at - 1].out) > labs(axis.out); at--) axes[at] = axes[at - 1];
-    axes[at] = axis;
-  }
-  contraction->num_axes = 0;
-  for (int i = 0; i < count; i++) {
-    if (i > 0 && axis_continues(axes[contraction->num_axes - 1], axes[i]))
-      axes[contraction->num_axes - 1].count *= axes[i].count;
-    else
-      axes[contraction->num_axes++] = axes[i];
-  }
-}
 
 // For n below 2^31, n / divisor is n * (magic >> 8) >> (magic & 255) (Granlund and Montgomery).
 static CeedSize divisor_magic(CeedSize divisor) {

@@ -175,10 +175,6 @@ static inline bool task_is_diagonal(Task task) { return task == TASK_DIAGONAL ||
 // A line of two nodes, as the vertices of a mesh have, takes fewer registers than its points would.
 static inline bool basis_is_held(const BasisTables *basis) { return basis->num_nodes_1d > 2 || basis->num_points_1d <= 2; }
 
-static inline bool orientation_mixes_nodes(Orientation orientation) {
-  return orientation == ORIENTATION_TRIDIAGONAL || orientation == ORIENTATION_UNSIGNED_TRIDIAGONAL;
-}
-
 static inline bool map_order_equal(const MapOrder *a, const MapOrder *b) {
   return a->dim == b->dim && a->nodes_1d == b->nodes_1d && a->slowest_direction == b->slowest_direction &&
          a->is_elem_fastest == b->is_elem_fastest && a->sorted_slots == b->sorted_slots;

@@ -134,17 +134,6 @@ static const Flow *flow_with_same_tables(const Design *design, const Flow *flow)
   return other;
 }
 
-static void pack_weights(Design *design, const BasisTables *basis) {
-  const int dim = basis->is_tensor ? basis->dim : 1, side = basis->is_tensor ? basis->num_points_1d : basis->num_points;
-
-  for (int point = 0; point < basis->num_points; point++) {
-    CeedScalar weight = 1;
-
-    for (int direction = 0, rest = point; direction < dim; direction++, rest /= side) weight *= basis->weights[rest % side];
-    constants_add(design, weight);
-  }
-}
-
 bool design_pack_constants(Design *design) {
   const Shape *shape  = design->request->shape;
   const Middle middle = design->schedule.middle;
@@ -169,7 +158,7 @@ bool design_pack_constants(Design *design) {
 
     if (field->mode != CEED_EVAL_WEIGHT) continue;
     design->weights[i] = constants_count(design);
-    pack_weights(design, shape->bases[field->basis]);
+    for (int q = 0; q < shape->num_points; q++) constants_add(design, tables_weight(shape->bases[field->basis], q));
   }
   return !design->constants.has_failed;
 }
