@@ -19,8 +19,10 @@ typedef long ptrdiff_t;
 
 SF_INLINE void       sf_atomic_add(CeedScalar *address, CeedScalar value) { atomicAdd(address, value); }
 SF_INLINE CeedScalar sf_load_once(const CeedScalar *address) { return __builtin_nontemporal_load(address); }
-SF_INLINE unsigned   sf_flags_read(const unsigned *word) { return __atomic_load_n(word, __ATOMIC_ACQUIRE); }
-SF_INLINE void       sf_flags_raise(unsigned *word, unsigned bits) { __atomic_fetch_or(word, bits, __ATOMIC_RELEASE); }
+
+// No AMD GPU is known to start blocks in order, so only the tests use these.
+#define sf_flags_read(word)        __atomic_load_n(word, __ATOMIC_ACQUIRE)
+#define sf_flags_raise(word, bits) __atomic_fetch_or(word, bits, __ATOMIC_RELEASE)
 
 // A QFunction's helpers have no device attribute.
 #pragma clang force_cuda_host_device begin
