@@ -15,13 +15,13 @@ bp=bp1,bp2,bp3,bp4,bp5,bp6
   build/bakeoff /gpu/cuda bp3,solid,tet,curl 1-4 1e6 diagonal
   build/bakeoff /gpu/cuda bp3,solid,tet,curl 1-2 1e6 matrix
 } >"$out/cuda.tsv"
+for numbering in lattice blocked; do build/bakeoff /gpu/cuda $bp 4-4 1e7 $numbering >"$out/$numbering.tsv"; done
+build/bakeoff /gpu/cuda bp1,bp3,bp6 4-4 1e8 >"$out/large.tsv"
 build/bakeoff /gpu/cuda/shared $bp 1-8 1e7 >"$out/deterministic.tsv"
 build/bakeoff /gpu/opencl $bp 1-8 1e7 >"$out/opencl.tsv"
 cache=$(mktemp -d)
 for state in cold warm; do SUMFACT_CACHE_DIR=$cache build/bakeoff /gpu/cuda bp3,bp4 1-8 5e4 >"$out/small-$state.tsv"; done
 rm -rf "$cache"
-for numbering in lattice blocked; do build/bakeoff /gpu/cuda $bp 4-4 1e7 $numbering >"$out/$numbering.tsv"; done
-build/bakeoff /gpu/cuda bp1,bp3,bp6 4-4 1e8 >"$out/large.tsv"
 build/square /gpu/cuda 1e7 >"$out/square.tsv"
 
 for table in cuda deterministic opencl small-warm; do

@@ -4,10 +4,9 @@
 // worker needs vouch for all the rest.
 #pragma once
 
-SF_INLINE void sf_clear_pages(SF_GLOBAL CeedScalar *vector, CeedSize length, const SF_GLOBAL int *pages, int num_pages, int share,
+SF_INLINE void sf_clear_pages(SF_GLOBAL CeedScalar *vector, CeedSize length, const SF_GLOBAL int *pages, const SF_GLOBAL int *bounds,
                               int clearer, SF_GLOBAL unsigned *flags, int threads) {
-  const CeedSize first = (CeedSize)clearer * share;
-  const int      count = num_pages - first < share ? (int)(num_pages - first) : share;
+  const int first = bounds[clearer], count = bounds[clearer + 1] - first;
 
   // The pages' numbers are read several at a time, since each read waits behind the stores before it.
   SF_LOOP (round, (count + 7) / 8) {

@@ -5,30 +5,33 @@
 // elements has added to is complemented.
 #pragma once
 
+// An item is one component of a node. A thread takes several, and several ranks at a time, to have many loads in flight.
 SF_KERNEL(SF_SUM_THREADS, 1)
 sf_sum(int num_nodes, int num_comp, CeedSize comp_stride, int scale, int overwrite, const SF_GLOBAL int *SF_RESTRICT offsets,
        const SF_GLOBAL int *SF_RESTRICT starts, const SF_GLOBAL CeedScalar *SF_RESTRICT buffer, SF_GLOBAL CeedScalar *SF_RESTRICT vector) {
-  const int nodes_per_block = SF_SUM_THREADS / num_comp > 0 ? SF_SUM_THREADS / num_comp : 1;
+  const int  first = sf_block() * (SF_SUM_THREADS * SF_SUM_ITEMS) + sf_thread();
+  int        nodes[SF_SUM_ITEMS], entries[SF_SUM_ITEMS];
+  CeedScalar sums[SF_SUM_ITEMS];
 
-  for (int item = sf_thread(); item < nodes_per_block * num_comp; item += SF_SUM_THREADS) {
-    const int node = sf_block() * nodes_per_block + item / num_comp, comp = item % num_comp;
+  SF_FOR (k, SF_SUM_ITEMS) {
+    nodes[k]   = (unsigned)(first + k * SF_SUM_THREADS) / (unsigned)num_comp;
+    entries[k] = offsets[sf_clamp(nodes[k], num_nodes)];
+    sums[k]    = 0;
+  }
+  for (int rank = 0; nodes[0] < starts[rank + 1] - starts[rank]; rank += SF_SUM_RANKS) {
+    CeedScalar terms[SF_SUM_RANKS][SF_SUM_ITEMS];
 
-    if (node >= num_nodes) return;
-    const int             offset = offsets[node];
-    SF_GLOBAL CeedScalar *target = vector + (CeedSize)sf_offset(offset) * scale + comp * comp_stride;
-    CeedScalar            sum    = 0;
+    SF_FOR (i, SF_SUM_RANKS) {
+      const int start = starts[rank + i], count = starts[rank + i + 1] - start;
 
-    // Several loads are in flight at once; `starts` is padded to suit.
-    for (int rank = 0; node < starts[rank + 1] - starts[rank]; rank += SF_SUM_RANKS) {
-      CeedScalar terms[SF_SUM_RANKS];
-
-      SF_FOR (i, SF_SUM_RANKS) {
-        const int start = starts[rank + i];
-
-        terms[i] = node < starts[rank + i + 1] - start ? buffer[(CeedSize)(start + node) * num_comp + comp] : 0;
-      }
-      SF_FOR (i, SF_SUM_RANKS) sum += terms[i];
+      SF_FOR (k, SF_SUM_ITEMS) terms[i][k] = nodes[k] < count ? buffer[start * num_comp + first + k * SF_SUM_THREADS] : 0;
     }
-    sf_put(target, overwrite && offset >= 0, sum);
+    SF_FOR (i, SF_SUM_RANKS) sf_add(SF_SUM_ITEMS, terms[i], sums);
+  }
+  SF_FOR (k, SF_SUM_ITEMS) {
+    const int comp = first + k * SF_SUM_THREADS - nodes[k] * num_comp;
+
+    if (nodes[k] < num_nodes)
+      sf_put(vector + (CeedSize)sf_offset(entries[k]) * scale + comp * comp_stride, overwrite && entries[k] >= 0, sums[k]);
   }
 }

@@ -38,13 +38,13 @@ TEST(an_output_larger_than_the_cache_is_cleared_by_its_kernel) {
   if (ceed->policy.is_deterministic) SKIP("it needs atomic sums");
   // Elements that leap come to the last pages early, so that more clearers must go in front.
   for (int kind = 0; kind < 3; kind++) {
-    const Case c = {"Vector3MassApply", 3, 3, 1, 4, 5, CEED_GAUSS, .is_blocked = kind == 1, .num_elem = 1501, .leap = kind == 2 ? 6 : 0};
+    const Case c = {"Vector3MassApply", 3, 3, 1, 4, 5, CEED_GAUSS, .is_blocked = kind > 0, .num_elem = 1501, .leap = kind == 2 ? 6 : 0};
 
     device->starts_blocks_in_order = true, device->cache_bytes = 1024, device->compute_units = 1;
     action_check(ceed, &c, NULL);
     result_check(ceed, &c, DIAGONAL, NULL);
     *device = real;
-    CHECK(kind == 2 ? last_route.clearers.first_needed > 4 : last_route.clearers.count > 2 * (size_t)last_route.clearers.front);
+    CHECK(kind == 2 ? last_route.clearers.first_needed > 4 : last_route.clearers.count > 2 * last_route.clearers.front);
   }
 }
 

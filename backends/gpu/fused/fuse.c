@@ -112,13 +112,6 @@ static size_t window_blocks(const Design *design, size_t num_blocks) {
   return bytes * num_blocks <= room ? num_blocks : bytes < room ? room / bytes : 1;
 }
 
-static int clearers_prepare(const Plan *plan, const Design *design, GpuRoute *route) {
-  route->clearers = clearers_place(route->flows[design->num_flows - 1].map, design->request->capabilities,
-                                   (CeedSize)route->launch.num_blocks, design->schedule.slots, plan->bytes_per_apply);
-  return route->clearers.count ? memory_allocate(plan->ceed, CEED_MEM_DEVICE, clearers_flag_bytes(&route->clearers), &route->flags)
-                               : CEED_ERROR_SUCCESS;
-}
-
 static int flow_prepare(const Plan *plan, const Design *design, const Flow *flow, CeedInt window, RouteFlow *ready) {
   const CeedElemRestriction restriction = plan->restrictions[flow->restriction];
   const bool                is_block    = flow->is_output && design->request->task == TASK_POINT_BLOCKS;
@@ -169,7 +162,10 @@ static int route_fill(const Plan *plan, Candidate *candidate, GpuRoute *route, c
     CeedCall(flow_prepare(plan, design, &design->flows[i], window, &route->flows[i]));
     if (route->flows[i].map) *refusal = route->flows[i].map->refusal;
   }
-  if (design->clears_ahead && !*refusal) CeedCall(clearers_prepare(plan, design, route));
+  if (design->clears_ahead && !*refusal) {
+    CeedCall(
+        clearers_create(plan, route->flows[design->num_flows - 1].map, (CeedSize)route->launch.num_blocks, (int)slots, &route->clearers));
+  }
   if (design->request->is_ordered) CeedCall(gpu_kernel_find(plan->ceed, route->module, "sf_sum", &route->sum_kernel, NULL));
   if (!design->constants.length) return CEED_ERROR_SUCCESS;
   CeedCall(memory_allocate(plan->ceed, CEED_MEM_DEVICE, design->constants.length, &route->constants));
@@ -220,7 +216,7 @@ void gpu_unfuse(void *data, const Plan *plan) {
 
   for (int i = 0; i < route->num_flows; i++) memory_release(plan->ceed, CEED_MEM_DEVICE, route->flows[i].buffer);
   memory_release(plan->ceed, CEED_MEM_DEVICE, route->constants);
-  memory_release(plan->ceed, CEED_MEM_DEVICE, route->flags);
+  clearers_release(plan->ceed, &route->clearers);
   gpu_module_release(plan->ceed, route->module);
   free(route);
 }

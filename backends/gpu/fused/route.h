@@ -25,7 +25,6 @@ typedef struct {
   Launch         launch;         // without its arguments
   size_t         window_blocks;  // of the grid, that one launch takes
   Clearers       clearers;
-  uint32_t      *flags;  // of the clearers
   CeedScalar    *constants;
   int            num_arguments, num_flows;
   Argument       arguments[MAX_ARGUMENTS];

@@ -23,7 +23,7 @@ static int flow_clear(Ceed ceed, const GpuRoute *route, const RouteFlow *flow, c
     if ((CeedSize)restriction->num_elem * restriction->elem_size * restriction->num_comp == target->length) return CEED_ERROR_SUCCESS;
   } else if (flow->map && flow->is_sole && route->task != TASK_POINT_BLOCKS) {
     *overwrite = true;
-    CeedCall(gpu_zero(ceed, route->flags, clearers_flag_bytes(&route->clearers)));
+    CeedCall(gpu_zero(ceed, route->clearers.flags, clearers_flag_bytes(&route->clearers)));
     for (const Run *run = flow->map->clears; run < flow->map->clears + flow->map->num_clears && !route->clearers.count; run++) {
       CeedCall(clear_run(ceed, target, run->first, run->first + run->count));
     }
@@ -42,10 +42,9 @@ static KernelArgument argument_bind(const GpuRoute *route, const Plan *plan, con
     case ARGUMENT_CONSTANTS: return GPU_POINTER(route->constants);
     case ARGUMENT_FIRST_BLOCK: return GPU_VALUE(pass->first_block);
     case ARGUMENT_PAGES: return GPU_POINTER(last->map->pages);
-    case ARGUMENT_NUM_PAGES: return GPU_VALUE(last->map->num_pages);
     case ARGUMENT_LENGTH: return GPU_VALUE(last->restriction->l_size);
-    case ARGUMENT_FLAGS: return GPU_POINTER(route->flags);
-    case ARGUMENT_SHARE: return GPU_VALUE(pass->clearers->share);
+    case ARGUMENT_FLAGS: return GPU_POINTER(pass->clearers->flags);
+    case ARGUMENT_BOUNDS: return GPU_POINTER(pass->clearers->bounds);
     case ARGUMENT_FRONT: return GPU_VALUE(pass->clearers->front);
     case ARGUMENT_SHIFT: return GPU_VALUE(pass->clearers->shift);
     case ARGUMENT_FIRST_NEEDED: return GPU_VALUE(pass->clearers->first_needed);
@@ -64,11 +63,11 @@ static KernelArgument argument_bind(const GpuRoute *route, const Plan *plan, con
 }
 
 static int flow_sum(Ceed ceed, const GpuRoute *route, const RouteFlow *flow, const MapSum *sum, const Target *target, int overwrite) {
-  const int            threads = sum_threads(gpu_capabilities(ceed)), nodes_per_block = CeedIntMax(1, threads / flow->num_comp);
+  const int            threads     = sum_threads(gpu_capabilities(ceed));
   const KernelArgument arguments[] = {GPU_VALUE(sum->num_nodes), GPU_VALUE(flow->num_comp), GPU_VALUE(flow->comp_stride),
                                       GPU_VALUE(flow->scale),    GPU_VALUE(overwrite),      GPU_POINTER(sum->offsets),
                                       GPU_POINTER(sum->starts),  GPU_POINTER(flow->buffer), GPU_POINTER(target->values)};
-  const Launch         launch      = {.num_blocks    = ((size_t)sum->num_nodes + nodes_per_block - 1) / nodes_per_block,
+  const Launch         launch      = {.num_blocks    = ceil_div(sum->num_nodes * flow->num_comp, threads * SUM_ITEMS),
                                       .block_threads = threads,
                                       .arguments     = arguments,
                                       .num_arguments = sizeof arguments / sizeof *arguments};

@@ -16,6 +16,7 @@ static void print_library(Writer *writer) {
   print_products(writer);
   if (!design->request->is_ordered) return;
   print(writer, "#define SF_SUM_THREADS %d", sum_threads(design->request->capabilities));
+  print(writer, "#define SF_SUM_ITEMS %d", SUM_ITEMS);
   print(writer, "#define SF_SUM_RANKS %d", SUM_RANKS);
   print(writer, "#include \"jit-source/fused/sum.h\"");
 }
@@ -41,7 +42,7 @@ static void print_block_role(Writer *writer) {
   print(writer, "const int sf_behind = sf_block() - sf_front, sf_round = sf_behind >> sf_shift, sf_worker = sf_behind - sf_round;");
   print(writer, "if (sf_behind < 0 || (sf_behind + 1) >> sf_shift != sf_round) {");
   print(writer, "const int sf_clearer = sf_behind < 0 ? sf_block() : sf_front + sf_round;");
-  print(writer, "sf_clear_pages(sf_y%d, sf_length, sf_pages, sf_num_pages, sf_share, sf_clearer, sf_flags, %d);",
+  print(writer, "sf_clear_pages(sf_y%d, sf_length, sf_pages, sf_bounds, sf_clearer, sf_flags, %d);",
         design->flows[design->num_flows - 1].vector, design->schedule.threads);
   print(writer, "return;");
   print(writer, "}");

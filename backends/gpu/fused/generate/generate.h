@@ -9,10 +9,9 @@ typedef enum {
   ARGUMENT_CONSTANTS,
   ARGUMENT_FIRST_BLOCK,  // of a window of an ordered sum
   ARGUMENT_PAGES,        // from here to the inputs: for a design that clears ahead
-  ARGUMENT_NUM_PAGES,
   ARGUMENT_LENGTH,
   ARGUMENT_FLAGS,
-  ARGUMENT_SHARE,
+  ARGUMENT_BOUNDS,
   ARGUMENT_FRONT,
   ARGUMENT_SHIFT,
   ARGUMENT_FIRST_NEEDED,
@@ -39,8 +38,8 @@ enum { MAX_ARGUMENTS = ARGUMENT_INPUT + 7 * PLAN_MAX };
 enum { MAP_LANES = 32 };
 // The entries of an output that are cleared together, when its kernel clears it.
 enum { PAGE_ENTRIES = 256 };
-// How many of a node's values jit-source/fused/sum.h loads at once, and the threads of its blocks.
-enum { SUM_RANKS = 4 };
+// How many items a thread of jit-source/fused/sum.h takes, how many values of each it loads at once, and the threads of its blocks.
+enum { SUM_ITEMS = 4, SUM_RANKS = 2 };
 static inline int sum_threads(const Capabilities *device) { return CeedIntMin(256, device->max_block_threads); }
 
 typedef struct {
