@@ -39,7 +39,7 @@ enum { MAP_LANES = 32 };
 // The entries of an output that are cleared together, when its kernel clears it.
 enum { PAGE_ENTRIES = 256 };
 // How many items a thread of jit-source/fused/sum.h takes, how many values of each it loads at once, and the threads of its blocks.
-enum { SUM_ITEMS = 4, SUM_RANKS = 2 };
+enum { SUM_ITEMS = 2, SUM_RANKS = 2 };
 static inline int sum_threads(const Capabilities *device) { return CeedIntMin(256, device->max_block_threads); }
 
 typedef struct {
