@@ -18,15 +18,18 @@ static CeedBasis basis_create(Ceed ceed, Problem problem) {
 
 // An element's nodes come in runs of 1 to 6 consecutive ones, which start anywhere, so elements overlap in every way.
 static CeedElemRestriction restriction_create(Ceed ceed, Problem problem, CeedInt size) {
-  const CeedInt ne = problem.num_elem, nc = problem.num_comp, num_nodes = ne * size / 2 + 6, stride = problem.is_blocked ? num_nodes : 1;
+  const CeedInt ne = problem.num_elem, nc = problem.num_comp, num_common = ne * size / 2 + 6;
+  const CeedInt num_nodes = num_common + (problem.has_huddles ? (ne / 4 + 1) * 3 : 0), stride = problem.is_blocked ? num_nodes : 1;
   CeedInt      *offsets = test_allocate((size_t)ne * size, sizeof *offsets);
   CeedInt8     *turns   = test_allocate((size_t)ne * size, 3);
   bool         *signs   = test_allocate((size_t)ne * size, sizeof *signs);
   for (CeedInt e = 0; e < ne; e++) {
     for (CeedInt n = 0, run = 0; n < size; run++) {
-      const CeedInt near = CeedIntMin(e * size / 2, num_nodes - 6 - problem.band), length = problem.is_shuffled ? 1 : run % 6 + 1;
-      const CeedInt first =
-          problem.band ? (near + test_random_int(0, problem.band)) / problem.grain * problem.grain : test_random_int(0, num_nodes - 6);
+      const CeedInt near   = CeedIntMin(e * size / 2, num_common - 6 - problem.band);
+      const CeedInt length = problem.is_shuffled ? 1 : problem.has_huddles ? 2 + (run > 0) : run % 6 + 1;
+      CeedInt       first =
+          problem.band ? (near + test_random_int(0, problem.band)) / problem.grain * problem.grain : test_random_int(0, num_common - 6);
+      if (problem.has_huddles) first = run ? first + 3 * (run - 1) : num_common + e / 4 * 3 + e / 2 % 2;
       for (CeedInt i = 0; i < length && n < size; i++) offsets[e * size + size - ++n] = (first + i) * (problem.is_blocked ? 1 : nc);
     }
   }

@@ -17,6 +17,7 @@ typedef struct {
   const char       *source;
   CeedInt           vector_length, failure;
   CeedInt           band, grain;  // if set, runs start within `band` nodes of their element's share, at multiples of `grain`
+  bool              has_huddles;  // runs of 2, 3 and 3 nodes, where the first runs of four elements overlap on three nodes of their own
 } Problem;
 
 typedef struct {

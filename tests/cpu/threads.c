@@ -57,17 +57,11 @@ static Result result_of_one_thread(CeedOperator op) {
 // Parts of a banded mesh meet only their neighbours. With runs that are single, aligned or staggered, they may or may not add directly.
 TEST_ONCE(the_result_is_the_same_whichever_thread_takes_a_part) {
   threads_require();
-  for (int kind = 0; kind < 8; kind++) {
-    const Problem problem = {3,
-                             2,
-                             5,
-                             CEED_GAUSS,
-                             1 + kind / 4 * 2,
-                             1001,
-                             CEED_EVAL_INTERP,
-                             .is_shuffled = kind % 4 == 1,
-                             .band        = kind % 4 ? 40 : 0,
-                             .grain       = kind % 4 == 2 ? 6 : 1};
+  for (int kind = 0; kind < 10; kind++) {
+    Problem problem     = {3, 2, 5, CEED_GAUSS, 1 + kind / 5 * 2, 1001, CEED_EVAL_INTERP, .band = kind % 5 ? 40 : 0};
+    problem.is_shuffled = kind % 5 == 1;
+    problem.grain       = kind % 5 < 3 ? 1 : 6;
+    problem.has_huddles = kind % 5 == 4;
     test_note("kind %d", kind);
     CeedOperator op    = problem_create(test_ceed(kind % 3 ? "/cpu/self:threads=2" : "/cpu/self:threads=3"), problem);
     const Result first = result_of_one_thread(op);
