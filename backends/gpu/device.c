@@ -86,6 +86,14 @@ static bool gpu_shares_queue(Ceed ceed, Ceed other) {
   return own.queue == others.queue;
 }
 
+int gpu_upload(Ceed ceed, const void *host, size_t bytes, void *device) {
+  void *copy;
+  if (!bytes) return CEED_ERROR_SUCCESS;
+  CeedCall(memory_allocate(ceed, CEED_MEM_DEVICE, bytes, &copy));
+  memcpy(device, &copy, sizeof copy);
+  return memory_copy(ceed, copy, CEED_MEM_DEVICE, host, CEED_MEM_HOST, bytes);
+}
+
 int gpu_zero(Ceed ceed, void *pointer, size_t bytes) {
   Fault fault;
   return !bytes || runtime_of(ceed)->zero(gpu_of(ceed)->queue, pointer, bytes, &fault) ? CEED_ERROR_SUCCESS : fault_raise(ceed, &fault);

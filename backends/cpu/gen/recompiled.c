@@ -40,7 +40,7 @@ static bool source_write(const Recompiled *recompiled, Text *flat, Fault *fault)
   if (!jit_flatten_file("jit-source/host/prelude.h", &(IncludePath){.keeps_system_includes = true}, flat, fault)) return false;
   if (!user_source_write(recompiled->qf, true, flat, fault)) return false;
   wrapper_write(recompiled, flat);
-  return !flat->has_failed || fault_set(fault, "out of memory");
+  return !flat->has_failed || fault_no_memory(fault);
 }
 
 bool recompiled_build(Recompiled *recompiled, Text *log, Fault *fault) {

@@ -28,12 +28,11 @@ static int bounds_upload(Ceed ceed, const CeedInt *ends, int last_round, Clearer
   const size_t size = (size_t)clearers->count + 1;
   CeedInt     *bounds;
 
-  CeedCall(memory_allocate(ceed, CEED_MEM_DEVICE, size * sizeof *bounds, &clearers->bounds));
   CeedCall(ALLOCATE(ceed, size, &bounds));
   for (int i = 0, round = -clearers->first_needed; i <= clearers->count; i++, round++) {
     bounds[i] = round < 0 ? (CeedInt)((CeedSize)ends[0] * i / clearers->first_needed) : ends[CeedIntMin(round, last_round)];
   }
-  const int error = memory_copy(ceed, clearers->bounds, CEED_MEM_DEVICE, bounds, CEED_MEM_HOST, size * sizeof *bounds);
+  const int error = gpu_upload(ceed, bounds, size * sizeof *bounds, &clearers->bounds);
 
   free(bounds);
   return error;

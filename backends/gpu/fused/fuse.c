@@ -167,9 +167,7 @@ static int route_fill(const Plan *plan, Candidate *candidate, GpuRoute *route, c
         clearers_create(plan, route->flows[design->num_flows - 1].map, (CeedSize)route->launch.num_blocks, (int)slots, &route->clearers));
   }
   if (design->request->is_ordered) CeedCall(gpu_kernel_find(plan->ceed, route->module, "sf_sum", &route->sum_kernel, NULL));
-  if (!design->constants.length) return CEED_ERROR_SUCCESS;
-  CeedCall(memory_allocate(plan->ceed, CEED_MEM_DEVICE, design->constants.length, &route->constants));
-  return memory_copy(plan->ceed, route->constants, CEED_MEM_DEVICE, design->constants.data, CEED_MEM_HOST, design->constants.length);
+  return gpu_upload(plan->ceed, design->constants.data, design->constants.length, &route->constants);
 }
 
 static int route_create(const Plan *plan, Candidate *candidate, FusedRoute *answer) {

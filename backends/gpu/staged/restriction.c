@@ -75,8 +75,7 @@ static int links_upload(CeedElemRestriction restriction, const CeedInt *offsets,
       latest[node] = (uint32_t)entry + 1;
     }
   }
-  int error = memory_allocate(ceed, CEED_MEM_DEVICE, bytes, &result->links);
-  if (!error) error = memory_copy(ceed, result->links, CEED_MEM_DEVICE, links, CEED_MEM_HOST, bytes);
+  const int error = gpu_upload(ceed, links, bytes, &result->links);
   free(links);
   return error;
 }

@@ -3,6 +3,7 @@
 
 #include "backends/gpu/fused/generate/generate.h"
 #include "backends/gpu/fused/maps/node_map.h"
+#include "backends/gpu/gpu.h"
 
 typedef struct {
   Ceed                ceed;
@@ -23,9 +24,6 @@ typedef struct {
 static inline bool node_is_unshared(const Builder *builder, CeedSize offset) {
   return builder->touches && builder->touches[offset] == 1 && !builder->is_aliased && builder->map->key.kind != MAP_ALL_BUFFERED;
 }
-
-// Leaves `*device` NULL if the count is 0.
-int builder_upload(const Builder *builder, const CeedInt *host, CeedSize count, CeedInt **device);
 
 // clears.c: fills in the map's runs and pages, once the touches are counted.
 int builder_list_clears(const Builder *builder);

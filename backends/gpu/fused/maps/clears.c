@@ -2,7 +2,6 @@
 #include <stdlib.h>
 
 #include "backends/gpu/fused/maps/builder.h"
-#include "backends/gpu/gpu.h"
 
 // Clearing a gap shorter than this costs less than another launch.
 enum { MIN_GAP = 1 << 20 };
@@ -49,7 +48,7 @@ static int list_pages(const Builder *builder, CeedSize total, CeedInt *pages, bo
     map->page_users[map->num_pages] = restriction->num_elem;
     pages[map->num_pages++]         = page;
   }
-  return builder_upload(builder, pages, map->num_pages, &map->pages);
+  return gpu_upload(builder->ceed, pages, map->num_pages * sizeof *pages, &map->pages);
 }
 
 int builder_list_clears(const Builder *builder) {

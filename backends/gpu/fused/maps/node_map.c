@@ -93,12 +93,6 @@ static int sort_blocks(const Builder *builder, CeedInt size, CeedSize num_blocks
   return CEED_ERROR_SUCCESS;
 }
 
-int builder_upload(const Builder *builder, const CeedInt *host, CeedSize count, CeedInt **device) {
-  if (!count) return CEED_ERROR_SUCCESS;
-  CeedCall(memory_allocate(builder->ceed, CEED_MEM_DEVICE, count * sizeof *host, device));
-  return memory_copy(builder->ceed, *device, CEED_MEM_DEVICE, host, CEED_MEM_HOST, count * sizeof *host);
-}
-
 static int entries_make(Builder *builder) {
   NodeMap        *map   = builder->map;
   const MapOrder *order = &map->key.order;
@@ -116,7 +110,7 @@ static int entries_make(Builder *builder) {
     pack_entries(builder, first, end);
   }
   if (order->sorted_slots) CeedCall(sort_blocks(builder, group * nodes, num_groups));
-  CeedCall(builder_upload(builder, builder->entries, size, &map->owned_entries));
+  CeedCall(gpu_upload(builder->ceed, builder->entries, size * sizeof(CeedInt), &map->owned_entries));
   map->entries = map->owned_entries;
   return CEED_ERROR_SUCCESS;
 }

@@ -61,9 +61,9 @@ int builder_open_window(Builder *builder, CeedSize first, CeedSize end) {
   if (!error) {
     rank_nodes(builder, sum, num_starts, cursors, offsets);
     map->num_places = CeedIntMax(map->num_places, builder->starts[num_starts - 1]);
-    error           = builder_upload(builder, builder->starts, num_starts, &sum->starts);
+    error           = gpu_upload(builder->ceed, builder->starts, num_starts * sizeof(CeedInt), &sum->starts);
   }
-  if (!error) error = builder_upload(builder, offsets, sum->num_nodes, &sum->offsets);
+  if (!error) error = gpu_upload(builder->ceed, offsets, sum->num_nodes * sizeof *offsets, &sum->offsets);
   free(cursors), free(offsets);
   return error;
 }
