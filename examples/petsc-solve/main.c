@@ -210,7 +210,9 @@ int main(int argc, char **argv) {
   if (errors_install() || words_check(argc, argv) || program_run()) {
     // Every rank is here, or the error handler has aborted. PetscFinalize would list the options that the run never reached.
     MPI_Finalize();
-    return 1;
+    // Without PetscFinalize, the exit handlers of a PETSc with CUDA would call MPI, and abort.
+    fflush(NULL);
+    _Exit(1);
   }
   return PetscPopErrorHandler() || PetscFinalize();
 }
