@@ -19,6 +19,8 @@ forbid() {
 
 layers() {
   forbid "interface/ never includes backends/" 'backends/' interface &&
+    forbid "the plan knows no operator" 'interface/(operator|assembly)/' interface/plan &&
+    forbid "assembly builds on operators, and never the reverse" 'interface/assembly/' interface/operator &&
     forbid "the JIT and the runtimes know no Ceed object" \
       'interface/|ceed\.h|sumfact\.h|ceed/(?!types\.h)|backends/(?!jit/|gpu/runtime/)' backends/jit backends/gpu/runtime &&
     forbid "clients use public headers only" 'interface/|backends/|jit-source/|tests/' examples benchmarks python

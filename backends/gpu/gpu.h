@@ -2,7 +2,7 @@
 #pragma once
 
 #include "backends/gpu/runtime/runtime.h"
-#include "interface/operator/plan.h"
+#include "interface/plan/plan.h"
 
 const Capabilities *gpu_capabilities(Ceed ceed);
 

@@ -3,14 +3,6 @@
 
 #include "interface/operator/operator.h"
 
-// The assembled QFunction, which a multigrid hierarchy shares.
-struct Linearization {
-  int                 ref_count;
-  bool                is_reused, is_stale;
-  CeedVector          values;  // NULL until it is first needed
-  CeedElemRestriction restriction;
-};
-
 // The active groups of one side.
 typedef struct {
   CeedInt             count;
@@ -22,17 +14,15 @@ typedef struct {
 } ActiveGroups;
 
 struct CeedOperatorAssemblyData_private {
-  CeedOperator op;  // borrowed
-  ActiveGroups sides[2];
+  struct CeedObject_private object;
+  CeedOperator              op;  // borrowed
+  ActiveGroups              sides[2];
   // By active output group, made when first needed: its restriction without signs, onto the diagonal and onto the point blocks.
   CeedElemRestriction scatters[CEED_FIELD_MAX][2];
 };
 
 // Makes sure that `op->linearization` exists, perhaps with no values yet.
 int linearization_attach(CeedOperator op);
-// Drops the values, whose shape no longer fits, and keeps the settings.
-void linearization_forget(CeedOperator op);
-void assembly_release(CeedOperator op);
 
 // Makes sure that `op->assembly_data` and the lowering exist, for a plain operator that has all its fields.
 int assembly_data_update(CeedOperator op);

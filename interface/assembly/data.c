@@ -12,28 +12,6 @@ int linearization_attach(CeedOperator op) {
   return CEED_ERROR_SUCCESS;
 }
 
-void linearization_forget(CeedOperator op) {
-  if (!op->linearization) return;
-  object_destroy(&op->linearization->values);
-  object_destroy(&op->linearization->restriction);
-}
-
-void assembly_release(CeedOperator op) {
-  if (op->linearization && !--op->linearization->ref_count) {
-    linearization_forget(op);
-    free(op->linearization);
-  }
-  for (int i = 0; op->assembly_data && i < CEED_FIELD_MAX; i++) {
-    for (int j = 0; j < 2; j++) {
-      free(op->assembly_data->sides[j].tables[i]);
-      object_destroy(&op->assembly_data->scatters[i][j]);
-    }
-  }
-  free(op->assembly_data);
-  op->linearization = NULL;
-  op->assembly_data = NULL;
-}
-
 int CeedOperatorAssemblyDataStrip(CeedOperator op) {
   Leaves leaves;
 
@@ -73,7 +51,7 @@ static void active_groups_find(const Plan *plan, const SideShape *side, ActiveGr
 
     if (!group->is_active) continue;
     for (const FieldShape *field = side->fields; field < side->fields + side->num_fields; field++) {
-      if (field->group == i) active->rows[active->count] += plan_field_rows(&plan->shape, field);
+      if (field->group == i) active->rows[active->count] += field->num_rows;
     }
     active->groups[active->count]       = i;
     active->restrictions[active->count] = plan->restrictions[group->restriction];
@@ -81,10 +59,23 @@ static void active_groups_find(const Plan *plan, const SideShape *side, ActiveGr
   }
 }
 
+static void assembly_data_release(CeedObject object) {
+  CeedOperatorAssemblyData data = (CeedOperatorAssemblyData)object;
+
+  for (int i = 0; i < CEED_FIELD_MAX; i++) {
+    for (int j = 0; j < 2; j++) {
+      free(data->sides[j].tables[i]);
+      object_destroy(&data->scatters[i][j]);
+    }
+  }
+}
+
+static const ObjectKind assembly_data_kind = {.name = "CeedOperatorAssemblyData", .release = assembly_data_release};
+
 int assembly_data_update(CeedOperator op) {
   CeedCall(lowering_update(op));
   if (op->assembly_data) return CEED_ERROR_SUCCESS;
-  CeedCall(ALLOCATE(op->object.ceed, 1, &op->assembly_data));
+  CeedCall(object_create(op->object.ceed, &assembly_data_kind, sizeof *op->assembly_data, &op->assembly_data));
   op->assembly_data->op = op;
   for (Side side = SIDE_IN; side <= SIDE_OUT; side++) {
     active_groups_find(&op->lowering->plan, plan_side(&op->lowering->plan, side), &op->assembly_data->sides[side]);
@@ -92,8 +83,7 @@ int assembly_data_update(CeedOperator op) {
   return CEED_ERROR_SUCCESS;
 }
 
-static int table_fill(const Plan *plan, const SideShape *side, const ActiveGroups *active, int group, CeedSize num_points,
-                      CeedScalar *table) {
+static int table_fill(const SideShape *side, const ActiveGroups *active, int group, CeedSize num_points, CeedScalar *table) {
   const CeedSize num_nodes = active->restrictions[group]->elem_size;
   CeedSize       row       = 0;
 
@@ -102,7 +92,7 @@ static int table_fill(const Plan *plan, const SideShape *side, const ActiveGroup
 
     if (field->group != active->groups[group]) continue;
     if (field->mode != CEED_EVAL_NONE) CeedCall(basis_full_table(active->bases[group], field->mode, CEED_MEM_HOST, &matrix));
-    for (CeedSize k = 0; k < plan_field_rows(&plan->shape, field); k++, row++) {
+    for (CeedSize k = 0; k < field->num_rows; k++, row++) {
       for (CeedSize q = 0; q < num_points; q++) {
         CeedScalar *line = table + (q * active->rows[group] + row) * num_nodes;
 
@@ -127,7 +117,7 @@ int assembly_table(CeedOperator op, Side side, int group, const CeedScalar **tab
 
     CeedCall(ALLOCATE(plan->ceed, num_points * active->rows[group] * num_nodes, &filled));
 
-    const int error = table_fill(plan, plan_side(plan, side), active, group, num_points, filled);
+    const int error = table_fill(plan_side(plan, side), active, group, num_points, filled);
 
     if (error) {
       free(filled);

@@ -117,7 +117,7 @@ static int product_compute(const Pair *pair, const BlockRequest *request, Table 
     for (CeedInt i = 0, in_row = 0; i < in->num_fields; in_row += in->fields[i++].num_rows) {
       Contraction contraction = {.sum = {in->fields[i].num_rows, nodes, layout.comp * in->num_comp * request->derivative->num_out, 0},
                                  .a   = table.values + in_row * nodes,
-                                 .b   = request_values(request, in->fields[i].offset, out->fields[j].offset),
+                                 .b   = request_values(request, in->fields[i].first_active, out->fields[j].first_active),
                                  .out = product + out_row * nodes,
                                  .add = i > 0};
 

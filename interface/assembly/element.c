@@ -14,10 +14,7 @@ void factor_init(CeedOperator op, Side side, int index, Factor *factor) {
                      .num_comp    = active->restrictions[index]->num_comp,
                      .num_rows    = active->rows[index]};
   for (int i = 0; i < shape->num_fields; i++) {
-    if (shape->fields[i].group != active->groups[index]) continue;
-    factor->fields[factor->num_fields].mode       = shape->fields[i].mode;
-    factor->fields[factor->num_fields].offset     = active_offset(shape, i);
-    factor->fields[factor->num_fields++].num_rows = plan_field_rows(&plan->shape, &shape->fields[i]);
+    if (shape->fields[i].group == active->groups[index]) factor->fields[factor->num_fields++] = shape->fields[i];
   }
 }
 
@@ -72,7 +69,7 @@ static int identity_compute(const Pair *pair, const BlockRequest *request) {
   contraction_add_axis(&copy, layout.elem, 0, 1, pair->is_diagonal ? 1 : layout.elem + 1);
   for (int i = 0; i < pair->in->num_fields; i++) {
     for (int j = 0; j < pair->out->num_fields; j++) {
-      copy.b = request_values(request, pair->in->fields[i].offset, pair->out->fields[j].offset);
+      copy.b = request_values(request, pair->in->fields[i].first_active, pair->out->fields[j].first_active);
       CeedCall(plan->ceed->backend->contract(plan->ceed, &copy));
     }
   }

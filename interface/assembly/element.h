@@ -11,10 +11,7 @@ typedef struct {
   CeedBasis           basis;  // NULL for the identity
   CeedInt             num_nodes, num_comp, num_rows;
   int                 num_fields;
-  struct {
-    CeedEvalMode mode;
-    CeedInt      offset, num_rows;  // its first active component, and K
-  } fields[CEED_FIELD_MAX];
+  FieldShape          fields[CEED_FIELD_MAX];
   // In the backend's memory, for dense pairs: [Q][num_rows][P], or at points the map from nodes to Chebyshev coefficients.
   CeedScalar *table;
 } Factor;

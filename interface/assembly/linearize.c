@@ -13,13 +13,6 @@ typedef struct {
   CeedScalar *out[CEED_FIELD_MAX];
 } Linearizer;
 
-CeedInt active_offset(const SideShape *side, int index) {
-  CeedInt offset = 0;
-
-  for (int i = 0; i < index; i++) offset += plan_field_is_active(side, i) ? side->fields[i].size : 0;
-  return offset;
-}
-
 static CeedSize linearizer_lay_out(void *data, Arena *arena) {
   Linearizer    *linearizer = data;
   Derivative    *derivative = linearizer->derivative;
@@ -51,11 +44,11 @@ static int linearizer_evaluate(Linearizer *linearizer, ElemRange range) {
   CeedCall(stage_load_inputs(stage, range));
   for (CeedSize a = 0; a < derivative->num_in; a++) {
     for (int i = 0; i < shape->in.num_fields; i++) {
-      if (plan_field_is_active(&shape->in, i)) stage->in[i] = linearizer->units + (middle - a + active_offset(&shape->in, i)) * count;
+      if (plan_field_is_active(&shape->in, i)) stage->in[i] = linearizer->units + (middle - a + shape->in.fields[i].first_active) * count;
     }
     for (int i = 0; i < shape->out.num_fields; i++) {
       if (!plan_field_is_active(&shape->out, i)) continue;
-      linearizer->out[i] = derivative->values + (a * derivative->num_out + active_offset(&shape->out, i)) * count;
+      linearizer->out[i] = derivative->values + (a * derivative->num_out + shape->out.fields[i].first_active) * count;
     }
     CeedCall(evaluator_run(&linearizer->evaluator, (CeedInt)count, stage->in, linearizer->out));
   }
@@ -82,8 +75,8 @@ int linearize_chunks(CeedOperator op, const Bindings *bindings, bool from_cache,
   Linearizer  linearizer = {.derivative = derivative, .consumer = consumer, .cache = from_cache ? op->linearization : NULL};
 
   *derivative = (Derivative){.stage   = {.plan = plan, .bindings = bindings, .skips_active = true},
-                             .num_in  = active_offset(&plan->shape.in, plan->shape.in.num_fields),
-                             .num_out = active_offset(&plan->shape.out, plan->shape.out.num_fields)};
+                             .num_in  = (CeedInt)plan->shape.in.active_size,
+                             .num_out = (CeedInt)plan->shape.out.active_size};
   if (from_cache)
     CeedCall(CeedVectorGetArrayRead(linearizer.cache->values, plan->ceed->backend->mem_type, &linearizer.cached));
   else
@@ -144,7 +137,7 @@ static int pair_fill(CeedOperator op, CeedVector values, CeedElemRestriction res
 
 static int pair_create_restriction(const Plan *plan, CeedElemRestriction *restriction) {
   const Shape   *shape    = &plan->shape;
-  const CeedSize num_comp = (CeedSize)active_offset(&shape->in, shape->in.num_fields) * active_offset(&shape->out, shape->out.num_fields);
+  const CeedSize num_comp = shape->in.active_size * shape->out.active_size;
 
   CeedCheck(num_comp, plan->ceed, CEED_ERROR_BACKEND, "Cannot assemble a QFunction without active inputs and outputs");
   CeedCheck(num_comp <= INT32_MAX, plan->ceed, CEED_ERROR_DIMENSION, "The assembled QFunction would have %td components", num_comp);

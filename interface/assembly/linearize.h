@@ -11,9 +11,6 @@ typedef struct {
   CeedScalar *values;           // D(b, a) is component a * num_out + b, in the stage's layout
 } Derivative;
 
-// The components of the active fields that come before field `index` of a side.
-CeedInt active_offset(const SideShape *side, int index);
-
 // Runs `consumer` on each chunk, with `derivative` filled in for it.
 int linearize_chunks(CeedOperator op, const Bindings *bindings, bool from_cache, Derivative *derivative, const ChunkWork *consumer);
 

@@ -5,30 +5,25 @@
 #include <stdlib.h>
 
 #include "interface/assembly/element.h"
+#include "interface/plan/rows.h"
 
-enum { NO_DIRECTION = -1 };
-
+// A row of a factor's stack, and the first of its components in D.
 typedef struct {
+  Row      row;
   CeedSize component;
-  int      direction;  // of the derivative
-} Row;
+} StackedRow;
 
-static Row factor_row(const Factor *factor, CeedInt row) {
-  int field = 0;
+static const BasisTables *factor_tables(const Factor *factor) { return factor->basis ? &factor->basis->tables : NULL; }
 
-  while (row >= factor->fields[field].num_rows) row -= factor->fields[field++].num_rows;
-  return (Row){factor->fields[field].offset + (CeedSize)row * factor->num_comp,
-               factor->fields[field].mode == CEED_EVAL_GRAD ? row : NO_DIRECTION};
+static StackedRow factor_row(const Factor *factor, CeedInt row) {
+  const FieldShape *field = factor->fields;
+
+  while (row >= field->num_rows) row -= field++->num_rows;
+  return (StackedRow){{factor_tables(factor), field->mode == CEED_EVAL_GRAD, row}, field->first_active + (CeedSize)row * factor->num_comp};
 }
 
-static int term_variant(Row in, Row out, int direction) { return (in.direction == direction) + 2 * (out.direction == direction); }
-
-static CeedScalar factor_entry_1d(const Factor *factor, bool is_derivative, CeedInt point, CeedInt node) {
-  if (!factor->basis) return point == node;
-
-  const BasisTables *tables = &factor->basis->tables;
-
-  return (is_derivative ? tables->deriv : tables->interp)[point * tables->num_nodes_1d + node];
+static int term_variant(StackedRow in, StackedRow out, int direction) {
+  return row_differentiates(in.row, direction) + 2 * row_differentiates(out.row, direction);
 }
 
 // The pairs of nodes in one direction.
@@ -72,7 +67,7 @@ int tensor_prepare(Ceed ceed, Pair *pair) {
         const CeedInt in = m % pair->nodes_1d[SIDE_IN], out = pair->is_diagonal ? m : m / pair->nodes_1d[SIDE_IN];
 
         products[(pair->slots[variant] * pair->points_1d + q) * width + m] =
-            factor_entry_1d(pair->in, variant & 1, q, in) * factor_entry_1d(pair->out, variant & 2, q, out);
+            tables_entry_1d(factor_tables(pair->in), variant & 1, q, in) * tables_entry_1d(factor_tables(pair->out), variant & 2, q, out);
       }
     }
   }
@@ -98,7 +93,7 @@ static const CeedScalar *pair_products(const Pair *pair, int variant) {
 }
 
 // Contracts all directions of a term but the last, into its slot.
-static int term_compute(const Pair *pair, const BlockRequest *request, Row in, Row out, bool add) {
+static int term_compute(const Pair *pair, const BlockRequest *request, StackedRow in, StackedRow out, bool add) {
   Ceed           ceed  = request->derivative->stage.plan->ceed;
   const CeedSize width = pair_width(pair), points = pair->points_1d, sums_size = pair->num_last_slots * slot_size(pair);
   const CeedSize num_blocks = request->range.count * request->runs[0].count * request->runs[1].count;
@@ -154,8 +149,8 @@ int tensor_compute(const Pair *pair, const BlockRequest *request) {
 
   for (CeedInt i = 0; i < pair->in->num_rows; i++) {
     for (CeedInt j = 0; j < pair->out->num_rows; j++) {
-      const Row in = factor_row(pair->in, i), out = factor_row(pair->out, j);
-      const int variant = term_variant(in, out, pair->dim - 1);
+      const StackedRow in = factor_row(pair->in, i), out = factor_row(pair->out, j);
+      const int        variant = term_variant(in, out, pair->dim - 1);
 
       CeedCall(term_compute(pair, request, in, out, is_started[variant]));
       is_started[variant] = true;

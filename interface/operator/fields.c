@@ -1,7 +1,6 @@
 // Binding an operator's fields and points, with the checks between them.
 #include <string.h>
 
-#include "interface/assembly/assembly.h"
 #include "interface/operator/lowering.h"
 #include "interface/operator/operator.h"
 
@@ -183,7 +182,7 @@ int CeedOperatorSetField(CeedOperator op, const char *name, CeedElemRestriction 
   CeedCheck(field, ceed, CEED_ERROR_INCOMPLETE, "The operator's QFunction has no field \"%s\"", name);
   CeedCheck(!field->restriction, ceed, CEED_ERROR_INCOMPATIBLE, "Field \"%s\" is set already", name);
 
-  struct CeedOperatorField_private binding = {field->declared, rstr, basis, vec};
+  BoundField binding = {field->declared, rstr, basis, vec};
 
   CeedCall(field_check_ceeds(op, &binding));
   CeedCall(field_check_shape(ceed, &binding));

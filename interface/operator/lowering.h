@@ -14,16 +14,8 @@ struct Lowering {
 int  lowering_update(CeedOperator op);
 void lowering_release(CeedOperator op);
 
-static inline const SideShape *plan_side(const Plan *plan, Side side) { return side == SIDE_IN ? &plan->shape.in : &plan->shape.out; }
-static inline bool             plan_is_empty(const Plan *plan) { return !plan->num_elem || !plan->shape.num_points; }
-
-// The length that a vector needs for a restriction.
-CeedSize restriction_needed_length(CeedElemRestriction restriction);
-
 // Does all that can decline or compile before `task` runs. The fused route is not asked for unless `may_fuse` is set.
 // `*is_fused` says which route to take. Needs a current lowering.
 int route_choose(CeedOperator op, Task task, bool may_fuse, bool *is_fused);
 // Runs a fused route with the context locked.
 int route_run_fused(CeedOperator op, Task task, Bindings *bindings);
-
-void plan_print(const Plan *plan, FILE *stream);

@@ -3,10 +3,24 @@
 
 #include <stdlib.h>
 
-#include "interface/assembly/assembly.h"
 #include "interface/operator/lowering.h"
 
 static int operator_view(CeedObject object, FILE *stream) { return CeedOperatorView((CeedOperator)object, stream); }
+
+void linearization_forget(CeedOperator op) {
+  if (!op->linearization) return;
+  object_destroy(&op->linearization->values);
+  object_destroy(&op->linearization->restriction);
+}
+
+void assembly_release(CeedOperator op) {
+  if (op->linearization && !--op->linearization->ref_count) {
+    linearization_forget(op);
+    free(op->linearization);
+  }
+  op->linearization = NULL;
+  object_destroy(&op->assembly_data);
+}
 
 static void operator_release(CeedObject object) {
   CeedOperator op = (CeedOperator)object;

@@ -1,29 +1,27 @@
 // Operators: a QFunction with its fields bound, or a sum of other operators.
 #pragma once
 
-#include "interface/operator/plan.h"
+#include "interface/plan/plan.h"
 #include "interface/vector/vector.h"
-
-struct CeedOperatorField_private {
-  CeedQFunctionField  declared;     // borrowed from the QFunction
-  CeedElemRestriction restriction;  // NULL until the field is set
-  CeedBasis           basis;
-  CeedVector          vector;
-};
-
-typedef enum { SIDE_IN, SIDE_OUT } Side;
 
 // The fields of one side, in the QFunction's order. They are filled in when the first field is set.
 typedef struct {
-  struct CeedOperatorField_private storage[CEED_FIELD_MAX];
-  CeedOperatorField                items[CEED_FIELD_MAX];
-  CeedInt                          count;
-  CeedSize                         active_length;  // -1 if no field is active
+  BoundField        storage[CEED_FIELD_MAX];
+  CeedOperatorField items[CEED_FIELD_MAX];
+  CeedInt           count;
+  CeedSize          active_length;  // -1 if no field is active
 } FieldList;
 
 typedef struct Lowering       Lowering;
-typedef struct Linearization  Linearization;
 typedef struct CompositeLabel CompositeLabel;
+
+// The assembled QFunction, which a multigrid hierarchy shares.
+typedef struct {
+  int                 ref_count;
+  bool                is_reused, is_stale;
+  CeedVector          values;  // NULL until it is first needed
+  CeedElemRestriction restriction;
+} Linearization;
 
 struct CeedOperator_private {
   struct CeedObject_private object;
@@ -72,9 +70,11 @@ CeedOperatorField fields_find(CeedOperator op, const char *name, Side *side);
 int  fields_check_complete(CeedOperator op);
 void fields_release(CeedOperator op);
 void labels_release(CeedOperator op);
+// Drops the assembled QFunction's values, whose shape no longer fits, and keeps its settings.
+void linearization_forget(CeedOperator op);
+// Drops all that the operator keeps for its assemblies.
+void assembly_release(CeedOperator op);
 
 static inline bool field_is_active(CeedOperatorField field) {
   return field->vector == CEED_VECTOR_ACTIVE && field->declared->mode != CEED_EVAL_WEIGHT;
 }
-
-static inline const char *side_name(Side side) { return side == SIDE_IN ? "input" : "output"; }

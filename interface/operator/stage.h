@@ -1,7 +1,7 @@
 // The staged route: restriction, basis and QFunction in turn, on chunks of elements whose scratch is bounded.
 #pragma once
 
-#include "interface/operator/plan.h"
+#include "interface/plan/plan.h"
 
 // Hands out parts of one scratch block. With no block it only measures, so one function can both size and carve a layout.
 typedef struct {

@@ -142,6 +142,17 @@ int CeedElemRestrictionCreateVector(CeedElemRestriction rstr, CeedVector *lvec, 
   return error;
 }
 
+CeedSize restriction_needed_length(CeedElemRestriction restriction) {
+  const Strides strides = restriction->strides;
+
+  if (!restriction->num_elem) return 0;
+  if (restriction->type != CEED_RESTRICTION_STRIDED) return restriction->l_size;
+  // Clients state a generous l_size for stored data, and then allocate only what the strides reach.
+  if (strides.node < 0 || strides.comp < 0 || strides.elem < 0) return restriction->l_size;
+  return 1 + (restriction->elem_size - 1) * strides.node + (restriction->num_comp - 1) * strides.comp +
+         (restriction->num_elem - 1) * strides.elem;
+}
+
 CeedSize restriction_strided_span(CeedElemRestriction restriction) {
   CeedSize counts[3]  = {restriction->elem_size, restriction->num_comp, restriction->num_elem};
   CeedSize strides[3] = {restriction->strides.node, restriction->strides.comp, restriction->strides.elem}, span = 1;

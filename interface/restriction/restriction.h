@@ -61,6 +61,8 @@ static inline CeedInt restriction_blocks(CeedElemRestriction restriction) {
   return restriction->num_elem ? (restriction->num_elem - 1) / restriction->block_size + 1 : 0;
 }
 
+// The length that a vector needs for a restriction.
+CeedSize restriction_needed_length(CeedElemRestriction restriction);
 // The entries that a strided restriction spans, if it reaches none of them twice; otherwise 0.
 CeedSize restriction_strided_span(CeedElemRestriction restriction);
 

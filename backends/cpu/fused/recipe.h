@@ -5,7 +5,7 @@
 #pragma once
 
 #include "backends/cpu/cpu.h"
-#include "interface/operator/plan.h"
+#include "interface/plan/plan.h"
 
 enum { MAX_SLOTS = 1 << 21, MAX_STEPS = 1 << 19, MAX_STREAMS = 64 };
 

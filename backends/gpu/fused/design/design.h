@@ -8,7 +8,7 @@
 #pragma once
 
 #include "backends/gpu/runtime/runtime.h"
-#include "interface/operator/plan.h"
+#include "interface/plan/plan.h"
 
 typedef struct {
   bool has_unit_node_stride, has_unit_elem_stride, is_injective;

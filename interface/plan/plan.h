@@ -1,4 +1,5 @@
-// An operator lowered to flat records: its shape, the objects behind it, and the arrays of one call.
+// An operator lowered to flat records: its shape, the objects behind it, and the arrays of one call. They hold what is true of the
+// operator on any device, so routes read them and derive nothing.
 #pragma once
 
 #include "interface/basis/basis.h"
@@ -7,20 +8,28 @@
 
 enum { PLAN_MAX = 2 * CEED_FIELD_MAX, PLAN_ABSENT = -1 };
 
+typedef enum { SIDE_IN, SIDE_OUT } Side;
+
 typedef struct {
   CeedRestrictionType type;
   Orientation         orientation;
   CeedInt             elem_size, num_comp;
   bool                is_interleaved;  // through offsets, with the components of a node next to each other (or only one)
+  // Strided only. The stride of the elements means nothing if they have one node, and then does not count as a unit.
+  bool has_unit_node_stride, has_unit_elem_stride;
+  bool is_injective;  // no two entries coincide
 } RestrictionShape;
 
-// The fields on one side that share a vector, restriction and basis: gathered and interpolated, or added back, once.
+// A group is the fields on one side that share a vector, restriction and basis: gathered and interpolated, or added back, once.
 typedef struct {
   int      vector;       // index among the side's vectors
   int      restriction;  // index among the distinct restrictions
   int      basis;        // index among the distinct bases, or PLAN_ABSENT for CEED_EVAL_NONE
   unsigned modes;        // the union of its fields' CeedEvalMode bits; several fields may have the same mode
   bool     is_active;
+  bool     shares_vector;  // with another group of its side
+  // The rows that its fields need (see rows.h), each once, with the values before the derivatives. With no basis there is one value.
+  int num_rows, num_value_rows;
 } GroupShape;
 
 typedef struct {
@@ -28,11 +37,16 @@ typedef struct {
   CeedInt      size;
   int          group;  // PLAN_ABSENT for a weight
   int          basis;  // as in its group; set for a weight too
+  // Its rows among those of its group. Entry k * num_comp + c of the field is component c in row first_row + k.
+  int     first_row, num_rows;
+  CeedInt first_active;  // the sum of the sizes of the active fields before it
 } FieldShape;
 
 // The inputs or the outputs. Fields are in the QFunction's order, groups and vectors in order of first appearance.
 typedef struct {
   int        num_fields, num_groups, num_vectors;
+  int        num_active_groups, first_active_group;
+  CeedSize   size, active_size;  // the sums over all its fields, and over the active ones
   FieldShape fields[CEED_FIELD_MAX];
   GroupShape groups[CEED_FIELD_MAX];
 } SideShape;
@@ -83,12 +97,26 @@ struct Bindings {
   const CeedScalar *coordinates;  // at points
 };
 
+// A field with the objects that are bound to it.
+typedef struct CeedOperatorField_private {
+  CeedQFunctionField  declared;     // borrowed from the QFunction
+  CeedElemRestriction restriction;  // NULL until the field is set
+  CeedBasis           basis;
+  CeedVector          vector;
+} BoundField;
+
+// Lowers an operator into a zeroed plan that has its `ceed`, `num_elem`, `qf`, `points`, `coordinates` and `shape.num_points`.
+void plan_lower(Plan *plan, const BoundField *inputs, const BoundField *outputs);
+void plan_print(const Plan *plan, FILE *stream);
+
+static inline const char      *side_name(Side side) { return side == SIDE_IN ? "input" : "output"; }
+static inline const SideShape *shape_side(const Shape *shape, Side side) { return side == SIDE_IN ? &shape->in : &shape->out; }
+static inline const SideShape *plan_side(const Plan *plan, Side side) { return shape_side(&plan->shape, side); }
+static inline bool             plan_is_empty(const Plan *plan) { return !plan->num_elem || !plan->shape.num_points; }
+
 static inline bool plan_field_is_active(const SideShape *side, int index) {
   return side->fields[index].group != PLAN_ABSENT && side->groups[side->fields[index].group].is_active;
 }
 
-// K: the values of one component at a point, for a field with a restriction.
-static inline CeedInt plan_field_rows(const Shape *shape, const FieldShape *field) {
-  if (field->basis == PLAN_ABSENT) return 1;
-  return field->mode == CEED_EVAL_INTERP ? shape->bases[field->basis]->interp_rows : shape->bases[field->basis]->deriv_rows;
-}
+// NULL for PLAN_ABSENT.
+static inline const BasisTables *shape_basis(const Shape *shape, int index) { return index == PLAN_ABSENT ? NULL : shape->bases[index]; }
