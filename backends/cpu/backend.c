@@ -28,9 +28,19 @@ static int kernels_choose(Ceed ceed, const Kernels **kernels) {
   return CEED_ERROR_SUCCESS;
 }
 
+#ifdef _OPENMP
+// A child has none of its parent's threads, and GNU OpenMP would wait for them for ever. So they end before a fork, and each process
+// starts its own when it next needs them.
+static void threads_end(void) { omp_pause_resource_all(omp_pause_soft); }
+static void forks_prepare(void) { pthread_atfork(threads_end, NULL, NULL); }
+#endif
+
 static int threads_choose(const Policy *policy) {
 #ifdef _OPENMP
-  return CeedIntMin(policy->num_threads ? policy->num_threads : omp_get_max_threads(), RESOURCE_MAX_THREADS);
+  static pthread_once_t once  = PTHREAD_ONCE_INIT;
+  const int             count = CeedIntMin(policy->num_threads ? policy->num_threads : omp_get_max_threads(), RESOURCE_MAX_THREADS);
+  if (count > 1) pthread_once(&once, forks_prepare);
+  return count;
 #else
   (void)policy;
   return 1;

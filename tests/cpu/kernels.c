@@ -1,4 +1,6 @@
 // Every kernel of every instruction set, against the plain loops.
+#include <fenv.h>
+
 #include "tests/cpu/problem.h"
 #include "tests/cpu/qfunctions.h"
 
@@ -152,4 +154,32 @@ TEST_ONCE(spare_lanes_hold_a_real_element_and_ones_stay_exact) {
   CHECK_OK(CeedQFunctionDestroy(&qf));
   CHECK_OK(CeedElemRestrictionDestroy(&restriction));
   CHECK_OK(CeedBasisDestroy(&basis));
+}
+
+// Linear in its first field, and singular where the stored data is zero.
+static int Divide(void *ctx, const CeedInt Q, const CeedScalar *const *in, CeedScalar *const *out) {
+  for (CeedInt i = 0; i < ((const Mixing *)ctx)->sizes[0] * Q; i++) out[0][i] = in[0][i] / in[1][i % Q];
+  return 0;
+}
+
+TEST_ONCE(spare_lanes_raise_no_floating_point_exception) {
+  const Ceeds   ceeds      = ceeds_create();
+  const Problem problems[] = {
+      {3, 5, 6, CEED_GAUSS, 3, 1, CEED_EVAL_GRAD, .function = Divide, ""},
+      {2, 3, 3, CEED_GAUSS, 1, 17, CEED_EVAL_INTERP, SIGNED, .function = Divide, ""},
+      {0, 7, 5, CEED_GAUSS, 1, 3, CEED_EVAL_CURL, TRIDIAGONAL, .function = Divide, ""},
+  };
+  for (size_t i = 0; i < sizeof problems / sizeof *problems; i++) {
+    for (Work work = APPLY; work <= (i ? MATRIX : DIAGONAL); work++) {
+      for (int set = 0; set < NUM_SETS; set++) {
+        test_note("%s, problem %zu, work %d", sets[set], i, work);
+        CeedOperator op = problem_create(ceeds.capped[set], problems[i]);
+        feclearexcept(FE_ALL_EXCEPT);
+        const Result result = operator_result(op, work, 1);
+        CHECK(!fetestexcept(FE_DIVBYZERO | FE_INVALID | FE_OVERFLOW));
+        results_check_near(result, problem_result(ceeds.ref, problems[i], work));
+        CHECK_OK(CeedOperatorDestroy(&op));
+      }
+    }
+  }
 }

@@ -1,6 +1,8 @@
 // The backend's own threads, and the caller's.
 #include <dirent.h>
 #include <stdio.h>
+#include <sys/wait.h>
+#include <unistd.h>
 #ifdef _OPENMP
 #include <omp.h>
 #endif
@@ -69,6 +71,30 @@ TEST_ONCE(the_result_is_the_same_whichever_thread_takes_a_part) {
     for (int i = 0; i < 10; i++) CHECK(!memcmp(first.values, operator_result(op, APPLY, 1).values, first.length * sizeof *first.values));
     CHECK_OK(CeedOperatorDestroy(&op));
   }
+}
+
+TEST_ONCE(a_forked_child_and_its_parent_both_go_on_with_threads) {
+  enum { PATIENCE_SECONDS = 60 };
+  threads_require();
+#if defined(__has_feature)
+#if __has_feature(thread_sanitizer)
+  SKIP("ThreadSanitizer allows no threads in a forked child");
+#endif
+#endif
+  CeedOperator op    = problem_create(test_ceed("/cpu/self:threads=2"), problems[0]);
+  const Result first = operator_result(op, APPLY, 1);
+  const size_t bytes = first.length * sizeof *first.values;
+  const pid_t  child = fork();
+  CHECK(child >= 0);
+  if (child == 0) {
+    alarm(PATIENCE_SECONDS);
+    _exit(memcmp(first.values, operator_result(op, APPLY, 1).values, bytes) != 0);
+  }
+  int status;
+  CHECK(waitpid(child, &status, 0) == child);
+  CHECK(status == 0);
+  CHECK(!memcmp(first.values, operator_result(op, APPLY, 1).values, bytes));
+  CHECK_OK(CeedOperatorDestroy(&op));
 }
 
 TEST_ONCE(a_failed_qfunction_fails_the_call_and_leaves_no_trace) {
