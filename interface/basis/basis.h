@@ -12,6 +12,7 @@ struct CeedBasis_private {
   const CeedScalar         *q_ref;
   Mirror                    data;  // `interp`, `deriv`, `weights`, `q_ref`, and the number 1
   CeedScalar               *collocated_grad;
+  bool                      has_sought_factors;
   // Made from a tensor basis's tables when first needed.
   Mirror full_interp, full_grad, full_weights, chebyshev;
 };

@@ -20,6 +20,7 @@ static void release(CeedObject object) {
   Mirror *const   mirrors[] = {&basis->data, &basis->full_interp, &basis->full_grad, &basis->full_weights, &basis->chebyshev};
   for (size_t i = 0; i < sizeof mirrors / sizeof(Mirror *); i++) mirror_release(object->ceed, mirrors[i]);
   free(basis->collocated_grad);
+  free(basis->tables.factors);
 }
 
 static const ObjectKind kind = {.name = "CeedBasis", .view = basis_view, .release = release};

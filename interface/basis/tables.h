@@ -3,6 +3,8 @@
 
 #include <ceed/backend.h>
 
+typedef struct TensorFactors TensorFactors;
+
 typedef struct {
   CeedFESpace space;
   bool        is_tensor;
@@ -19,6 +21,9 @@ typedef struct {
   const CeedScalar *collocated_grad;
   // Reversing rows and columns leaves `interp` as it is, and negates `deriv` and `collocated_grad`: the even-odd split applies.
   bool is_symmetric;
+
+  // Of a dense basis that a plan uses, if it has any (interface/plan/factors.h).
+  TensorFactors *factors;
 } BasisTables;
 
 static inline CeedScalar tables_weight(const BasisTables *tables, CeedInt point) {
