@@ -61,7 +61,7 @@ format:
 	.deps/python/bin/ruff format .
 
 clean:
-	rm -rf $(BUILD)/obj $(BUILD)/generated $(BUILD)/bin $(BUILD)/tests $(BUILD)/examples $(BUILD)/install $(BUILD)/bakeoff
+	rm -rf $(BUILD)/obj $(BUILD)/generated $(BUILD)/bin $(BUILD)/tests $(BUILD)/examples $(BUILD)/install $(BUILD)/bakeoff $(BUILD)/workloads
 	rm -f $(LIBDIR)/libceed.so $(LIBDIR)/libceed.a $(PKG_FILE)
 
 -include $(call find,$(OBJ),*.d)
