@@ -1,7 +1,7 @@
 // Prefetching through offsets, where the processor cannot foresee the addresses.
 #pragma once
 
-#include "backends/cpu/fused/recipe.h"
+#include "backends/cpu/fused/pipeline.h"
 
 enum { LINE_ENTRIES = CACHE_LINE / sizeof(CeedScalar), MAX_FETCHES = 8 };
 
@@ -9,7 +9,7 @@ enum { LINE_ENTRIES = CACHE_LINE / sizeof(CeedScalar), MAX_FETCHES = 8 };
 typedef struct {
   Direction       direction;
   int             vector;
-  const CeedInt  *table;   // of the transfers that it serves
+  const CeedInt  *table;   // of the moves that it serves
   const CeedSize *starts;  // in `lines`, for each batch and two more
   const uint32_t *lines;
 } Fetch;
@@ -19,5 +19,5 @@ typedef struct {
   Fetch items[MAX_FETCHES];
 } Fetches;
 
-// The memory belongs to the recipe.
-void fetches_find(Recipe *recipe, Fetches *fetches);
+// The memory belongs to the pipeline.
+void fetches_find(Pipeline *pipeline, Fetches *fetches);

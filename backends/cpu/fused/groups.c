@@ -16,15 +16,9 @@ static int side_planes(const Shape *shape, const SideShape *side, int planes) {
   return planes;
 }
 
-static CeedSize side_size(const SideShape *side) {
-  CeedSize size = 0;
-  for (int i = 0; i < side->num_fields; i++) size += side->fields[i].size;
-  return size;
-}
-
-void groups_plan(Recipe *recipe, bool allows_slabs) {
-  const Shape   *shape  = &recipe->plan->shape;
-  const CeedSize values = (side_size(&shape->in) + side_size(&shape->out)) * shape->num_points;
+void groups_plan(Pipeline *pipeline, bool allows_slabs) {
+  const Shape   *shape  = &pipeline->plan->shape;
+  const CeedSize values = (shape->in.size + shape->out.size) * shape->num_points;
   CeedSize       nodes = 0, plane_stack = 0;
   for (int i = 0; i < shape->num_restrictions; i++) {
     const RestrictionShape *restriction = &shape->restrictions[i];
@@ -33,86 +27,89 @@ void groups_plan(Recipe *recipe, bool allows_slabs) {
   }
   for (int i = 0; i < shape->num_bases; i++) plane_stack = shape->bases[i]->is_tensor ? shape->num_points : plane_stack;
   // Refusing here keeps every later position within an int.
-  if (values > MAX_SLOTS) recipe_reserve(recipe, values);
-  recipe->scratch = recipe_reserve(recipe, nodes + plane_stack);
+  if (values > MAX_PACKS) pipeline_reserve(pipeline, values);
+  pipeline->scratch = pipeline_reserve(pipeline, nodes + plane_stack);
 
-  const bool is_large = values * recipe->kernels->lanes * (CeedSize)sizeof(CeedScalar) > WHOLE_ELEMENT_BYTES;
-  recipe->num_slabs   = allows_slabs && is_large ? CeedIntMax(side_planes(shape, &shape->out, side_planes(shape, &shape->in, 1)), 1) : 1;
-  recipe->slab_points = shape->num_points / recipe->num_slabs;
+  const bool is_large   = values * pipeline->kernels->lanes * (CeedSize)sizeof(CeedScalar) > WHOLE_ELEMENT_BYTES;
+  pipeline->num_slabs   = allows_slabs && is_large ? CeedIntMax(side_planes(shape, &shape->out, side_planes(shape, &shape->in, 1)), 1) : 1;
+  pipeline->slab_points = shape->num_points / pipeline->num_slabs;
 }
 
-Group group_describe(Recipe *recipe, Direction direction, const GroupShape *shape) {
-  const Shape *whole = &recipe->plan->shape;
+Group group_describe(Pipeline *pipeline, Direction direction, const GroupShape *shape) {
+  const Shape *whole = &pipeline->plan->shape;
   Group        group = {
-             .port       = {direction, shape->restriction, shape->vector},
-             .basis      = shape->basis == PLAN_ABSENT ? NULL : whole->bases[shape->basis],
+             .use        = {direction, shape->restriction, shape->vector},
+             .shape      = shape,
+             .basis      = shape_basis(whole, shape->basis),
              .num_comp   = whole->restrictions[shape->restriction].num_comp,
-             .has_values = shape->basis == PLAN_ABSENT || (shape->modes & CEED_EVAL_INTERP),
-             .has_slopes = shape->modes & (CEED_EVAL_GRAD | CEED_EVAL_DIV | CEED_EVAL_CURL),
+             .has_values = shape->num_value_rows > 0,
+             .has_slopes = shape->num_rows > shape->num_value_rows,
   };
   if (!group.basis) {
     group.is_collocated = true;
   } else if (!group.basis->is_tensor || group.basis->dim == 1) {
     group.method = &dense_method;
   } else {
-    group.method        = split_is_suitable(recipe->kernels, group.basis, group.has_slopes) ? &split_method : &direct_method;
+    group.method        = split_is_suitable(pipeline->kernels, group.basis, group.has_slopes) ? &split_method : &direct_method;
     group.is_collocated = group.method == &split_method && group.basis->is_collocated;
   }
   return group;
 }
 
-static bool group_is_oriented(const Recipe *recipe, const Group *group) {
-  return recipe->plan->shape.restrictions[group->port.restriction].orientation != ORIENTATION_NONE;
+bool group_is_oriented(const Pipeline *pipeline, const Group *group) {
+  return pipeline->plan->shape.restrictions[group->use.restriction].orientation != ORIENTATION_NONE;
 }
 
-// Stored data goes a slab at a time, through one slab's slots.
-static bool group_is_streamed(const Recipe *recipe, const Group *group) { return !group->basis && port_has_rows(recipe, group->port); }
+// Stored data goes a slab at a time, through one slab's packs.
+static bool group_is_streamed(const Pipeline *pipeline, const Group *group) {
+  return !group->basis && use_has_stripes(pipeline, group->use);
+}
 
-// Moves the nodes between the vector and the slots at `at`.
-static void nodes_move(Recipe *recipe, const Group *group, int at) {
-  const int size = recipe->plan->shape.restrictions[group->port.restriction].elem_size;
-  if (!group_is_oriented(recipe, group)) {
-    port_transfer(recipe, group->port, at, group->is_collocated ? recipe->slab_points : size);
+// Moves the nodes between the vector and the packs at `at`.
+static void nodes_move(Pipeline *pipeline, const Group *group, int at) {
+  const int size = pipeline->plan->shape.restrictions[group->use.restriction].elem_size;
+  if (!group_is_oriented(pipeline, group)) {
+    move_append_whole(pipeline, group->use, at, group->is_collocated ? pipeline->slab_points : size);
     return;
   }
-  const bool is_output = group->port.direction == TO_NODES;
-  const int  plain     = recipe->scratch + size * group->num_comp;
-  const Turn turn      = {.count         = group->num_comp,
-                          .in            = is_output ? at : plain,
-                          .out           = is_output ? plain : at,
-                          .node_stride   = 1,
-                          .column_stride = size,
-                          .transposes    = is_output};
-  if (is_output) orientation_apply(recipe, group->port.restriction, false, turn);
-  port_transfer(recipe, group->port, plain, size);
-  if (!is_output) orientation_apply(recipe, group->port.restriction, false, turn);
+  const bool      is_output = group->use.direction == TO_NODES;
+  const int       plain     = pipeline->scratch + size * group->num_comp;
+  const Orienting orienting = {.count         = group->num_comp,
+                               .in            = is_output ? at : plain,
+                               .out           = is_output ? plain : at,
+                               .node_stride   = 1,
+                               .column_stride = size,
+                               .transposes    = is_output};
+  if (is_output) orientation_apply(pipeline, group->use.restriction, false, orienting);
+  move_append_whole(pipeline, group->use, plain, size);
+  if (!is_output) orientation_apply(pipeline, group->use.restriction, false, orienting);
 }
 
-static int group_nodes(const Recipe *recipe, const Group *group) { return group->is_collocated ? group->values : recipe->scratch; }
+static int group_nodes(const Pipeline *pipeline, const Group *group) { return group->is_collocated ? group->values : pipeline->scratch; }
 
-void group_start(Recipe *recipe, Group *group) {
+void group_start(Pipeline *pipeline, Group *group) {
   if (group->method) {
-    group->method->reserve(recipe, group);
+    group->method->reserve(pipeline, group);
   } else {
-    const int width    = group->num_comp * recipe->slab_points;
-    group->values_step = group_is_streamed(recipe, group) ? 0 : width;
-    group->values      = recipe_reserve(recipe, width + (CeedSize)group->values_step * (recipe->num_slabs - 1));
+    const int width    = group->num_comp * pipeline->slab_points;
+    group->values_step = group_is_streamed(pipeline, group) ? 0 : width;
+    group->values      = pipeline_reserve(pipeline, width + (CeedSize)group->values_step * (pipeline->num_slabs - 1));
   }
-  if (group->port.direction == TO_NODES || group_is_streamed(recipe, group)) return;
-  nodes_move(recipe, group, group_nodes(recipe, group));
-  if (group->method) group->method->whole(recipe, group, group_nodes(recipe, group));
+  if (group->use.direction == TO_NODES || group_is_streamed(pipeline, group)) return;
+  nodes_move(pipeline, group, group_nodes(pipeline, group));
+  if (group->method) group->method->whole(pipeline, group, group_nodes(pipeline, group));
 }
 
-void group_pass(Recipe *recipe, const Group *group, int slab) {
-  if (group_is_streamed(recipe, group))
-    port_transfer_rows(recipe, group->port, group->values, slab * recipe->slab_points, recipe->slab_points);
-  if (group->method && group->method->slab) group->method->slab(recipe, group, slab);
+void group_pass(Pipeline *pipeline, const Group *group, int slab) {
+  if (group_is_streamed(pipeline, group))
+    stripes_append(pipeline, group->use, group->values, slab * pipeline->slab_points, pipeline->slab_points);
+  if (group->method && group->method->slab) group->method->slab(pipeline, group, slab);
 }
 
-void group_end(Recipe *recipe, const Group *group) {
-  if (group->port.direction == TO_POINTS || group_is_streamed(recipe, group)) return;
-  if (group->method) group->method->whole(recipe, group, group_nodes(recipe, group));
-  nodes_move(recipe, group, group_nodes(recipe, group));
+void group_end(Pipeline *pipeline, const Group *group) {
+  if (group->use.direction == TO_POINTS || group_is_streamed(pipeline, group)) return;
+  if (group->method) group->method->whole(pipeline, group, group_nodes(pipeline, group));
+  nodes_move(pipeline, group, group_nodes(pipeline, group));
 }
 
 int group_field(const Group *group, CeedEvalMode mode, int slab) {
@@ -120,11 +117,11 @@ int group_field(const Group *group, CeedEvalMode mode, int slab) {
   return group->slopes + slab * group->slopes_step;
 }
 
-int weights_reserve(Recipe *recipe, const BasisTables *basis) {
-  const int   count = basis->num_points, at = recipe_reserve(recipe, count);
-  CeedScalar *weights = recipe_allocate(recipe, count, sizeof *weights);
+int weights_reserve(Pipeline *pipeline, const BasisTables *basis) {
+  const int   count = basis->num_points, at = pipeline_reserve(pipeline, count);
+  CeedScalar *weights = pipeline_allocate(pipeline, count, sizeof *weights);
   if (!weights) return 0;
   for (int q = 0; q < count; q++) weights[q] = tables_weight(basis, q);
-  recipe->constants[recipe->num_constants++] = (Constant){weights, at, count};
+  pipeline->constants[pipeline->num_constants++] = (Constant){weights, at, count};
   return at;
 }

@@ -4,20 +4,21 @@
 // call and as it ends.
 #pragma once
 
-#include "backends/cpu/fused/transfers.h"
+#include "backends/cpu/fused/moves.h"
 
 typedef struct Group Group;
 
-// How a basis is evaluated. `whole` appends what concerns the whole element, between `nodes` and the group's own slots, and `slab` the
-// rest. Both go in the group's direction. `reserve` sets the group's slots and tables.
+// How a basis is evaluated. `whole` appends what concerns the whole element, between `nodes` and the group's own packs, and `slab` the
+// rest. Both go in the group's direction. `reserve` sets the group's packs and tables.
 typedef struct {
-  void (*reserve)(Recipe *recipe, Group *group);
-  void (*whole)(Recipe *recipe, const Group *group, int nodes);
-  void (*slab)(Recipe *recipe, const Group *group, int slab);  // optional
+  void (*reserve)(Pipeline *pipeline, Group *group);
+  void (*whole)(Pipeline *pipeline, const Group *group, int nodes);
+  void (*slab)(Pipeline *pipeline, const Group *group, int slab);  // optional
 } Method;
 
 struct Group {
-  Port               port;
+  RestrictionUse     use;
+  const GroupShape  *shape;
   const BasisTables *basis;   // NULL for CEED_EVAL_NONE
   const Method      *method;  // NULL likewise
   int                num_comp;
@@ -37,14 +38,19 @@ extern const Method dense_method, direct_method, split_method;
 // Whether the split kernels suit this basis; otherwise a tensor basis takes the direct method.
 bool split_is_suitable(const Kernels *kernels, const BasisTables *basis, bool has_slopes);
 
-// Chooses the slabs, and reserves the scratch. Comes first in building a recipe.
-void groups_plan(Recipe *recipe, bool allows_slabs);
+// Chooses the slabs, and reserves the scratch. Comes first in building a pipeline.
+void groups_plan(Pipeline *pipeline, bool allows_slabs);
 // Describes a group, and chooses its method.
-Group group_describe(Recipe *recipe, Direction direction, const GroupShape *shape);
-void  group_start(Recipe *recipe, Group *group);
-void  group_pass(Recipe *recipe, const Group *group, int slab);
-void  group_end(Recipe *recipe, const Group *group);
-// The first slot of a field with this mode, in a slab.
+Group group_describe(Pipeline *pipeline, Direction direction, const GroupShape *shape);
+void  group_start(Pipeline *pipeline, Group *group);
+void  group_pass(Pipeline *pipeline, const Group *group, int slab);
+void  group_end(Pipeline *pipeline, const Group *group);
+bool  group_is_oriented(const Pipeline *pipeline, const Group *group);
+// The [Q][P] table of a row of a dense basis.
+static inline const CeedScalar *group_table(const Pipeline *pipeline, const Group *group, int row) {
+  return row_table(group_row(&pipeline->plan->shape, group->shape, row));
+}
+// The first pack of a field with this mode, in a slab.
 int group_field(const Group *group, CeedEvalMode mode, int slab);
-// The first slot of a basis's quadrature weights, for the whole element.
-int weights_reserve(Recipe *recipe, const BasisTables *basis);
+// The first pack of a basis's quadrature weights, for the whole element.
+int weights_reserve(Pipeline *pipeline, const BasisTables *basis);

@@ -1,8 +1,8 @@
-// A fused route: a recipe, and what its threads need to run it.
+// A fused route: a pipeline, and what its threads need to run it.
 #pragma once
 
 #include "backends/cpu/fused/fetches.h"
-#include "backends/cpu/fused/seams.h"
+#include "backends/cpu/fused/partition.h"
 #include "backends/cpu/gen/recompiled.h"
 
 typedef struct {
@@ -11,8 +11,8 @@ typedef struct {
 } Worker;
 
 typedef struct {
-  Recipe       recipe;
-  Seams        seams;
+  Pipeline     pipeline;
+  Partition    partition;
   Fetches      fetches;
   int          num_workers, num_outputs;
   Worker      *workers;

@@ -1,4 +1,4 @@
-// Runs a fused route: clears the outputs, takes each part's batches through the recipe, and closes the seams.
+// Runs a fused route: clears the outputs, takes each part's batches through the pipeline, and adds the ghosts.
 #include <string.h>
 
 #include "backends/cpu/fused/route.h"
@@ -36,23 +36,23 @@ static Batch batch_start(const Job *job, int worker, const CeedScalar **in, Ceed
                  .qfunction_out = out};
 }
 
-static void batch_move(Batch *batch, const Recipe *recipe, CeedSize index) {
-  const CeedSize left = recipe->plan->num_elem - index * recipe->kernels->lanes;
+static void batch_move(Batch *batch, const Pipeline *pipeline, CeedSize index) {
+  const CeedSize left = pipeline->plan->num_elem - index * pipeline->kernels->lanes;
   batch->index        = index;
-  batch->count        = left < recipe->kernels->lanes ? (int)left : recipe->kernels->lanes;
+  batch->count        = left < pipeline->kernels->lanes ? (int)left : pipeline->kernels->lanes;
 }
 
-static uintptr_t stream_bytes(const Recipe *recipe, int stream) {
-  return recipe->streams[stream].elem_stride * recipe->kernels->lanes * sizeof(CeedScalar);
+static uintptr_t stream_bytes(const Pipeline *pipeline, int stream) {
+  return pipeline->streams[stream].elem_stride * pipeline->kernels->lanes * sizeof(CeedScalar);
 }
 
 // Points the prefetching at a stream's share of the next batch, and returns the end of that share.
-static uintptr_t stream_enter(const Recipe *recipe, int index, Batch *batch) {
-  if (index == recipe->num_streams) return UINTPTR_MAX;
-  const Stream     *stream = &recipe->streams[index];
+static uintptr_t stream_enter(const Pipeline *pipeline, int index, Batch *batch) {
+  if (index == pipeline->num_streams) return UINTPTR_MAX;
+  const Stream     *stream = &pipeline->streams[index];
   const CeedScalar *first  = stream->direction == TO_POINTS ? batch->in[stream->vector] : batch->out[stream->vector];
-  batch->pace.next         = (uintptr_t)(first + stream->shift) + (batch->index + 1) * stream_bytes(recipe, index);
-  return batch->pace.next + stream_bytes(recipe, index);
+  batch->pace.next         = (uintptr_t)(first + stream->shift) + (batch->index + 1) * stream_bytes(pipeline, index);
+  return batch->pace.next + stream_bytes(pipeline, index);
 }
 
 // A step's share of a batch is a fixed-point number with this many bits, which saves a division for each queue.
@@ -77,39 +77,39 @@ static void queue_advance(Queue *queue) {
 }
 
 static void batch_run(const Route *route, Batch *batch) {
-  const Recipe  *recipe     = &route->recipe;
-  const int      num_queues = route->fetches.count;
-  const uint32_t share      = (1 << SHARE_BITS) / recipe->num_steps;
-  Queue          queues[MAX_FETCHES];
+  const Pipeline *pipeline   = &route->pipeline;
+  const int       num_queues = route->fetches.count;
+  const uint32_t  share      = (1 << SHARE_BITS) / pipeline->num_steps;
+  Queue           queues[MAX_FETCHES];
   for (int i = 0; i < num_queues; i++) queues[i] = queue_start(&route->fetches.items[i], batch, share);
   int       stream = 0;
-  uintptr_t end    = stream_enter(recipe, stream, batch);
-  for (const Step *step = recipe->steps, *last = step + recipe->num_steps; step < last && !batch->status; step++) {
+  uintptr_t end    = stream_enter(pipeline, stream, batch);
+  for (const Step *step = pipeline->steps, *last = step + pipeline->num_steps; step < last && !batch->status; step++) {
     step->kernel(step, batch);
     for (int i = 0; i < num_queues; i++) queue_advance(&queues[i]);
-    if (batch->pace.next >= end && stream + 1 < recipe->num_streams) end = stream_enter(recipe, ++stream, batch);
+    if (batch->pace.next >= end && stream + 1 < pipeline->num_streams) end = stream_enter(pipeline, ++stream, batch);
   }
 }
 
 // Runs a batch with no prefetching, which counts its work, and sets the rate that spreads the streams over that work.
 static void batch_run_measuring(const Route *route, Batch *batch) {
-  const Recipe *recipe = &route->recipe;
-  const int64_t debt   = INT64_MIN / 2;
-  int64_t       lines  = 0;
-  batch->pace          = (Pace){.credit = debt, .rate = 1};
+  const Pipeline *pipeline = &route->pipeline;
+  const int64_t   debt     = INT64_MIN / 2;
+  int64_t         lines    = 0;
+  batch->pace              = (Pace){.credit = debt, .rate = 1};
   batch_run(route, batch);
-  for (int stream = 0; stream < recipe->num_streams; stream++) lines += (int64_t)stream_bytes(recipe, stream) / CACHE_LINE;
+  for (int stream = 0; stream < pipeline->num_streams; stream++) lines += (int64_t)stream_bytes(pipeline, stream) / CACHE_LINE;
   batch->pace = (Pace){.rate = lines * LINE_COST / (batch->pace.credit - debt + 1)};
 }
 
 static void part_run(const Job *job, int part, bool follows, Batch *batch) {
-  const Route *route = job->route;
-  const Seams *seams = &route->seams;
-  batch->ghosts      = seams->masks && !job->is_atomic ? seams_open(seams, part, follows) : NULL;
-  for (CeedSize index = seams->starts[part]; index < seams->starts[part + 1] && !batch->status; index++) {
+  const Route     *route     = job->route;
+  const Partition *partition = &route->partition;
+  batch->ghosts              = partition->masks && !job->is_atomic ? partition_open(partition, part, follows) : NULL;
+  for (CeedSize index = partition->starts[part]; index < partition->starts[part + 1] && !batch->status; index++) {
     const bool is_first = !batch->count;
-    batch_move(batch, &route->recipe, index);
-    batch->masks = batch->ghosts ? seams->masks[index] : NULL;
+    batch_move(batch, &route->pipeline, index);
+    batch->masks = batch->ghosts ? partition->masks[index] : NULL;
     (is_first ? batch_run_measuring : batch_run)(route, batch);
   }
 }
@@ -119,7 +119,7 @@ static void part_run(const Job *job, int part, bool follows, Batch *batch) {
 static void worker_run(void *handle, int worker, int num_workers) {
   const Job        *job                 = handle;
   Route            *route               = job->route;
-  const int         share               = route->seams.num_parts / num_workers;
+  const int         share               = route->partition.num_parts / num_workers;
   const CeedScalar *in[CEED_FIELD_MAX]  = {0};
   CeedScalar       *out[CEED_FIELD_MAX] = {0};
   Batch             batch               = batch_start(job, worker, in, out);
@@ -136,25 +136,25 @@ static void worker_run(void *handle, int worker, int num_workers) {
 
 static void worker_close(void *handle, int worker, int num_workers) {
   const Job *job   = handle;
-  const int  share = job->route->seams.num_parts / num_workers;
-  for (int part = worker * share; part < (worker + 1) * share; part++) seams_close(&job->route->seams, part, job->out);
+  const int  share = job->route->partition.num_parts / num_workers;
+  for (int part = worker * share; part < (worker + 1) * share; part++) partition_close(&job->route->partition, part, job->out);
 }
 
 // Runs a few batches without their scatters, and has the recompiled function compared with the pointer at each call.
 static int job_try_recompiled(Job *job) {
   Route            *route               = job->route;
-  const Recipe     *recipe              = &route->recipe;
-  const int         count               = recipe->num_batches < TRIAL_BATCHES ? (int)recipe->num_batches : TRIAL_BATCHES;
+  const Pipeline   *pipeline            = &route->pipeline;
+  const int         count               = pipeline->num_batches < TRIAL_BATCHES ? (int)pipeline->num_batches : TRIAL_BATCHES;
   const CeedScalar *in[CEED_FIELD_MAX]  = {0};
   CeedScalar       *out[CEED_FIELD_MAX] = {0};
   Batch             batch               = batch_start(job, 0, in, out);
   for (int trial = 0; trial < count; trial++) {
-    batch_move(&batch, recipe, part_begin(recipe->num_batches, 2 * trial + 1, 2 * count));
-    for (const Step *step = recipe->steps; step < recipe->steps + recipe->num_steps; step++) {
+    batch_move(&batch, pipeline, part_begin(pipeline->num_batches, 2 * trial + 1, 2 * count));
+    for (const Step *step = pipeline->steps; step < pipeline->steps + pipeline->num_steps; step++) {
       if (step->kernel == call_apply) {
         call_locate(&step->call, batch.work, in, out);
         CeedCall(recompiled_compare(&route->recompiled, batch.context, in, out, route->answer->reason));
-      } else if (step->kernel != recipe->kernels->transfer[TO_NODES] && step->kernel != recipe->kernels->rows[TO_NODES]) {
+      } else if (step->kernel != pipeline->kernels->move[TO_NODES] && step->kernel != pipeline->kernels->stripes[TO_NODES]) {
         step->kernel(step, &batch);
       }
     }
@@ -175,9 +175,9 @@ int cpu_run(void *handle, const Plan *plan, const Bindings *bindings) {
   if (route->recompiled.function && route->recompiled.is_proven) job.function = route->recompiled.function;
 
   if (clears) parts_run(route->num_workers, part_clear, &job);
-  for (int part = 0; part < route->seams.num_parts; part++) atomic_init(&route->is_taken[part], false);
+  for (int part = 0; part < route->partition.num_parts; part++) atomic_init(&route->is_taken[part], false);
   parts_run(route->num_workers, worker_run, &job);
-  if (route->seams.masks && !job.is_atomic) parts_run(route->num_workers, worker_close, &job);
+  if (route->partition.masks && !job.is_atomic) parts_run(route->num_workers, worker_close, &job);
   for (int i = 0; i < route->num_workers; i++) CeedCall(qfunction_check_status(plan->qf, route->workers[i].status));
   return CEED_ERROR_SUCCESS;
 }

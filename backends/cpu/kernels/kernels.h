@@ -1,7 +1,7 @@
 // The steps that a fused route is made of, and the table of kernels that run them on one instruction set.
 //
-// A batch holds one element in each SIMD lane. Its workspace is an array of slots, each one vector of `Kernels.lanes` scalars. Every
-// position and stride in a step counts slots.
+// A batch holds one element in each SIMD lane. Its workspace is an array of packs, each with one scalar for every lane. Every
+// position and stride in a step counts packs.
 #pragma once
 
 #include <ceed/types.h>
@@ -31,7 +31,7 @@ typedef struct {
   int                      count;   // of real elements; the other lanes repeat the last one
   bool                     is_atomic;
   Pace                     pace;
-  // At a seam between threads: a mask for each run that the batch scatters, in order, of the lanes that go to `ghosts` instead.
+  // Where two threads' parts meet: a mask for each run that the batch scatters, in order, of the lanes that go to `ghosts` instead.
   const LaneMask *masks;
   CeedScalar     *ghosts;
   int (*function)(void *context, CeedInt count, const CeedScalar *const *in, CeedScalar *const *out);
@@ -44,7 +44,7 @@ typedef struct {
 // Up to MAX_RUN entries of an element that are consecutive in the L-vector, in every element.
 typedef struct {
   CeedSize shift;  // from the position in `column` to the first entry
-  int      column, length, slots[MAX_RUN];
+  int      column, length, packs[MAX_RUN];
 } Run;
 
 // A gather or scatter. The longest runs come first, so that a short one can read what a long one has just stored.
@@ -54,13 +54,13 @@ typedef struct {
   CeedSize       elem_stride;
   int            counts[MAX_RUN];  // of the runs of length 1, 2, ..
   int            num_runs, num_columns, vector;
-} Transfer;
+} Move;
 
-// A gather or scatter of `count` strided rows of consecutive entries, which follow each other in the workspace.
+// A gather or scatter of `count` evenly spaced stripes of consecutive entries, which follow each other in the workspace.
 typedef struct {
-  CeedSize shift, row_stride, elem_stride;
+  CeedSize shift, stripe_stride, elem_stride;
   int      count, length, vector, at;
-} Rows;
+} Stripes;
 
 typedef struct {
   int row, column;
@@ -72,7 +72,7 @@ typedef struct {
   const int8_t *factors;  // [batch][term][lane]
   int           num_terms, num_nodes, count, in, out, node_stride, column_stride;
   bool          transposes;
-} Turn;
+} Orienting;
 
 // A matrix in panels of at most MAX_PANEL_ROWS rows, each stored by columns.
 typedef struct {
@@ -87,7 +87,7 @@ static inline int panel_rows(int left) {
   return (left + panels - 1) / panels;
 }
 
-// The first slot of a set of lines, and the strides along a line and between lines.
+// The first pack of a set of lines, and the strides along a line and between lines.
 typedef struct {
   int at, along, inner, outer;
 } Lines;
@@ -125,13 +125,13 @@ typedef void        Kernel(const Step *step, Batch *batch);
 struct Step {
   Kernel *kernel;
   union {
-    Transfer transfer;
-    Rows     rows;
-    Turn     turn;
-    Product  product;
-    Split    split;
-    Sum      sum;
-    Call     call;
+    Move      move;
+    Stripes   stripes;
+    Orienting orienting;
+    Product   product;
+    Split     split;
+    Sum       sum;
+    Call      call;
   };
 };
 
@@ -150,7 +150,7 @@ typedef struct {
   const char        *name;
   int                lanes;
   const char *const *options;  // that make a compiler use these instructions; they end with NULL
-  Kernel            *transfer[2], *rows[2], *turn, *product, *sum;
+  Kernel            *move[2], *stripes[2], *orienting, *product, *sum;
   // By points, and by points less nodes. Entries without a kernel are NULL.
   InterpKernels interp[MAX_SPLIT_POINTS + 1][MAX_EXTRA_POINTS + 1];
   GradKernels   grad[MAX_SPLIT_POINTS + 1];

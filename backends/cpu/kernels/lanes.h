@@ -23,7 +23,7 @@ typedef CeedScalar Pair __attribute__((vector_size(2 * sizeof(CeedScalar)), alig
 
 enum { LANES = LANE_BYTES / sizeof(CeedScalar) };
 
-INLINE Lanes *batch_slots(const Batch *batch, int at) { return (Lanes *)batch->work + at; }
+INLINE Lanes *batch_packs(const Batch *batch, int at) { return (Lanes *)batch->work + at; }
 
 INLINE void pace_advance(Pace *pace, int work) {
   for (pace->credit += pace->rate * work; pace->credit > 0; pace->credit -= LINE_COST, pace->next += CACHE_LINE) {

@@ -29,8 +29,8 @@ INLINE void panel_multiply(int height, const Product *shared, const CeedScalar *
   const Product product = *shared;
   Pace          pace    = batch->pace;
   for (int outer = 0; outer < product.outer; outer++) {
-    const Lanes *in   = batch_slots(batch, product.in.at + outer * product.in.outer);
-    Lanes       *out  = batch_slots(batch, product.out.at + outer * product.out.outer + first_row * product.out.along);
+    const Lanes *in   = batch_packs(batch, product.in.at + outer * product.in.outer);
+    Lanes       *out  = batch_packs(batch, product.out.at + outer * product.out.outer + first_row * product.out.along);
     int          line = 0;
     for (; 2 * height <= MAX_SUMS && line + 2 <= product.inner; line += 2) {
       tile_multiply(height, 2, &product, panel, in + line * product.in.inner, out + line * product.out.inner, &pace);
@@ -61,7 +61,7 @@ static void product_apply(const Step *step, Batch *batch) {
 }
 
 static void sum_apply(const Step *step, Batch *batch) {
-  const Lanes *in  = batch_slots(batch, step->sum.in);
-  Lanes       *out = batch_slots(batch, step->sum.out);
+  const Lanes *in  = batch_packs(batch, step->sum.in);
+  Lanes       *out = batch_packs(batch, step->sum.out);
   for (int i = 0; i < step->sum.count; i++) out[i] += in[i];
 }

@@ -60,23 +60,23 @@ INLINE void line_multiply(int rows, int columns, Parity parity, const Table *tab
 
 INLINE int line_work(int rows, int columns) { return rows * columns / 4 > rows ? rows * columns / 4 : rows; }
 
-// Takes planes of N by N slots to M by M.
+// Takes planes of N by N packs to M by M.
 INLINE void planes_interp(int M, int N, const CeedScalar *entries, int count, const Lanes *in, Lanes *out, Batch *batch) {
   const int size = M > N ? M : N;
   Pace      pace = batch->pace;
   Table     table;
   table_load(M, N, entries, &table);
   for (int plane = 0; plane < count; plane++, in += N * N, out += M * M) {
-    Lanes middle[MAX_SPLIT_POINTS * MAX_SPLIT_POINTS];
+    Lanes halfway[MAX_SPLIT_POINTS * MAX_SPLIT_POINTS];
     Line  line;
     EACH_LINE(y, N, size, {
       line_load(N, in + y * N, 1, line);
       line_multiply(M, N, EVEN, &table, line, line);
-      line_store(M, line, middle + y * M, 1);
+      line_store(M, line, halfway + y * M, 1);
       if (size > 4) pace_advance(&pace, line_work(M, N));
     })
     EACH_LINE(x, M, size, {
-      line_load(N, middle + x, M, line);
+      line_load(N, halfway + x, M, line);
       line_multiply(M, N, EVEN, &table, line, line);
       line_store(M, line, out + x, M);
       if (size > 4) pace_advance(&pace, line_work(M, N));
@@ -89,9 +89,9 @@ INLINE void planes_interp(int M, int N, const CeedScalar *entries, int count, co
 // The third direction, towards the points. With P = 0 the values are there already.
 INLINE void columns_to_points(int P, int Q, bool has_slopes, const Split *split, int comp, Batch *batch) {
   const ptrdiff_t values_plane = split->values_plane, slopes_plane = split->slopes_plane;
-  const Lanes    *scratch = batch_slots(batch, split->scratch);
-  Lanes          *values  = batch_slots(batch, split->values + comp * split->comp_stride);
-  Lanes          *slopes  = has_slopes ? batch_slots(batch, split->slopes + comp * split->comp_stride) : NULL;
+  const Lanes    *scratch = batch_packs(batch, split->scratch);
+  Lanes          *values  = batch_packs(batch, split->values + comp * split->comp_stride);
+  Lanes          *slopes  = has_slopes ? batch_packs(batch, split->slopes + comp * split->comp_stride) : NULL;
   Pace            pace    = batch->pace;
   Table           interp, grad;
   if (P) table_load(Q, P, split->interp, &interp);
@@ -116,9 +116,9 @@ INLINE void columns_to_points(int P, int Q, bool has_slopes, const Split *split,
 
 INLINE void columns_to_nodes(int P, int Q, bool has_slopes, const Split *split, int comp, Batch *batch) {
   const ptrdiff_t values_plane = split->values_plane, slopes_plane = split->slopes_plane;
-  Lanes          *scratch = batch_slots(batch, split->scratch);
-  Lanes          *values  = batch_slots(batch, split->values + comp * split->comp_stride);
-  const Lanes    *slopes  = has_slopes ? batch_slots(batch, split->slopes + comp * split->comp_stride) : NULL;
+  Lanes          *scratch = batch_packs(batch, split->scratch);
+  Lanes          *values  = batch_packs(batch, split->values + comp * split->comp_stride);
+  const Lanes    *slopes  = has_slopes ? batch_packs(batch, split->slopes + comp * split->comp_stride) : NULL;
   Pace            pace    = batch->pace;
   Table           interp, grad;
   if (P) table_load(P, Q, split->interp, &interp);
@@ -144,8 +144,8 @@ INLINE void columns_to_nodes(int P, int Q, bool has_slopes, const Split *split, 
 }
 
 INLINE void planes_grad_to_points(int Q, const Split *split, Batch *batch) {
-  const Lanes *values = batch_slots(batch, split->values);
-  Lanes       *dx = batch_slots(batch, split->slopes), *dy = dx + split->comp_stride;
+  const Lanes *values = batch_packs(batch, split->values);
+  Lanes       *dx = batch_packs(batch, split->slopes), *dy = dx + split->comp_stride;
   Pace         pace = batch->pace;
   Table        grad;
   table_load(Q, Q, split->grad, &grad);
@@ -169,27 +169,27 @@ INLINE void planes_grad_to_points(int Q, const Split *split, Batch *batch) {
 }
 
 INLINE void planes_grad_to_nodes(int Q, const Split *split, Batch *batch) {
-  Lanes       *values = batch_slots(batch, split->values);
-  const Lanes *dx = batch_slots(batch, split->slopes), *dy = dx + split->comp_stride;
+  Lanes       *values = batch_packs(batch, split->values);
+  const Lanes *dx = batch_packs(batch, split->slopes), *dy = dx + split->comp_stride;
   const bool   adds = split->adds;
   Pace         pace = batch->pace;
   Table        grad;
   table_load(Q, Q, split->grad, &grad);
   for (int left = split->count; left > 0; left--, values += Q * Q, dx += Q * Q, dy += Q * Q) {
     Lanes  local[4 * 4];
-    Lanes *middle = Q <= 4 ? local : values;
+    Lanes *halfway = Q <= 4 ? local : values;
     Line   line;
     EACH_LINE(y, Q, Q, {
       line_load(Q, dx + y * Q, 1, line);
       line_multiply(Q, Q, ODD, &grad, line, line);
       if (adds) line_add(Q, values + y * Q, 1, line);
-      line_store(Q, line, middle + y * Q, 1);
+      line_store(Q, line, halfway + y * Q, 1);
       if (Q > 4) pace_advance(&pace, line_work(Q, Q));
     })
     EACH_LINE(x, Q, Q, {
       line_load(Q, dy + x, Q, line);
       line_multiply(Q, Q, ODD, &grad, line, line);
-      line_add(Q, middle + x, Q, line);
+      line_add(Q, halfway + x, Q, line);
       line_store(Q, line, values + x, Q);
       if (Q > 4) pace_advance(&pace, line_work(Q, Q));
     })
@@ -202,7 +202,7 @@ typedef void Planes(const CeedScalar *entries, int count, const Lanes *in, Lanes
 
 INLINE void cubes_to_points(int P, int Q, Planes *planes, const Split *split, Batch *batch) {
   for (int comp = 0; comp < split->count; comp++) {
-    planes(split->interp, P, batch_slots(batch, split->nodes + comp * P * P * P), batch_slots(batch, split->scratch), batch);
+    planes(split->interp, P, batch_packs(batch, split->nodes + comp * P * P * P), batch_packs(batch, split->scratch), batch);
     if (split->has_slopes)
       columns_to_points(P, Q, true, split, comp, batch);
     else
@@ -216,7 +216,7 @@ INLINE void cubes_to_nodes(int P, int Q, Planes *planes, const Split *split, Bat
       columns_to_nodes(P, Q, true, split, comp, batch);
     else
       columns_to_nodes(P, Q, false, split, comp, batch);
-    planes(split->interp, P, batch_slots(batch, split->scratch), batch_slots(batch, split->nodes + comp * P * P * P), batch);
+    planes(split->interp, P, batch_packs(batch, split->scratch), batch_packs(batch, split->nodes + comp * P * P * P), batch);
   }
 }
 
@@ -234,9 +234,9 @@ INLINE void cubes_to_nodes(int P, int Q, Planes *planes, const Split *split, Bat
   PLANES_DEFINE(up_##P##_##Q, Q, P)                                                                                                      \
   PLANES_DEFINE(down_##P##_##Q, P, Q)                                                                                                    \
   KERNEL_DEFINE(planes_up_##P##_##Q,                                                                                                     \
-                up_##P##_##Q(split->interp, split->count, batch_slots(batch, split->nodes), batch_slots(batch, split->values), batch))   \
+                up_##P##_##Q(split->interp, split->count, batch_packs(batch, split->nodes), batch_packs(batch, split->values), batch))   \
   KERNEL_DEFINE(planes_down_##P##_##Q,                                                                                                   \
-                down_##P##_##Q(split->interp, split->count, batch_slots(batch, split->values), batch_slots(batch, split->nodes), batch)) \
+                down_##P##_##Q(split->interp, split->count, batch_packs(batch, split->values), batch_packs(batch, split->nodes), batch)) \
   KERNEL_DEFINE(cubes_up_##P##_##Q, cubes_to_points(P, Q, up_##P##_##Q, split, batch))                                                   \
   KERNEL_DEFINE(cubes_down_##P##_##Q, cubes_to_nodes(P, Q, down_##P##_##Q, split, batch))
 #define INTERP_ENTRY(P, Q) [Q][Q - P] = {{planes_up_##P##_##Q, planes_down_##P##_##Q}, {cubes_up_##P##_##Q, cubes_down_##P##_##Q}},

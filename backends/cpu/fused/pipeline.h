@@ -1,13 +1,13 @@
-// A recipe: the list of steps that takes one batch of elements through a task, and the tables that they read.
+// A pipeline: the list of steps that takes one batch of elements through a task, and the tables that they read.
 //
 // Building never stops to report. After a failed allocation (`status`) or a limit (`refusal`) the calls here do nothing and allocations
 // return NULL, so the caller checks once, at the end.
 #pragma once
 
 #include "backends/cpu/cpu.h"
-#include "interface/plan/plan.h"
+#include "interface/plan/rows.h"
 
-enum { MAX_SLOTS = 1 << 21, MAX_STEPS = 1 << 19, MAX_STREAMS = 64 };
+enum { MAX_PACKS = 1 << 21, MAX_STEPS = 1 << 19, MAX_STREAMS = 64 };
 
 typedef enum { TO_POINTS, TO_NODES } Direction;
 
@@ -18,7 +18,7 @@ typedef struct {
   CeedSize  shift, elem_stride;
 } Stream;
 
-// Slots that hold the same values in every lane and batch. With `values` NULL they are ones.
+// Packs that hold the same values in every lane and batch. With `values` NULL they are ones.
 typedef struct {
   const CeedScalar *values;
   int               at, count;
@@ -31,12 +31,12 @@ typedef struct {
   bool is_cut;               // a scatter starts a new run here
 } Link;
 
-// What a recipe has worked out about a restriction, once for all the groups that use it.
+// What a pipeline has worked out about a restriction, once for all the groups that use it.
 typedef struct {
   const Link    *links;
   const CeedInt *table;
   int            num_columns;
-  Turn           turn;
+  Orienting      orienting;
 } Analysis;
 
 typedef struct Block Block;
@@ -49,40 +49,40 @@ typedef struct {
   const char    *refusal;
   Block         *blocks;
   Step          *steps;
-  int            num_steps, step_capacity, num_slots;
+  int            num_steps, step_capacity, num_packs;
   // The QFunction is called once for each slab of an element's points: the whole element, or one plane of a large hexahedron.
   int      num_slabs, slab_points;
-  int      scratch;  // slots that a group may use while it starts or ends
+  int      scratch;  // packs that a group may use while it starts or ends
   Analysis analyses[PLAN_MAX];
   int      num_streams, num_constants;
   Stream   streams[MAX_STREAMS];
   Constant constants[CEED_FIELD_MAX + 2];
-} Recipe;
+} Pipeline;
 
-static inline bool recipe_is_sound(const Recipe *recipe) { return !recipe->status && !recipe->refusal; }
+static inline bool pipeline_is_sound(const Pipeline *pipeline) { return !pipeline->status && !pipeline->refusal; }
 
-// Zeroed memory that lives as long as the recipe.
-void *recipe_allocate(Recipe *recipe, size_t count, size_t unit);
+// Zeroed memory that lives as long as the pipeline.
+void *pipeline_allocate(Pipeline *pipeline, size_t count, size_t unit);
 // Frees such memory early. Accepts NULL.
-void recipe_free(Recipe *recipe, const void *memory);
-// The first of `count` new slots, which start as zeros.
-int  recipe_reserve(Recipe *recipe, CeedSize count);
-void recipe_append(Recipe *recipe, Step step);
-void recipe_refuse(Recipe *recipe, const char *reason);
+void pipeline_free(Pipeline *pipeline, const void *memory);
+// The first of `count` new packs, which start as zeros.
+int  pipeline_reserve(Pipeline *pipeline, CeedSize count);
+void pipeline_append(Pipeline *pipeline, Step step);
+void pipeline_refuse(Pipeline *pipeline, const char *reason);
 // Packs the matrix with entry (i, j) at entries[i * row_stride + j * column_stride].
-Matrix recipe_matrix(Recipe *recipe, int rows, int columns, const CeedScalar *entries, int row_stride, int column_stride);
+Matrix pipeline_matrix(Pipeline *pipeline, int rows, int columns, const CeedScalar *entries, int row_stride, int column_stride);
 // Appends a product, or with TO_NODES the same with `in` and `out` exchanged.
-void recipe_multiply(Recipe *recipe, Direction direction, Product product);
-void recipe_sum(Recipe *recipe, int in, int out, int count);
-// Appends a call of the QFunction on one slab. `fields` holds the first slot of each input, then of each output.
-void recipe_call(Recipe *recipe, const int *fields);
-void recipe_release(Recipe *recipe);
+void pipeline_multiply(Pipeline *pipeline, Direction direction, Product product);
+void pipeline_sum(Pipeline *pipeline, int in, int out, int count);
+// Appends a call of the QFunction on one slab. `fields` holds the first pack of each input, then of each output.
+void pipeline_call(Pipeline *pipeline, const int *fields);
+void pipeline_release(Pipeline *pipeline);
 
 // The kernel of those calls, and its view of their arguments.
 void call_apply(const Step *step, Batch *batch);
 void call_locate(const Call *call, CeedScalar *work, const CeedScalar *in[CEED_FIELD_MAX], CeedScalar *out[CEED_FIELD_MAX]);
 
-// The recipes of the tasks.
-void recipe_build_apply(Recipe *recipe);
-void recipe_build_diagonal(Recipe *recipe, bool has_blocks);
-void recipe_build_matrix(Recipe *recipe);
+// The pipelines of the tasks.
+void pipeline_build_apply(Pipeline *pipeline);
+void pipeline_build_diagonal(Pipeline *pipeline, bool has_blocks);
+void pipeline_build_matrix(Pipeline *pipeline);

@@ -7,7 +7,7 @@
 // and no bit of the result changes.
 #pragma once
 
-#include "backends/cpu/fused/recipe.h"
+#include "backends/cpu/fused/pipeline.h"
 
 // Spare parts let a thread on a fast core help one on a slow core.
 enum { PARTS_PER_WORKER = 8 };
@@ -20,15 +20,15 @@ typedef struct {
 typedef struct {
   int              num_parts;                    // the same number for each worker
   CeedSize        *starts;                       // the first batch of each part, and one more
-  const LaneMask **masks;                        // for each batch, as Batch.masks; the list is NULL if there are no seams
+  const LaneMask **masks;                        // for each batch, as Batch.masks; the list is NULL if no parts meet
   CeedScalar      *values;                       // zeros between runs
   CeedSize        *first_values, *first_ghosts;  // for each part, and one more
   Ghost           *ghosts;                       // by owner, and then by part
   bool            *needs_ghosts, *is_direct;     // for each part, and one more: always; and in this run it has used none
-} Seams;
+} Partition;
 
-// The outputs must be written through offsets, or be written by one element at each entry. The memory belongs to the recipe.
-void seams_find(Recipe *recipe, int num_workers, Seams *seams);
+// The outputs must be written through offsets, or be written by one element at each entry. The memory belongs to the pipeline.
+void partition_find(Pipeline *pipeline, int num_workers, Partition *partition);
 // Where the part's ghosts go in this run, or NULL if it adds directly. `follows` tells that this thread has just done the part before it.
-CeedScalar *seams_open(const Seams *seams, int part, bool follows);
-void        seams_close(const Seams *seams, int part, CeedScalar *const *out);
+CeedScalar *partition_open(const Partition *partition, int part, bool follows);
+void        partition_close(const Partition *partition, int part, CeedScalar *const *out);

@@ -1,0 +1,29 @@
+// The steps of a restriction: gathers, scatters and orientations.
+#pragma once
+
+#include "backends/cpu/fused/pipeline.h"
+
+// One side's use of a restriction.
+typedef struct {
+  Direction direction;
+  int       restriction, vector;
+} RestrictionUse;
+
+// Moves whole elements, without orientation. In the workspace, node n of component c is at
+// at + (n / slab * num_comp + c) * slab + n % slab.
+void move_append_whole(Pipeline *pipeline, RestrictionUse use, int at, int slab);
+// Scatters [num_comp * num_comp][elem_size] values to the point blocks of an offset restriction.
+void move_append_blocks(Pipeline *pipeline, RestrictionUse use, int at);
+// Whether part of an element can be moved alone, and the step that moves nodes first .. first + count - 1 as [num_comp][count].
+bool use_has_stripes(const Pipeline *pipeline, RestrictionUse use);
+void stripes_append(Pipeline *pipeline, RestrictionUse use, int at, int first, int count);
+void pipeline_add_stream(Pipeline *pipeline, Stream stream);
+
+// For a move through offsets: where a run starts in one lane, and a bound on all its entries.
+static inline CeedSize run_start(const Pipeline *pipeline, const Move *move, const Run *run, CeedSize batch, int lane) {
+  return run->shift + move->table[(batch * move->num_columns + run->column) * pipeline->kernels->lanes + lane];
+}
+CeedSize move_reach(const Pipeline *pipeline, const Move *move);
+
+// Appends `orienting` with the restriction's orientation filled in, or that of its unsigned copy.
+void orientation_apply(Pipeline *pipeline, int restriction, bool is_unsigned, Orienting orienting);

@@ -1,0 +1,112 @@
+// The storage of a pipeline, and its simplest steps.
+#include "backends/cpu/fused/pipeline.h"
+
+#include <stdalign.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct Block {
+  Block *next;
+  alignas(max_align_t) char bytes[];
+};
+
+void *pipeline_allocate(Pipeline *pipeline, size_t count, size_t unit) {
+  Block *block;
+  if (!pipeline_is_sound(pipeline)) return NULL;
+  pipeline->status = host_allocate(pipeline->plan->ceed, count + (sizeof *block + unit - 1) / unit, unit, &block);
+  if (pipeline->status) return NULL;
+  block->next      = pipeline->blocks;
+  pipeline->blocks = block;
+  return block->bytes;
+}
+
+void pipeline_free(Pipeline *pipeline, const void *memory) {
+  Block **link = &pipeline->blocks;
+  if (!memory) return;
+  while ((*link)->bytes != memory) link = &(*link)->next;
+  Block *block = *link;
+  *link        = block->next;
+  free(block);
+}
+
+void pipeline_refuse(Pipeline *pipeline, const char *reason) {
+  if (pipeline_is_sound(pipeline)) pipeline->refusal = reason;
+}
+
+int pipeline_reserve(Pipeline *pipeline, CeedSize count) {
+  if (count > MAX_PACKS - pipeline->num_packs) pipeline_refuse(pipeline, "an element needs more than 2^21 values of workspace");
+  if (!pipeline_is_sound(pipeline)) return 0;
+  pipeline->num_packs += (int)count;
+  return pipeline->num_packs - (int)count;
+}
+
+void pipeline_append(Pipeline *pipeline, Step step) {
+  if (pipeline->num_steps == MAX_STEPS) pipeline_refuse(pipeline, "an element needs more than 2^19 steps");
+  if (!pipeline_is_sound(pipeline)) return;
+  if (pipeline->num_steps == pipeline->step_capacity) {
+    Step *steps;
+    pipeline->step_capacity = CeedIntMax(2 * pipeline->step_capacity, 16);
+    pipeline->status        = ALLOCATE(pipeline->plan->ceed, pipeline->step_capacity, &steps);
+    if (pipeline->status) return;
+    if (pipeline->steps) memcpy(steps, pipeline->steps, pipeline->num_steps * sizeof *steps);
+    free(pipeline->steps);
+    pipeline->steps = steps;
+  }
+  pipeline->steps[pipeline->num_steps++] = step;
+}
+
+Matrix pipeline_matrix(Pipeline *pipeline, int rows, int columns, const CeedScalar *entries, int row_stride, int column_stride) {
+  CeedScalar *panels = pipeline_allocate(pipeline, (size_t)rows * columns, sizeof *panels), *next = panels;
+  for (int row = 0, height; panels && row < rows; row += height) {
+    height = panel_rows(rows - row);
+    for (CeedSize j = 0; j < columns; j++) {
+      for (CeedSize i = row; i < row + height; i++) *next++ = entries[i * row_stride + j * column_stride];
+    }
+  }
+  return (Matrix){panels, rows, columns};
+}
+
+void pipeline_multiply(Pipeline *pipeline, Direction direction, Product product) {
+  Lines in = direction == TO_POINTS ? product.in : product.out, out = direction == TO_POINTS ? product.out : product.in;
+  // The kernel takes inner lines two at a time.
+  if (product.inner == 1) {
+    in.inner      = in.outer;
+    out.inner     = out.outer;
+    product.inner = product.outer;
+    product.outer = 1;
+  }
+  product.in  = in;
+  product.out = out;
+  pipeline_append(pipeline, (Step){pipeline->kernels->product, .product = product});
+}
+
+void pipeline_sum(Pipeline *pipeline, int in, int out, int count) {
+  pipeline_append(pipeline, (Step){pipeline->kernels->sum, .sum = {in, out, count}});
+}
+
+void call_locate(const Call *call, CeedScalar *work, const CeedScalar *in[CEED_FIELD_MAX], CeedScalar *out[CEED_FIELD_MAX]) {
+  for (int i = 0; i < call->num_inputs; i++) in[i] = work + call->fields[i];
+  for (int i = 0; i < call->num_outputs; i++) out[i] = work + call->fields[call->num_inputs + i];
+}
+
+void call_apply(const Step *step, Batch *batch) {
+  call_locate(&step->call, batch->work, batch->qfunction_in, batch->qfunction_out);
+  batch->status = batch->function(batch->context, step->call.num_points, batch->qfunction_in, batch->qfunction_out);
+}
+
+void pipeline_call(Pipeline *pipeline, const int *fields) {
+  const int lanes = pipeline->kernels->lanes, num_inputs = pipeline->plan->shape.in.num_fields;
+  const int num_outputs = pipeline->plan->shape.out.num_fields;
+  int      *scalars     = pipeline_allocate(pipeline, num_inputs + num_outputs, sizeof *scalars);
+  if (!scalars) return;
+  for (int i = 0; i < num_inputs + num_outputs; i++) scalars[i] = fields[i] * lanes;
+  pipeline_append(pipeline, (Step){call_apply, .call = {scalars, num_inputs, num_outputs, pipeline->slab_points * lanes}});
+}
+
+void pipeline_release(Pipeline *pipeline) {
+  for (Block *block = pipeline->blocks, *next; block; block = next) {
+    next = block->next;
+    free(block);
+  }
+  free(pipeline->steps);
+}
