@@ -21,6 +21,8 @@ typedef struct {
   CeedInt max_points;  // at points: a positive bound on these elements' counts, which `gather` pads to; 0 for the restriction's own
 } ElemRange;
 
+typedef enum { PAD_ZERO, PAD_FIRST_POINT } PadValue;
+
 typedef enum {
   VECTOR_SET,         // w = alpha
   VECTOR_COPY,        // w = x
@@ -111,6 +113,8 @@ typedef struct Backend {
   int (*scatter_add)(CeedElemRestriction restriction, ElemRange range, const CeedScalar *e, Strides layout, CeedScalar *l);
   // out = T^T in along the nodes, for `count` columns (the `comp` stride) of each element, with T the orientation. No overlap.
   int (*orient)(CeedElemRestriction restriction, ElemRange range, CeedSize count, Strides layout, const CeedScalar *in, CeedScalar *out);
+  // At points: overwrites the padding of an array [row][element][max_points] with zeros, or with the first entry of its row, which is real.
+  int (*pad)(CeedElemRestriction points, ElemRange range, PadValue value, CeedSize num_rows, CeedScalar *rows);
 
   int (*contract)(Ceed ceed, const Contraction *contraction);
   // values[k * count + i] = T_k(x[i]) for k < order, Chebyshev of the first kind; likewise their `slopes`, unless that is NULL.

@@ -86,6 +86,7 @@ const Backend cpu_backend = {
     .gather          = ref_gather,
     .scatter_add     = ref_scatter_add,
     .orient          = ref_orient,
+    .pad             = ref_pad,
     .contract        = cpu_contract,
     .chebyshev       = ref_chebyshev,
     .qfunction_apply = ref_qfunction_apply,

@@ -120,6 +120,7 @@ const Backend gpu_backend = {
     .gather            = staged_gather,
     .scatter_add       = staged_scatter_add,
     .orient            = staged_orient,
+    .pad               = staged_pad,
     .contract          = staged_contract,
     .chebyshev         = staged_chebyshev,
     .qfunction_prepare = staged_qfunction_prepare,

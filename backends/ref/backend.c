@@ -38,6 +38,7 @@ const Backend ref_backend = {
     .gather          = ref_gather,
     .scatter_add     = ref_scatter_add,
     .orient          = ref_orient,
+    .pad             = ref_pad,
     .contract        = ref_contract,
     .chebyshev       = ref_chebyshev,
     .qfunction_apply = ref_qfunction_apply,

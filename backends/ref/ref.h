@@ -9,6 +9,7 @@ int ref_vector_norm(Ceed ceed, CeedNormType type, const CeedScalar *x, CeedSize 
 int ref_gather(CeedElemRestriction restriction, ElemRange range, const CeedScalar *l, Strides layout, CeedScalar *e);
 int ref_scatter_add(CeedElemRestriction restriction, ElemRange range, const CeedScalar *e, Strides layout, CeedScalar *l);
 int ref_orient(CeedElemRestriction restriction, ElemRange range, CeedSize count, Strides layout, const CeedScalar *in, CeedScalar *out);
+int ref_pad(CeedElemRestriction points, ElemRange range, PadValue value, CeedSize num_rows, CeedScalar *rows);
 
 int ref_contract(Ceed ceed, const Contraction *contraction);
 int ref_chebyshev(Ceed ceed, CeedSize count, CeedInt order, const CeedScalar *x, CeedScalar *values, CeedScalar *slopes);

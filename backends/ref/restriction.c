@@ -135,3 +135,18 @@ int ref_orient(CeedElemRestriction restriction, ElemRange range, CeedSize count,
   }
   return CEED_ERROR_SUCCESS;
 }
+
+int ref_pad(CeedElemRestriction points, ElemRange range, PadValue value, CeedSize num_rows, CeedScalar *rows) {
+  RestrictionArrays arrays;
+
+  CeedCall(restriction_arrays(points, CEED_MEM_HOST, &arrays));
+  for (CeedSize j = 0; j < num_rows; j++) {
+    CeedScalar      *row  = rows + j * range.count * range.max_points;
+    const CeedScalar fill = value == PAD_ZERO ? 0 : row[0];
+
+    for (CeedInt e = range.first; e < range.first + range.count; e++, row += range.max_points) {
+      for (CeedInt n = arrays.offsets[e + 1] - arrays.offsets[e]; n < range.max_points; n++) row[n] = fill;
+    }
+  }
+  return CEED_ERROR_SUCCESS;
+}

@@ -39,31 +39,32 @@ static CeedSize tabulation_size(const Factor *factor) {
   return (CeedSize)(factor->num_rows + 2) * factor->num_nodes + 2 * (CeedSize)tables->dim * (tables->num_points_1d + tables->num_nodes_1d);
 }
 
-CeedSize dense_work_size(const Plan *plan, const Pair *pair, CeedSize num_blocks) {
+CeedSize dense_work_size(const Plan *plan, const Pair *pair, CeedSize num_blocks, CeedInt num_points) {
   const CeedSize tables = plan->points ? tabulation_size(pair->in) + tabulation_size(pair->out) : 0;
 
-  return (num_blocks * pair->out->num_rows * pair->in->num_nodes + tables) * plan->shape.num_points;
+  return (num_blocks * pair->out->num_rows * pair->in->num_nodes + tables) * num_points;
 }
 
 // One row of the table at `count` points: the product over directions of `lines`, which holds values and then slopes, each as
-// [direction][point][node]. Starting from the mask zeroes the padding.
+// [direction][point][node].
 static int row_tabulate(const Stage *stage, const Factor *factor, CeedSize count, int direction, const CeedScalar *lines, CeedScalar *work,
                         CeedScalar *row) {
   const BasisTables *tables  = &factor->basis->tables;
-  const CeedScalar  *product = stage->mask;
+  const CeedScalar  *product = NULL;
   const CeedSize     nodes   = tables->num_nodes_1d;
   CeedSize           size    = 1;
 
   for (int d = 0; d < tables->dim; d++, size *= nodes) {
-    const bool  is_last = d == tables->dim - 1;
-    Contraction outer   = {.sum = {.count = 1},
-                           .a   = lines + (d + (d == direction) * tables->dim) * count * nodes,
-                           .b   = product,
-                           .out = is_last ? row : work + d * count * factor->num_nodes};
+    const bool     is_last = d == tables->dim - 1;
+    const CeedSize step    = product ? 1 : 0;
+    Contraction    outer   = {.sum = {.count = 1},
+                              .a   = product,
+                              .b   = lines + (d + (d == direction) * tables->dim) * count * nodes,
+                              .out = is_last ? row : work + d * count * factor->num_nodes};
 
-    contraction_add_axis(&outer, count, nodes, size, is_last ? (CeedSize)factor->num_rows * factor->num_nodes : size * nodes);
-    contraction_add_axis(&outer, nodes, 1, 0, size);
-    contraction_add_axis(&outer, size, 0, 1, 1);
+    contraction_add_axis(&outer, count, step * size, nodes, is_last ? (CeedSize)factor->num_rows * factor->num_nodes : size * nodes);
+    contraction_add_axis(&outer, nodes, 0, 1, size);
+    contraction_add_axis(&outer, size, step, 0, 1);
     CeedCall(stage->plan->ceed->backend->contract(stage->plan->ceed, &outer));
     product = outer.out;
   }

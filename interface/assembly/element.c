@@ -94,9 +94,9 @@ int pair_prepare(CeedOperator op, Pair *pair) {
   return dense_prepare(op, pair->out);
 }
 
-CeedSize pair_work_size(const Plan *plan, const Pair *pair, CeedSize num_blocks) {
+CeedSize pair_work_size(const Plan *plan, const Pair *pair, CeedSize num_blocks, CeedInt num_points) {
   if (pair->kind == PAIR_IDENTITY) return 1;
-  return pair->kind == PAIR_TENSOR ? tensor_work_size(pair, num_blocks) : dense_work_size(plan, pair, num_blocks);
+  return pair->kind == PAIR_TENSOR ? tensor_work_size(pair, num_blocks) : dense_work_size(plan, pair, num_blocks, num_points);
 }
 
 int pair_compute(const Pair *pair, const BlockRequest *request) {

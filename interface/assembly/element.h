@@ -50,8 +50,8 @@ typedef struct {
 void factor_init(CeedOperator op, Side side, int index, Factor *factor);
 // Chooses the method for `in`, `out` and `is_diagonal`, and puts its tables in scratch, which the caller returns.
 int pair_prepare(CeedOperator op, Pair *pair);
-// The scalars of `work` that one element takes for this many blocks.
-CeedSize pair_work_size(const Plan *plan, const Pair *pair, CeedSize num_blocks);
+// The scalars of `work` that one element of `num_points` takes for this many blocks.
+CeedSize pair_work_size(const Plan *plan, const Pair *pair, CeedSize num_blocks, CeedInt num_points);
 int      pair_compute(const Pair *pair, const BlockRequest *request);
 
 // For the methods.
@@ -70,5 +70,5 @@ CeedSize tensor_work_size(const Pair *pair, CeedSize num_blocks);
 int      tensor_compute(const Pair *pair, const BlockRequest *request);
 
 int      dense_prepare(CeedOperator op, Factor *factor);
-CeedSize dense_work_size(const Plan *plan, const Pair *pair, CeedSize num_blocks);
+CeedSize dense_work_size(const Plan *plan, const Pair *pair, CeedSize num_blocks, CeedInt num_points);
 int      dense_compute(const Pair *pair, const BlockRequest *request);

@@ -17,10 +17,11 @@ static CeedSize linearizer_lay_out(void *data, Arena *arena) {
   Linearizer    *linearizer = data;
   Derivative    *derivative = linearizer->derivative;
   const Shape   *shape      = &derivative->stage.plan->shape;
-  const CeedSize num_points = shape->num_points;
+  const CeedSize num_points = arena->num_points;
 
-  derivative->values = arena_take(arena, num_points * derivative->num_in * derivative->num_out);
-  linearizer->units  = arena_take(arena, num_points * (2 * derivative->num_in - 1));
+  derivative->values      = arena_take(arena, num_points * derivative->num_in * derivative->num_out);
+  linearizer->units       = arena_take(arena, num_points * (2 * derivative->num_in - 1));
+  linearizer->units_count = 0;
   for (int i = 0; i < shape->out.num_fields; i++) {
     linearizer->out[i] = arena_take(arena, plan_field_is_active(&shape->out, i) ? 0 : num_points * shape->out.fields[i].size);
   }
@@ -67,6 +68,7 @@ static int linearizer_chunk(void *data, ElemRange range) {
   } else {
     CeedCall(linearizer_evaluate(linearizer, range));
   }
+  CeedCall(stage_clear_padding(&derivative->stage, range, (CeedSize)derivative->num_in * derivative->num_out, derivative->values));
   return linearizer->consumer->run(linearizer->consumer->data, range);
 }
 

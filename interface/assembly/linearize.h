@@ -6,9 +6,9 @@
 #include "interface/operator/stage.h"
 
 typedef struct {
-  Stage       stage;            // at points, its coordinates and mask are those of the current chunk
+  Stage       stage;            // at points, its coordinates are those of the current chunk
   CeedInt     num_in, num_out;  // the active components
-  CeedScalar *values;           // D(b, a) is component a * num_out + b, in the stage's layout
+  CeedScalar *values;           // D(b, a) is component a * num_out + b, in the stage's layout, and zero in the padding
 } Derivative;
 
 // Runs `consumer` on each chunk, with `derivative` filled in for it.

@@ -42,7 +42,7 @@ static CeedSize assembler_lay_out(void *data, Arena *arena) {
       num_blocks = pair->is_diagonal ? diagonal_num_comp(assembler->task, pair) : 1;
       if (!pair->is_diagonal) buffers[1] = buffers[2] = size_max(buffers[1], pair_block_size(pair));
     }
-    work = size_max(work, pair_work_size(&assembler->op->lowering->plan, pair, num_blocks));
+    work = size_max(work, pair_work_size(&assembler->op->lowering->plan, pair, num_blocks, arena->num_points));
   }
   assembler->work = arena_take(arena, work);
   for (int i = 0; i < 3; i++) assembler->buffers[i] = arena_take(arena, buffers[i]);
@@ -244,6 +244,8 @@ int staged_assemble(CeedOperator op, Task task, bool from_cache, Bindings *bindi
 
   int error = assembler_prepare(assembler);
 
+  // No chunk writes the matrix of an empty cell.
+  if (!error && op->points && !op->points->min_points) error = target_clear(assembler->ceed, assembler->target);
   if (!error)
     error = linearize_chunks(op, bindings, from_cache, &assembler->derivative, &(ChunkWork){assembler_lay_out, assembler_chunk, assembler});
   if (!error && task != TASK_MATRIX) error = target_clear(assembler->ceed, assembler->target);

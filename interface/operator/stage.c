@@ -1,50 +1,7 @@
 // The staged executor.
 #include "interface/operator/stage.h"
 
-#include <stdlib.h>
-
 #include "interface/operator/call.h"
-
-enum { HOST_CHUNK_BYTES = 256 << 10, DEVICE_CHUNK_BYTES = 96 << 20, ALIGNED_SCALARS = CEED_ALIGN / sizeof(CeedScalar) };
-
-CeedScalar *arena_take(Arena *arena, CeedSize per_element) {
-  CeedScalar    *array = arena->block ? arena->block + arena->used : NULL;
-  const CeedSize count = per_element * arena->num_elem;
-
-  arena->used += (count + ALIGNED_SCALARS - 1) / ALIGNED_SCALARS * ALIGNED_SCALARS;
-  return array;
-}
-
-// Runs the work on one chunk. At points it is padded to its own fullest element, so that one crowded cell does not slow the whole mesh.
-static int chunk_run(const Plan *plan, const ChunkWork *work, CeedInt first, CeedInt capacity) {
-  ElemRange         range = {first, CeedIntMin(capacity, plan->num_elem - first), plan->shape.is_at_points};
-  RestrictionArrays points;
-
-  if (plan->points) CeedCall(restriction_arrays(plan->points, CEED_MEM_HOST, &points));
-  for (CeedInt e = first; plan->points && e < first + range.count; e++) {
-    range.max_points = CeedIntMax(range.max_points, points.offsets[e + 1] - points.offsets[e]);
-  }
-  return work->run(work->data, range);
-}
-
-int chunks_run(const Plan *plan, const ChunkWork *work) {
-  Arena          arena  = {.num_elem = ALIGNED_SCALARS};
-  const CeedSize on_top = work->lay_out(work->data, &arena);
-  const CeedSize bytes  = ceed_has_device(plan->ceed) ? DEVICE_CHUNK_BYTES : HOST_CHUNK_BYTES;
-  const CeedSize fit    = bytes / (CeedSize)sizeof(CeedScalar) / (arena.used / arena.num_elem + on_top + 1);
-  int            error  = CEED_ERROR_SUCCESS;
-
-  arena = (Arena){.num_elem = fit < 1 ? 1 : (fit < plan->num_elem ? fit : plan->num_elem)};
-  work->lay_out(work->data, &arena);
-  CeedCall(scratch_take(plan->ceed, arena.used, &arena.block));
-  arena.used = 0;
-  work->lay_out(work->data, &arena);
-  for (CeedSize first = 0; first < plan->num_elem && !error; first += arena.num_elem) {
-    error = chunk_run(plan, work, (CeedInt)first, (CeedInt)arena.num_elem);
-  }
-  scratch_return(plan->ceed, arena.block);
-  return error;
-}
 
 int array_fill(Ceed ceed, CeedScalar *array, CeedSize count, CeedScalar value) {
   if (!count) return CEED_ERROR_SUCCESS;
@@ -68,13 +25,14 @@ static BasisEvaluation stage_evaluation(const Stage *stage, const FieldShape *fi
 }
 
 // Raises `*nodes` and `*scratch` to what one element of any field with a basis needs on this side.
-static void side_measure(const Stage *stage, const SideShape *side, CeedTransposeMode direction, CeedSize *nodes, CeedSize *scratch) {
+static void side_measure(const Stage *stage, const SideShape *side, CeedTransposeMode direction, CeedInt num_points, CeedSize *nodes,
+                         CeedSize *scratch) {
   for (const FieldShape *field = side->fields; field < side->fields + side->num_fields; field++) {
     if (field->basis == PLAN_ABSENT || field->group == PLAN_ABSENT) continue;
     if (stage->skips_active && (direction == CEED_TRANSPOSE || side->groups[field->group].is_active)) continue;
 
     CeedBasis       basis      = stage->plan->bases[field->basis];
-    BasisEvaluation evaluation = stage_evaluation(stage, field, (ElemRange){.count = 1}, direction);
+    BasisEvaluation evaluation = stage_evaluation(stage, field, (ElemRange){.count = 1, .max_points = num_points}, direction);
 
     const CeedSize own_nodes   = (CeedSize)basis->tables.num_nodes * basis->num_comp,
                    own_scratch = basis_scratch_per_element(basis, &evaluation);
@@ -86,11 +44,11 @@ static void side_measure(const Stage *stage, const SideShape *side, CeedTranspos
 
 CeedSize stage_lay_out(Stage *stage, Arena *arena) {
   const Shape   *shape      = &stage->plan->shape;
-  const CeedSize num_points = shape->num_points;
+  const CeedSize num_points = arena->num_points;
   CeedSize       nodes = 0, scratch = 0;
 
-  side_measure(stage, &shape->in, CEED_NOTRANSPOSE, &nodes, &scratch);
-  side_measure(stage, &shape->out, CEED_TRANSPOSE, &nodes, &scratch);
+  side_measure(stage, &shape->in, CEED_NOTRANSPOSE, arena->num_points, &nodes, &scratch);
+  side_measure(stage, &shape->out, CEED_TRANSPOSE, arena->num_points, &nodes, &scratch);
   stage->nodes = arena_take(arena, nodes);
   for (int i = 0; i < shape->in.num_fields; i++) {
     const FieldShape *field      = &shape->in.fields[i];
@@ -98,35 +56,39 @@ CeedSize stage_lay_out(Stage *stage, Arena *arena) {
 
     stage->storage[i] = arena_take(arena, is_skipped ? 0 : field->size * num_points);
   }
-  if (shape->is_at_points) {
-    stage->coordinates = arena_take(arena, stage->plan->points->num_comp * num_points);
-    stage->mask        = arena_take(arena, num_points);
-  }
+  if (shape->is_at_points) stage->coordinates = arena_take(arena, stage->plan->points->num_comp * num_points);
+  stage->weighted_count = 0;
   return scratch;
 }
 
+// A gather pads a cell with its last point. An empty cell has none, so all its fields take the chunk's first point instead.
+static int stage_fill_empty_cells(const Stage *stage, ElemRange range, CeedSize num_rows, CeedScalar *rows) {
+  const Plan *plan = stage->plan;
+
+  if (!plan->points || stage->min_points > 0 || !num_rows) return CEED_ERROR_SUCCESS;
+  return plan->ceed->backend->pad(plan->points, range, PAD_FIRST_POINT, num_rows, rows);
+}
+
+int stage_clear_padding(const Stage *stage, ElemRange range, CeedSize num_rows, CeedScalar *rows) {
+  const Plan *plan = stage->plan;
+
+  if (!plan->points || stage->min_points == range.max_points || !num_rows) return CEED_ERROR_SUCCESS;
+  return plan->ceed->backend->pad(plan->points, range, PAD_ZERO, num_rows, rows);
+}
+
 int stage_load_points(Stage *stage, ElemRange range) {
-  const Plan       *plan    = stage->plan;
-  const Strides     layout  = stage_layout(plan, range);
-  const Backend    *backend = plan->ceed->backend;
+  const Plan       *plan = stage->plan;
   RestrictionArrays points;
-  CeedScalar       *mask = stage->mask;
 
   if (!plan->points) return CEED_ERROR_SUCCESS;
-  CeedCall(backend->gather(plan->points, range, stage->bindings->coordinates, layout, stage->coordinates));
   CeedCall(restriction_arrays(plan->points, CEED_MEM_HOST, &points));
-  if (ceed_has_device(plan->ceed)) CeedCall(ALLOCATE(plan->ceed, layout.comp, &mask));
-  for (CeedInt e = 0; e < range.count; e++) {
-    const CeedInt count = points.offsets[range.first + e + 1] - points.offsets[range.first + e];
-
-    for (CeedInt i = 0; i < layout.elem; i++) mask[e * layout.elem + i] = i < count;
+  stage->min_points = range.max_points;
+  for (CeedInt e = range.first; e < range.first + range.count; e++) {
+    stage->min_points = CeedIntMin(stage->min_points, points.offsets[e + 1] - points.offsets[e]);
   }
-  if (mask == stage->mask) return CEED_ERROR_SUCCESS;
-
-  const int error = memory_copy(plan->ceed, stage->mask, CEED_MEM_DEVICE, mask, CEED_MEM_HOST, layout.comp * sizeof *mask);
-
-  free(mask);
-  return error;
+  CeedCall(plan->ceed->backend->gather(plan->points, range, stage->bindings->coordinates, stage_layout(plan, range), stage->coordinates));
+  // Zeros are multiplied by the polynomials at the padding, so those must be finite whatever another cell's coordinates are.
+  return stage->min_points ? CEED_ERROR_SUCCESS : stage_clear_padding(stage, range, plan->points->num_comp, stage->coordinates);
 }
 
 // Whether a chunk of a strided L-vector is laid out as the QFunction's array already.
@@ -161,6 +123,7 @@ static int stage_load_group(Stage *stage, int index, ElemRange range) {
     } else {
       CeedCall(plan->ceed->backend->gather(restriction, range, values, stage_layout(plan, range), stage->storage[i]));
     }
+    CeedCall(stage_fill_empty_cells(stage, range, field->size, stage->storage[i]));
   }
   return CEED_ERROR_SUCCESS;
 }
@@ -205,7 +168,7 @@ static CeedSize apply_lay_out(void *data, Arena *arena) {
   const Shape *shape = &apply->stage.plan->shape;
 
   for (int i = 0; i < shape->out.num_fields; i++)
-    apply->out[i] = arena_take(arena, (CeedSize)shape->out.fields[i].size * shape->num_points);
+    apply->out[i] = arena_take(arena, (CeedSize)shape->out.fields[i].size * arena->num_points);
   return stage_lay_out(&apply->stage, arena);
 }
 
@@ -225,21 +188,6 @@ static bool apply_can_store(const StagedApply *apply, int index, ElemRange first
          is_laid_out(restriction, last, stage_layout(plan, last)) &&
          (first.count == plan->num_elem || restriction->strides.elem == (CeedSize)restriction->elem_size * restriction->num_comp) &&
          target->length == (CeedSize)plan->num_elem * restriction->elem_size * restriction->num_comp;
-}
-
-// Zeroes the padding of a field, which a transposed basis would sum with the real points.
-static int apply_mask(const StagedApply *apply, int index, ElemRange range) {
-  const Plan    *plan  = apply->stage.plan;
-  const CeedSize count = stage_layout(plan, range).comp;
-
-  if (!plan->points || plan->points->min_points == plan->points->max_points) return CEED_ERROR_SUCCESS;
-  for (CeedInt j = 0; j < plan->shape.out.fields[index].size; j++) {
-    CeedScalar *row = apply->out[index] + j * count;
-
-    CeedCall(plan->ceed->backend->vector_update(plan->ceed,
-                                                &(VectorUpdate){VECTOR_PRODUCT, count, 1, .x = apply->stage.mask, .y = row, .w = row}));
-  }
-  return CEED_ERROR_SUCCESS;
 }
 
 static int apply_store_group(StagedApply *apply, int index, ElemRange range) {
@@ -262,7 +210,7 @@ static int apply_store_group(StagedApply *apply, int index, ElemRange range) {
     evaluation     = stage_evaluation(&apply->stage, &side->fields[i], range, CEED_TRANSPOSE);
     evaluation.add = has_nodes;
     has_nodes      = true;
-    CeedCall(apply_mask(apply, i, range));
+    CeedCall(stage_clear_padding(&apply->stage, range, side->fields[i].size, apply->out[i]));
     CeedCall(basis_evaluate(plan->bases[group->basis], &evaluation, apply->out[i], apply->stage.nodes));
   }
   return has_nodes ? backend->scatter_add(restriction, range, apply->stage.nodes, evaluation.node_layout, target->values)

@@ -2,6 +2,22 @@
 #include "tests/harness/harness.h"
 
 enum { SIDE = 10, POINTS = SIDE * SIDE * SIDE, NUM_COMP = 3, NUM_ELEM = 720000, LENGTH = NUM_COMP * NUM_ELEM };
+// Room for the driver and the small vectors.
+enum { SPARE_ENTRIES = 1 << 28 };
+
+// The memory of a CUDA Ceed's device, as its driver reports it.
+static CeedSize device_bytes(Ceed ceed) {
+  const SumfactPlatformInfo *const *platforms;
+  CeedInt                           num_platforms;
+  void                             *ordinal;
+
+  CHECK_OK(SumfactGetNativeHandles(ceed, NULL, NULL, &ordinal, NULL));
+  CHECK_OK(SumfactGetPlatforms(&num_platforms, &platforms));
+  for (CeedInt i = 0; i < num_platforms; i++) {
+    if (!strcmp(platforms[i]->runtime, "cuda")) return platforms[i]->devices[(intptr_t)ordinal]->global_bytes;
+  }
+  FAIL("CUDA is not among the platforms");
+}
 
 static void identity_apply(Ceed ceed, CeedElemRestriction nodes, CeedBasis basis, CeedElemRestriction points, bool is_transposed,
                            CeedVector in, CeedVector out) {
@@ -28,11 +44,9 @@ TEST_ONCE(a_field_beyond_32_bits_is_written_and_read) {
   CeedVector          u, field;
 
   CHECK(size > INT32_MAX);
+  if (device_bytes(ceed) < (size + SPARE_ENTRIES) * (CeedSize)sizeof(CeedScalar)) SKIP("it needs a GPU with 20 GB of memory");
   CHECK_OK(CeedVectorCreate(ceed, size, &field));
-  if (CeedVectorSetValue(field, NAN)) {
-    CHECK_OK(CeedVectorDestroy(&field));
-    SKIP("it needs a GPU with 18 GB of memory");
-  }
+  CHECK_OK(CeedVectorSetValue(field, NAN));
   for (int i = 0; i < SIDE; i++) ones[i] = 1;
   for (int i = 0; i < LENGTH; i++) constants[i] = (CeedScalar)(i % 1009);
   CHECK_OK(CeedBasisCreateTensorH1(ceed, 3, NUM_COMP, 1, SIDE, ones, NULL, NULL, NULL, &basis));

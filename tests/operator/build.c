@@ -156,6 +156,18 @@ static void space_build_dense_basis(Ceed ceed, Model *model, const Part *part, S
       space->weights, &space->basis));
 }
 
+// Zeroes the values that no cell with points reaches, as a density projected from particles has them.
+static void space_zero_empty_cells(Model *model, const Part *part, const Space *space, CeedScalar *values) {
+  bool *is_reached = model_allocate(model, space->length, sizeof *is_reached);
+
+  for (CeedInt e = 0; e < part->num_elem; e++) {
+    for (CeedInt i = 0; i < space->num_nodes * space->num_comp && part_points(part, e); i++) {
+      is_reached[space_entry(part, space, e, i / space->num_comp, i % space->num_comp)] = true;
+    }
+  }
+  for (CeedSize i = 0; i < space->length; i++) values[i] *= is_reached[i];
+}
+
 static void space_build(Ceed ceed, Model *model, const Part *part, Space *space) {
   space_build_restriction(ceed, model, part, space);
   if (space->kind == BASIS_ABSENT)
@@ -171,21 +183,32 @@ static void space_build(Ceed ceed, Model *model, const Part *part, Space *space)
       const CeedSize length = space->length + (test_random_int(0, 3) ? 0 : 3);
 
       space->passive[side] = model_random(model, length, side == IN);
+      if (side == IN && space->map != MAP_POINTS) space_zero_empty_cells(model, part, space, space->passive[IN]);
       CHECK_OK(CeedVectorCreate(ceed, length, &space->vectors[side]));
       if (side == IN) CHECK_OK(CeedVectorSetArray(space->vectors[side], CEED_MEM_HOST, CEED_COPY_VALUES, space->passive[side]));
     }
   }
 }
 
+static CeedInt cell_draw_count(const Part *part, bool is_crowded) {
+  switch (part->spread) {
+    case SPREAD_SPARSE: return test_random_int(0, 2) ? 0 : test_random_int(1, part->num_points);
+    case SPREAD_CROWDED: return is_crowded ? part->num_points : test_random_int(0, 3);
+    case SPREAD_EVEN: return part->num_points;
+    default: return test_random_int(0, part->num_points);
+  }
+}
+
 static void part_fill_points(Model *model, Part *part) {
   const CeedInt head    = part->num_elem + 1;
+  const CeedInt crowded = part->spread == SPREAD_CROWDED ? test_random_int(0, part->num_elem - 1) : -1;
   CeedInt      *offsets = model_allocate(model, head + (size_t)part->num_elem * part->num_points, sizeof *offsets);
 
   offsets[0] = head;
-  for (CeedInt e = 0; e < part->num_elem; e++) offsets[e + 1] = offsets[e] + test_random_int(0, part->num_points);
+  for (CeedInt e = 0; e < part->num_elem; e++) offsets[e + 1] = offsets[e] + cell_draw_count(part, e == crowded);
   part->total_points = offsets[part->num_elem] - head;
   for (CeedInt i = 0; i < part->total_points; i++) offsets[head + i] = i;
-  shuffle(offsets + head, part->total_points, part->total_points);
+  if (test_random_int(0, 2)) shuffle(offsets + head, part->total_points, part->total_points);
   part->point_offsets = offsets;
   part->coordinates   = model_random(model, (CeedSize)part->total_points * part->dim, 1);
 }
@@ -246,6 +269,13 @@ static void part_set_points(Ceed ceed, const Part *part, CeedOperator op) {
   CHECK_OK(CeedVectorDestroy(&coordinates));
 }
 
+// Random values are not zero, but derivatives and the rows of a tridiagonal orientation can be.
+static bool field_is_divisor(const Field *field) {
+  const bool has_values = field->mode == CEED_EVAL_NONE || field->mode == CEED_EVAL_INTERP;
+
+  return !field->is_active && has_values && field->space->map != MAP_CURL;
+}
+
 static CeedQFunction function_create(Ceed ceed, const int counts[2], const Field *fields[2][2 * MODEL_MAX_FIELDS], bool is_transposed) {
   MixingContext        data = {.num_inputs = counts[IN], .num_outputs = counts[OUT], .is_transposed = is_transposed};
   CeedQFunctionContext context;
@@ -259,6 +289,7 @@ static CeedQFunction function_create(Ceed ceed, const int counts[2], const Field
 
       (side == IN ? data.input_sizes : data.output_sizes)[i]         = field_size(field);
       (side == IN ? data.input_is_active : data.output_is_active)[i] = field->is_active;
+      if (side == IN) data.input_is_divisor[i] = field_is_divisor(field);
       CHECK_OK((side == IN ? CeedQFunctionAddInput : CeedQFunctionAddOutput)(qf, name, field_size(field), field->mode));
     }
   }

@@ -137,6 +137,25 @@ static void mesh_add_geometry(Part *part, const Space *solution) {
   part_add_field(part, IN, space, CEED_EVAL_WEIGHT, false);
 }
 
+// Values, derivatives or both of the first space, on each side.
+static void mesh_add_active_fields(Part *part, int modes) {
+  for (int side = IN; side <= OUT; side++) {
+    if (modes & 1) part_add_field(part, side, part->spaces, CEED_EVAL_INTERP, true);
+    if (modes & 2) part_add_field(part, side, part->spaces, space_derivative(part->spaces), true);
+  }
+}
+
+// A lattice of about `target` cells.
+static void mesh_draw_cells(Part *part, double target) {
+  part->num_elem = 1;
+  for (int d = 0; d < part->dim; d++) {
+    const CeedInt side = (CeedInt)ceil(pow(target / part->num_elem, 1. / (part->dim - d)));
+
+    part->cells[d] = d + 1 < part->dim ? test_random_int((side + 1) / 2, side) : side;
+    part->num_elem *= part->cells[d];
+  }
+}
+
 void model_draw_mesh(Model *model) {
   Part      *part      = &model->parts[0];
   const bool is_tensor = chance(65);
@@ -148,10 +167,7 @@ void model_draw_mesh(Model *model) {
     mesh_add_tensor_space(part);
   else
     mesh_add_dense_space(part);
-  for (int side = IN; side <= OUT; side++) {
-    if (modes & 1) part_add_field(part, side, part->spaces, CEED_EVAL_INTERP, true);
-    if (modes & 2) part_add_field(part, side, part->spaces, space_derivative(part->spaces), true);
-  }
+  mesh_add_active_fields(part, modes);
   if (chance(25)) {
     mesh_add_geometry(part, part->spaces);
   } else {
@@ -161,16 +177,31 @@ void model_draw_mesh(Model *model) {
   }
   if (chance(15))
     part_add_field(part, OUT, part_add_space(part, BASIS_ABSENT, MAP_BACKEND_STRIDES, skewed(1, 6, 19)), CEED_EVAL_NONE, false);
+  mesh_draw_cells(part, fmax(3, fmin(skewed(5, 150, 1500), 1e7 / part_cost(part))));
+}
 
-  const double target = fmax(3, fmin(skewed(5, 150, 1500), 1e7 / part_cost(part)));
+void model_draw_particles(Model *model) {
+  Part *part = &model->parts[0];
 
-  part->num_elem = 1;
-  for (int d = 0; d < part->dim; d++) {
-    const CeedInt side = (CeedInt)ceil(pow(target / part->num_elem, 1. / (part->dim - d)));
+  model->num_parts   = 1;
+  part->dim          = chance(50) ? 3 : test_random_int(1, 2);
+  part->is_at_points = true;
+  part->spread       = test_random_int(SPREAD_RANDOM, SPREAD_EVEN);
+  part->num_points   = part->spread == SPREAD_CROWDED ? test_random_int(100, 3000) : skewed(1, 12, 150);
 
-    part->cells[d] = d + 1 < part->dim ? test_random_int((side + 1) / 2, side) : side;
-    part->num_elem *= part->cells[d];
-  }
+  const CeedInt nodes_1d = skewed(2, 4, 7);
+  Space        *solution =
+      part_add_space(part, BASIS_GAUSS, chance(70) ? MAP_OFFSETS : test_random_int(MAP_ORIENTED, MAP_STRIDES), skewed(1, 3, 5));
+  Space *density = part_add_space(part, BASIS_GAUSS, MAP_BACKEND_STRIDES, 1);
+
+  space_set_tensor(solution, nodes_1d, nodes_1d + test_random_int(0, 1));
+  space_set_tensor(density, 2, 2);
+  solution->numbering = solution->map > MAP_CURL ? NODES_RANDOM : test_random_int(NODES_REPEATED, NODES_INTERIOR_LAST);
+  mesh_add_active_fields(part, test_random_int(1, 3));
+  part_add_field(part, IN, density, CEED_EVAL_INTERP, false);
+  part_add_field(part, IN, part_add_space(part, BASIS_ABSENT, MAP_POINTS, skewed(1, 6, 24)), CEED_EVAL_NONE, false);
+  if (chance(30)) part_add_field(part, OUT, part_add_space(part, BASIS_ABSENT, MAP_POINTS, skewed(1, 6, 19)), CEED_EVAL_NONE, false);
+  mesh_draw_cells(part, fmax(3, fmin(skewed(5, 60, 400), 3e6 / part_cost(part))));
 }
 
 void model_note(const Model *model, const char *step) {

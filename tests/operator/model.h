@@ -8,6 +8,8 @@ enum { MODEL_MAX_SPACES = 4, MODEL_MAX_FIELDS = 6, MODEL_MAX_PARTS = 3, MODEL_MA
 typedef enum { MAP_OFFSETS, MAP_ORIENTED, MAP_CURL, MAP_BACKEND_STRIDES, MAP_STRIDES, MAP_POINTS } MapKind;
 typedef enum { BASIS_ABSENT, BASIS_GAUSS, BASIS_LOBATTO, BASIS_TENSOR, BASIS_H1, BASIS_HDIV, BASIS_HCURL } BasisKind;
 typedef enum { NODES_RANDOM, NODES_REPEATED, NODES_LATTICE, NODES_INTERIOR_LAST } Numbering;
+// How many points the cells have: any number up to the most, the same with most cells empty, a few but in one cell, or all the most.
+typedef enum { SPREAD_RANDOM, SPREAD_SPARSE, SPREAD_CROWDED, SPREAD_EVEN } Spread;
 
 // A restriction with a basis.
 typedef struct {
@@ -43,6 +45,7 @@ typedef struct {
   Field   fields[2][MODEL_MAX_FIELDS];
 
   bool        is_at_points;
+  Spread      spread;
   CeedInt     total_points, *point_offsets;
   CeedScalar *coordinates;
 } Part;
@@ -61,6 +64,8 @@ typedef struct {
 void model_draw_mixed(Model *model);
 // What finite-element codes bring: one active space on a mesh, with stored data or geometry.
 void model_draw_mesh(Model *model);
+// What particle codes bring: a mesh's space at points, with data at the points and a density that is zero in the empty cells.
+void model_draw_particles(Model *model);
 // Fills in the arrays, and makes the restrictions, bases and passive vectors.
 void model_build(Ceed ceed, Model *model);
 // The operator, or its transpose without the passive outputs.
@@ -77,6 +82,7 @@ CeedEvalMode       space_derivative(const Space *space);
 // K of a mode.
 CeedInt  space_rows(const Space *space, CeedEvalMode mode);
 CeedSize space_entry(const Part *part, const Space *space, CeedInt elem, CeedInt node, CeedInt comp);
+CeedInt  part_points(const Part *part, CeedInt elem);
 CeedInt  field_size(const Field *field);
 bool     part_is_active(const Part *part, int side, const Space *space);
 

@@ -22,7 +22,7 @@ bool part_is_active(const Part *part, int side, const Space *space) {
   return false;
 }
 
-static CeedInt part_points(const Part *part, CeedInt elem) {
+CeedInt part_points(const Part *part, CeedInt elem) {
   return part->is_at_points ? part->point_offsets[elem + 1] - part->point_offsets[elem] : part->num_points;
 }
 

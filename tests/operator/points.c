@@ -1,6 +1,8 @@
 // Operators at points.
 #include "tests/operator/points.h"
 
+#include "tests/operator/quotient-qf.h"
+
 BOX_TEST(cells_may_hold_no_point_or_5000) {
   const Box     box         = box_of(ceed, 1, 4, 2);
   const CeedInt counts[]    = {0, 5000, 1, 0};
@@ -22,6 +24,40 @@ BOX_TEST(an_operator_with_no_point_at_all_is_zero) {
 
   CHECK(sum(applied(box_mass_at_points(&box, (CeedInt[]){0, 0}, new_vector(ceed, 0, NULL), new_vector(ceed, 0, NULL)),
                     new_constant(ceed, 5, 1))) == 0);
+}
+
+// Four separate line cells. The two empty ones have a density of zero, and the last has an infinite input as well.
+BOX_TEST(empty_cells_reach_no_result) {
+  CeedElemRestriction nodes, assembled_restriction;
+  CeedVector          x       = new_vector(ceed, 3, (CeedScalar[]){0, 0.5, -0.5});
+  CeedVector          density = new_vector(ceed, 8, (CeedScalar[]){1, 1, 0, 0, 2, 2, 0, 0});
+  CeedVector          u       = new_vector(ceed, 8, (CeedScalar[]){1, 1, NAN, 1, 1, 1, INFINITY, INFINITY});
+  CeedVector          v = new_constant(ceed, 8, NAN), matrix = new_constant(ceed, 16, NAN), assembled;
+  CeedBasis           basis;
+  CeedQFunction       qf;
+
+  CHECK_OK(CeedElemRestrictionCreateStrided(ceed, 4, 2, 1, 8, (CeedInt[]){1, 2, 2}, &nodes));
+  CHECK_OK(CeedBasisCreateTensorH1Lagrange(ceed, 1, 1, 2, 2, CEED_GAUSS, &basis));
+  CHECK_OK(CeedQFunctionCreateInterior(ceed, 1, quotient, quotient_loc, &qf));
+  CHECK_OK(CeedQFunctionAddInput(keep(qf), "u", 1, CEED_EVAL_INTERP));
+  CHECK_OK(CeedQFunctionAddInput(qf, "density", 1, CEED_EVAL_INTERP));
+  CHECK_OK(CeedQFunctionAddOutput(qf, "v", 1, CEED_EVAL_INTERP));
+
+  CeedOperator op = new_operator_at_points(ceed, qf);
+
+  CHECK_OK(CeedOperatorSetField(op, "u", keep(nodes), keep(basis), CEED_VECTOR_ACTIVE));
+  CHECK_OK(CeedOperatorSetField(op, "density", nodes, basis, density));
+  CHECK_OK(CeedOperatorSetField(op, "v", nodes, basis, CEED_VECTOR_ACTIVE));
+  CHECK_OK(CeedOperatorAtPointsSetPoints(op, new_points(ceed, 4, (CeedInt[]){2, 0, 1, 0}, 1), x));
+  CHECK_OK(CeedOperatorApply(op, u, v, NOW));
+  check_values(v, (CeedScalar[]){4, 4, 0, 0, 1, 1, 0, 0}, 0.25);
+  CHECK_OK(CeedOperatorLinearAssembleDiagonal(op, v, NOW));
+  check_values(v, (CeedScalar[]){5, 5, 0, 0, 1, 1, 0, 0}, 0.125);
+  CHECK_OK(CeedOperatorLinearAssemble(op, matrix));
+  check_values(matrix, (CeedScalar[]){5, 3, 3, 5, 0, 0, 0, 0, 1, 1, 1, 1, 0, 0, 0, 0}, 0.125);
+  CHECK_OK(CeedOperatorLinearAssembleQFunction(op, &assembled, &assembled_restriction, NOW));
+  keep(assembled_restriction);
+  check_values(keep(assembled), (CeedScalar[]){0.5, 1, 1}, 1);
 }
 
 BOX_TEST(points_must_fit_the_fields) {

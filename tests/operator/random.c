@@ -1,7 +1,10 @@
 // Seeded random operators against a dense evaluation: apply, transpose, matrix, diagonal and point blocks.
+// The QFunction is singular where a passive input is zero, which no real point has, so padding would show as a NaN or a trap.
 //
 // SUMFACT_TEST_SEED is the first seed and SUMFACT_TEST_CASES their number. Where kernels are compiled, a default run has few cases, and
 // each takes one of the checks that need another kernel; with SUMFACT_TEST_CASES set it takes them all.
+#include <fenv.h>
+
 #include "tests/operator/fixture.h"
 #include "tests/operator/model.h"
 
@@ -247,14 +250,22 @@ static void check_diagonal(Case *c, bool is_blocks) {
   CHECK_OK(CeedVectorDestroy(&diagonal));
 }
 
-static void case_run(Ceed ceed, uint64_t seed, bool is_mesh, bool checks_all) {
+// A kind of operator, and its default count of cases where no kernel is compiled.
+typedef struct {
+  void (*draw)(Model *model);
+  int  stream;  // of random numbers
+  int  num_cases;
+  bool must_fuse;
+} Family;
+
+static void case_run(Ceed ceed, uint64_t seed, const Family *family, bool checks_all) {
   Case                      *c = test_allocate(1, sizeof *c);
   const SumfactOperatorInfo *info;
 
-  test_seed(2 * seed + is_mesh);
+  test_seed(2 * seed + family->stream);
   c->ceed       = ceed;
   c->model.seed = seed;
-  (is_mesh ? model_draw_mesh : model_draw_mixed)(&c->model);
+  family->draw(&c->model);
   model_note(&c->model, "set-up");
   model_build(ceed, &c->model);
   c->op = model_operator(ceed, &c->model, false);
@@ -264,31 +275,38 @@ static void case_run(Ceed ceed, uint64_t seed, bool is_mesh, bool checks_all) {
   c->y = model_allocate(&c->model, c->lengths[OUT], sizeof *c->y);
   oracle_apply(&c->model, c->x, c->y);
 
+  feclearexcept(FE_ALL_EXCEPT);
   check_apply(c);
   if (checks_all || seed % 4 == 0) check_adjoint(c);
   if (checks_all || seed % 4 == 1) check_matrix(c, checks_all);
   if (checks_all || seed % 4 == 2) check_diagonal(c, false);
   if (checks_all || seed % 4 == 3) check_diagonal(c, true);
   check_passive_outputs(&c->model, 1);
+  // A device's compiler runs in this thread, and raises what it likes.
+  if (!resource_is_device()) CHECK(!fetestexcept(FE_INVALID | FE_DIVBYZERO));
 
   model_note(&c->model, "route");
   CHECK_OK(SumfactOperatorGetInfo(c->op, &info));
-  if (info->route == SUMFACT_ROUTE_HOST || (is_mesh && resource_fuses() != (info->route == SUMFACT_ROUTE_FUSED))) {
+  if (info->route == SUMFACT_ROUTE_HOST || (family->must_fuse && resource_fuses() != (info->route == SUMFACT_ROUTE_FUSED))) {
     FAIL("route %d is not the one expected: %s", info->route, info->reason);
   }
   CHECK_OK(CeedOperatorDestroy(&c->op));
   model_destroy(&c->model);
 }
 
-static void cases_run(Ceed ceed, bool is_mesh) {
+static void cases_run(Ceed ceed, const Family *family) {
   const char    *seed = getenv("SUMFACT_TEST_SEED"), *cases = getenv("SUMFACT_TEST_CASES");
   const bool     compiles = resource_compiles();
   const uint64_t first    = seed ? strtoull(seed, NULL, 10) : 1,
-                 count    = cases ? strtoull(cases, NULL, 10) : (compiles ? 12 : (is_mesh ? 40 : 120));
+                 count    = cases ? strtoull(cases, NULL, 10) : (compiles ? 12 : (uint64_t)family->num_cases);
 
-  for (uint64_t i = 0; i < count; i++) case_run(ceed, first + i, is_mesh, cases || !compiles);
+  for (uint64_t i = 0; i < count; i++) case_run(ceed, first + i, family, cases || !compiles);
 }
 
-TEST(random_mixes_of_fields_agree_with_dense_evaluation) { cases_run(ceed, false); }
+TEST(random_mixes_of_fields_agree_with_dense_evaluation) { cases_run(ceed, &(Family){model_draw_mixed, 0, 120, false}); }
 
-TEST(random_mesh_operators_agree_with_dense_evaluation_on_the_fastest_route) { cases_run(ceed, true); }
+TEST(random_mesh_operators_agree_with_dense_evaluation_on_the_fastest_route) { cases_run(ceed, &(Family){model_draw_mesh, 1, 40, true}); }
+
+TEST(random_particles_with_empty_and_crowded_cells_agree_with_dense_evaluation) {
+  cases_run(ceed, &(Family){model_draw_particles, 1000, 40, false});
+}

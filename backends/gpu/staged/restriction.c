@@ -198,3 +198,13 @@ int staged_scatter_add(CeedElemRestriction restriction, ElemRange range, const C
 int staged_orient(CeedElemRestriction restriction, ElemRange range, CeedSize count, Strides layout, const CeedScalar *in, CeedScalar *out) {
   return restriction_launch(STAGED_ORIENT, restriction, range, count, layout, NULL, in, out);
 }
+
+int staged_pad(CeedElemRestriction points, ElemRange range, PadValue value, CeedSize num_rows, CeedScalar *rows) {
+  RestrictionArrays arrays;
+  CeedCall(restriction_arrays(points, CEED_MEM_DEVICE, &arrays));
+  const int            is_zero     = value == PAD_ZERO;
+  const KernelArgument arguments[] = {GPU_VALUE(range.first), GPU_VALUE(range.count), GPU_VALUE(range.max_points),
+                                      GPU_VALUE(is_zero),     GPU_VALUE(num_rows),    GPU_POINTER(arrays.offsets),
+                                      GPU_POINTER(rows)};
+  return STAGED_LAUNCH(object_ceed(points), STAGED_PAD, (CeedSize)range.count * range.max_points, arguments);
+}
