@@ -132,6 +132,7 @@ typedef struct Backend {
   int (*fuse)(const Plan *plan, Task task, FusedRoute *answer);
   int (*run)(void *route, const Plan *plan, const Bindings *bindings);
   void (*unfuse)(void *route, const Plan *plan);
+  bool fuses_single;  // `fuse` may be offered a plan with `shape.is_single`, which it is free to decline
 } Backend;
 
 // Whatever a backend keeps with a restriction, basis or QFunction. The object calls `destroy`, if set, before it lets go of its Ceed.

@@ -61,6 +61,9 @@ typedef struct {
   SideShape          in, out;
   size_t             context_size;  // the plan is made anew when this or the next changes
   bool               is_context_writable;
+  // Every array of the Bindings holds floats, at the usual indices, and the contractions are in single precision. The QFunction and its
+  // context still work on CeedScalar. Set only for an apply that is not at points, in a double-precision build: see Backend.fuses_single.
+  bool is_single;
 } Shape;
 
 // Every object here is borrowed from the operator.
