@@ -7,8 +7,9 @@
 #include <ceed/backend.h>
 #include <sumfact.h>
 
-typedef struct Plan     Plan;
-typedef struct Bindings Bindings;
+typedef struct Plan      Plan;
+typedef struct Bindings  Bindings;
+typedef struct Recording Recording;
 
 // Entry (n, c, e) of an element array is at n * node + c * comp + e * elem.
 typedef struct {
@@ -72,6 +73,7 @@ enum { REASON_SIZE = 1024 };
 typedef struct {
   void               *route;                // NULL if the backend declines
   char                reason[REASON_SIZE];  // why it declined, or why the route is slower than asked for
+  bool                may_pass;             // the reason is a state of the machine, such as a full disk, so ask again at the next use
   SumfactOperatorInfo info;                 // the backend fills in `kernel` (static text) and the block's shape and resources
 } FusedRoute;
 
@@ -102,6 +104,19 @@ typedef struct Backend {
   int (*wait)(Ceed ceed);
   int (*set_stream)(Ceed ceed, void *handle);
   bool (*shares_queue)(Ceed ceed, Ceed other);  // both are on this backend
+  // Whether the client is capturing the Ceed's stream into a graph. Work then runs later, perhaps many times, with none of our host code:
+  // it may rest on nothing that the host has learnt about the values of a vector. Allocations, waits and host copies are refused.
+  bool (*is_captured)(Ceed ceed);
+
+  // Optional, both or neither. `repeat` queues the same launches, clears and device copies as `work` queued at an earlier call, with the
+  // same arguments, as one graph where the runtime has graphs. It then skips `work`, so the caller does the host's share, such as
+  // locking vectors and contexts, outside. `*recording` starts as NULL.
+  //
+  // It calls `work` instead, and records it anew, if the last call failed, allocated, waited or copied to or from the host, and if the
+  // library has since freed any memory of the device. The caller releases the recording, and starts again with NULL, when an array has
+  // another address or `work` would do something else. Calls may nest. Only what the calling thread queues is recorded.
+  int (*repeat)(Ceed ceed, Recording **recording, int (*work)(void *data), void *data);
+  void (*recording_release)(Ceed ceed, Recording *recording);  // takes NULL
 
   int (*vector_update)(Ceed ceed, const VectorUpdate *update);
   int (*vector_norm)(Ceed ceed, CeedNormType type, const CeedScalar *x, CeedSize count, CeedScalar *norm);
@@ -122,6 +137,7 @@ typedef struct Backend {
 
   // Optional: compiles the function for a context of this size. If its source is missing or does not compile, that is an error when
   // `ceed->jit_must_succeed`; otherwise `*failure` is text that the QFunction owns, and the interface calls the host function instead.
+  // After a failure that may pass, such as a full disk, the next call tries again.
   int (*qfunction_prepare)(CeedQFunction qf, size_t context_size, const char **failure);
   // Evaluates at `count` points, with component j of point i at [j * count + i]. `in` and `out` are host arrays of pointers.
   int (*qfunction_apply)(CeedQFunction qf, void *context, size_t context_size, CeedInt count, const CeedScalar *const *in,

@@ -17,8 +17,9 @@ typedef struct {
 typedef struct GpuModule GpuModule;
 
 // Gets a reference to the program's module from the device's cache, the disk or the compiler. If the source is missing or does not compile
-// or load, `*module` is NULL, `failure` has the cause and the start of the log, and no error is raised.
-int  gpu_module_get(Ceed ceed, const GpuProgram *program, GpuModule **module, char failure[REASON_SIZE]);
+// or load, `*module` is NULL, `failure` has the cause and the start of the log, and no error is raised. `*may_pass`, unless NULL, then
+// tells that the machine is at fault and not the source, so the failure must not be remembered. Threads compile side by side.
+int  gpu_module_get(Ceed ceed, const GpuProgram *program, GpuModule **module, char failure[REASON_SIZE], bool *may_pass);
 void gpu_module_release(Ceed ceed, GpuModule *module);
 // `usage` may be NULL.
 int gpu_kernel_find(Ceed ceed, GpuModule *module, const char *name, RuntimeKernel **kernel, KernelUsage *usage);

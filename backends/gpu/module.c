@@ -13,14 +13,19 @@ struct GpuModule {
   GpuModule     *next;
   Digest         key;
   int            num_users;
-  RuntimeModule *handle;  // NULL if the source does not compile, which is worth remembering too
+  bool           is_building;  // by the thread that listed it
+  bool           may_pass;     // its failure is not the source's fault, so the entry goes with its last user
+  RuntimeModule *handle;       // NULL if the source does not compile, which is worth remembering too
   char           failure[REASON_SIZE];
 };
 
-static void module_destroy(const GpuDevice *device, GpuModule **link) {
+static void module_destroy(GpuDevice *device, GpuModule **link) {
   GpuModule *module = *link;
   *link             = module->next;
-  if (module->handle) device->runtime->unload_module(module->handle);
+  if (module->handle) {
+    device->num_frees++;
+    device->runtime->unload_module(module->handle);
+  }
   free(module);
 }
 
@@ -31,78 +36,91 @@ void gpu_modules_unload(GpuDevice *device) {
 static void modules_trim(GpuDevice *device) {
   int num_idle = 0;
   for (GpuModule **link = &device->modules; *link;) {
-    if (!(*link)->num_users && ++num_idle > MAX_IDLE_MODULES)
+    const bool is_idle = !(*link)->num_users;
+    if (is_idle && ((*link)->may_pass || (++num_idle > MAX_IDLE_MODULES && !device->was_captured)))
       module_destroy(device, link);
     else
       link = &(*link)->next;
   }
 }
 
-// Takes the module off the list.
-static GpuModule *module_take(GpuDevice *device, Digest key) {
+// Puts the module with this key first in the list, adding it if need be, and gets a reference to it. NULL if memory ran out.
+static GpuModule *module_list(GpuDevice *device, Digest key, bool *is_new) {
   GpuModule **link = &device->modules;
-  while (*link && strcmp((*link)->key.hex, key.hex) != 0) link = &(*link)->next;
-  GpuModule *module = *link;
-  if (module) *link = module->next;
-  return module;
+  while (*link && ((*link)->may_pass || strcmp((*link)->key.hex, key.hex) != 0)) link = &(*link)->next;
+  *is_new           = !*link;
+  GpuModule *module = *is_new ? calloc(1, sizeof *module) : *link;
+  if (!module) return NULL;
+  if (!*is_new) *link = module->next;
+  module->key = key;
+  module->is_building |= *is_new;
+  module->num_users++;
+  module->next           = device->modules;
+  return device->modules = module;
 }
 
-typedef enum { BUILD_SETTLED, BUILD_WORTH_REPEATING, BUILD_OUT_OF_MEMORY } BuildOutcome;
-
-static BuildOutcome module_build(Ceed ceed, const char *source, GpuModule *module) {
+// Runs without the device's lock. Other threads read nothing that it sets until `is_building` is cleared.
+static void module_build(Ceed ceed, const char *source, GpuModule *module, Fault *fault) {
   const GpuDevice *device = gpu_of(ceed)->device;
   const void      *target;
   const Compiler  *compiler = device->runtime->compiler(device->handle, &target);
   Text             binary = {0}, log = {0};
-  Fault            fault;
-  const bool       is_built = jit_build_digested(compiler, target, source, module->key, &binary, &log, &fault);
-  const bool is_loaded      = is_built && device->runtime->load_module(device->handle, binary.data, binary.length, &module->handle, &fault);
-  const bool is_refused     = !is_built && strstr(text_string(&log), "error");
-  if (!is_loaded) {
-    module->handle = NULL;
-    snprintf(module->failure, REASON_SIZE, "%.300s%s%.700s", fault.text, is_refused ? ":\n" : "", is_refused ? log.data : "");
+  const bool       is_built = jit_build_digested(compiler, target, source, module->key, &binary, &log, fault);
+  if (!is_built || !device->runtime->load_module(device->handle, binary.data, binary.length, &module->handle, fault)) {
+    const bool shows_log = !is_built && log.length > 1;
+    module->handle       = NULL;
+    fault->may_pass |= is_built;
+    snprintf(module->failure, REASON_SIZE, "%.300s%s%.700s", fault->text, shows_log ? ":\n" : "", shows_log ? log.data : "");
   }
   if (log.length > 1) CeedDebug(ceed, "%s", log.data);
   text_release(&binary);
   text_release(&log);
-  return is_loaded || is_refused ? BUILD_SETTLED : fault.is_out_of_memory ? BUILD_OUT_OF_MEMORY : BUILD_WORTH_REPEATING;
 }
 
-// Compiling under the lock makes threads that want the same module wait for one build. False if memory ran out.
-static bool module_acquire(Ceed ceed, const Text *source, GpuModule **result, char failure[REASON_SIZE]) {
+// Returns a reference to the module once its build has ended, well or not. Threads that want the same one wait for a single build.
+static GpuModule *module_acquire(Ceed ceed, const Text *source, Fault *fault) {
   GpuDevice   *device = gpu_of(ceed)->device;
   const Digest key    = digest_bytes(source->data, source->length);
+  bool         is_new;
   pthread_mutex_lock(&device->lock);
-  GpuModule   *module  = module_take(device, key);
-  const bool   is_new  = !module;
-  BuildOutcome outcome = BUILD_SETTLED;
-  if (is_new && (module = calloc(1, sizeof *module))) {
-    module->key = key;
-    outcome     = module_build(ceed, source->data, module);
-  }
-  const bool has_memory = module && outcome != BUILD_OUT_OF_MEMORY;
-  if (module) {
-    memcpy(failure, module->failure, REASON_SIZE);
-    if (module->handle) (*result = module)->num_users++;
-    module->next    = device->modules;
-    device->modules = module;
-    if (outcome != BUILD_SETTLED) module_destroy(device, &device->modules);
-    modules_trim(device);
-  }
+  GpuModule *module = module_list(device, key, &is_new);
+  while (!is_new && module->is_building) pthread_cond_wait(&device->module_built, &device->lock);
   pthread_mutex_unlock(&device->lock);
-  if (!is_new && *result) CeedDebug(ceed, "Module already in memory");
-  return has_memory;
+  if (!module) {
+    fault_no_memory(fault);
+    return NULL;
+  }
+  if (!is_new) {
+    if (module->handle) CeedDebug(ceed, "Module already in memory");
+    return module;
+  }
+
+  module_build(ceed, source->data, module, fault);
+  pthread_mutex_lock(&device->lock);
+  module->may_pass    = !module->handle && fault->may_pass;
+  module->is_building = false;
+  modules_trim(device);
+  pthread_cond_broadcast(&device->module_built);
+  pthread_mutex_unlock(&device->lock);
+  return module;
 }
 
-int gpu_module_get(Ceed ceed, const GpuProgram *program, GpuModule **module, char failure[REASON_SIZE]) {
-  Text  source = {0};
-  Fault fault;
-  *module               = NULL;
-  const bool is_written = gpu_source_write(gpu_of(ceed)->device->runtime->dialect, program, &source, &fault);
-  if (!is_written) snprintf(failure, REASON_SIZE, "%s", fault.text);
-  const bool has_memory = !source.has_failed && (is_written ? module_acquire(ceed, &source, module, failure) : !fault.is_out_of_memory);
+int gpu_module_get(Ceed ceed, const GpuProgram *program, GpuModule **result, char failure[REASON_SIZE], bool *may_pass) {
+  Text       source     = {0};
+  Fault      fault      = {0};
+  const bool is_written = gpu_source_write(gpu_runtime(ceed)->dialect, program, &source, &fault);
+  if (source.has_failed) fault_no_memory(&fault);
+  GpuModule *module = is_written && !source.has_failed ? module_acquire(ceed, &source, &fault) : NULL;
   text_release(&source);
-  return has_memory ? CEED_ERROR_SUCCESS : CeedError(ceed, CEED_ERROR_MAJOR, "Out of memory while building a kernel");
+
+  const bool is_loaded = module && module->handle;
+  snprintf(failure, REASON_SIZE, "%s", module ? module->failure : fault.text);
+  if (may_pass) *may_pass = module ? module->may_pass : fault.may_pass;
+  *result = is_loaded ? module : NULL;
+  if (is_loaded) return CEED_ERROR_SUCCESS;
+  gpu_module_release(ceed, module);
+  CeedCheck(!fault.is_out_of_memory, ceed, CEED_ERROR_MAJOR, "Out of memory while building a kernel");
+  return CEED_ERROR_SUCCESS;
 }
 
 void gpu_module_release(Ceed ceed, GpuModule *module) {

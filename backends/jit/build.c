@@ -32,6 +32,12 @@ static bool key_compute(const Compiler *compiler, const void *target, Digest sou
   return is_ok;
 }
 
+// A compiler has one status for every failure, so its words decide. One that found no error has not judged the source.
+static bool source_is_to_blame(const Text *log, const Fault *fault) {
+  const char *diagnostics = text_string(log);
+  return strstr(diagnostics, "error") && !message_blames_machine(diagnostics) && !message_blames_machine(fault->text);
+}
+
 bool jit_build(const Compiler *compiler, const void *target, const char *flat, Text *binary, Text *log, Fault *fault) {
   return jit_build_digested(compiler, target, flat, digest_bytes(flat, strlen(flat)), binary, log, fault);
 }
@@ -42,7 +48,10 @@ bool jit_build_digested(const Compiler *compiler, const void *target, const char
   if (!key_compute(compiler, target, digest, &key, fault)) return false;
   source_dump(compiler, key, flat);
   const bool is_cached = cache_load(key, binary, log);
-  if (!is_cached && !compiler->compile(target, flat, binary, log, fault)) return false;
+  if (!is_cached && !compiler->compile(target, flat, binary, log, fault)) {
+    fault->may_pass |= !source_is_to_blame(log, fault);
+    return false;
+  }
   if (binary->has_failed || log->has_failed) return fault_no_memory(fault);
 
   Fault      refusal;

@@ -147,7 +147,8 @@ static bool include_named(Flattener *flattener, const SourceFile *includer, int 
   if (result == SOURCE_FOUND) {
     is_ok = file_expand(flattener, &file);
   } else if (result == SOURCE_UNREADABLE) {
-    if (cause.is_out_of_memory) is_ok = fault_no_memory(flattener->fault);
+    is_ok = !cause.may_pass;
+    if (!is_ok) *flattener->fault = cause;
     error_emit(flattener, includer, number, cause.text);
   } else if (keeps_includes(flattener)) {
     position_mark(flattener->flat, includer, number);

@@ -28,7 +28,8 @@ bool jit_flatten_file(const char *file, const IncludePath *path, Text *flat, Fau
 // Appends the #define for "NAME" or "NAME=value".
 bool jit_append_define(const char *define, Text *flat, Fault *fault);
 
-// Gets the binary from the disk cache, or compiles and stores it. Dumps the source if SUMFACT_DUMP_DIR is set.
+// Gets the binary from the disk cache, or compiles and stores it. Dumps the source if SUMFACT_DUMP_DIR is set. Threads may call at once.
+// A failure that the compiler does not lay on the source has `may_pass` set.
 bool jit_build(const Compiler *compiler, const void *target, const char *flat, Text *binary, Text *log, Fault *fault);
 // The same for a caller that has the digest of `flat`, whose computation is most of the host's share of a warm start.
 bool jit_build_digested(const Compiler *compiler, const void *target, const char *flat, Digest digest, Text *binary, Text *log,

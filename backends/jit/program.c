@@ -71,7 +71,10 @@ bool workspace_create(Workspace *workspace, Fault *fault) {
   if (!parent || !*parent) parent = "/tmp";
   errno           = ENAMETOOLONG;
   const bool fits = snprintf(workspace->path, sizeof workspace->path, "%s/sumfact-XXXXXX", parent) < (int)sizeof workspace->path;
-  return (fits && mkdtemp(workspace->path)) || fault_set(fault, "cannot make a folder in %s: %s; set TMPDIR", parent, strerror(errno));
+  if (fits && mkdtemp(workspace->path)) return true;
+  fault_set(fault, "cannot make a folder in %s: %s; set TMPDIR", parent, strerror(errno));
+  fault->may_pass = true;
+  return false;
 }
 
 void workspace_remove(const Workspace *workspace) {
@@ -93,7 +96,10 @@ bool workspace_write(const Workspace *workspace, const char *name, const void *b
   FILE      *file       = fopen(workspace_path(workspace, name, path), "we");
   const bool is_written = file && fwrite(bytes, 1, length, file) == length;
   const bool is_closed  = file && fclose(file) == 0;
-  return (is_written && is_closed) || fault_set(fault, "cannot write %s: %s", path, strerror(errno));
+  if (is_written && is_closed) return true;
+  fault_set(fault, "cannot write %s: %s", path, strerror(errno));
+  fault->may_pass = true;
+  return false;
 }
 
 bool workspace_read(const Workspace *workspace, const char *name, Text *content, Fault *fault) {

@@ -67,6 +67,7 @@ static SourceResult disk_read(SourceFile *file, Fault *fault) {
     return SOURCE_FOUND;
   }
   fault_set(fault, "cannot read %s: %s", path, is_read ? "it holds a NUL byte, as UTF-16 does; save it as UTF-8" : strerror(cause));
+  fault->may_pass = !is_read && cause != EFBIG && message_blames_machine(strerror(cause));
   return SOURCE_UNREADABLE;
 }
 

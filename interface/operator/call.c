@@ -187,6 +187,8 @@ static int binder_back_up(Binder *binder) {
 
   for (int leaf = 0; leaf < binder->call->leaves->count; leaf++) is_proven &= *leaf_has_worked(binder->call, leaf);
   if (is_proven || caller_is_parallel()) return CEED_ERROR_SUCCESS;
+  // Captured work does not run now, so there is nothing to undo.
+  if (ceed_has_device(binder->ceed) && binder->ceed->backend->is_captured(binder->ceed)) return CEED_ERROR_SUCCESS;
   for (Slot *slot = binder->slots; slot < binder->slots + binder->count; slot++) {
     const Mirror *data = &slot->vector->data;
 

@@ -126,6 +126,13 @@ void memory_free(void *address) {
   munmap(address, mapping_size(record.bytes));
 }
 
+void *memory_start(const void *address) {
+  for (const Record *record = records; record; record = record->next) {
+    if (record->storage && (uintptr_t)address - (uintptr_t)record->handle < record->bytes) return record->handle;
+  }
+  return NULL;
+}
+
 // Queues
 
 static Pending *pending_push(Queue *queue, const Command *command) {

@@ -37,6 +37,8 @@ void  handle_destroy(void *handle, const char *kind);
 // Returns an address that faults on the host, or NULL if the device is full. New memory reads as NaN.
 void *memory_allocate(size_t bytes, void *owner);
 void  memory_free(void *address);
+// The allocation that holds the address, or NULL.
+void *memory_start(const void *address);
 
 typedef struct {
   int  size;

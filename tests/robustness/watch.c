@@ -44,7 +44,7 @@ void *__real_calloc(size_t count, size_t unit);
 void *__real_realloc(void *block, size_t bytes);
 int   __real_posix_memalign(void **block, size_t alignment, size_t bytes);
 void  __real_free(void *block);
-int   __real_gpu_module_get(Ceed ceed, const GpuProgram *program, GpuModule **module, char failure[REASON_SIZE]);
+int   __real_gpu_module_get(Ceed ceed, const GpuProgram *program, GpuModule **module, char failure[REASON_SIZE], bool *may_pass);
 
 void *__wrap_malloc(size_t bytes) { return allocation_fails() ? NULL : counted(__real_malloc(bytes)); }
 
@@ -70,9 +70,9 @@ void __wrap_free(void *block) {
   __real_free(block);
 }
 
-int __wrap_gpu_module_get(Ceed ceed, const GpuProgram *program, GpuModule **module, char failure[REASON_SIZE]) {
+int __wrap_gpu_module_get(Ceed ceed, const GpuProgram *program, GpuModule **module, char failure[REASON_SIZE], bool *may_pass) {
   is_getting_module = true;
-  const int error   = __real_gpu_module_get(ceed, program, module, failure);
+  const int error   = __real_gpu_module_get(ceed, program, module, failure, may_pass);
 
   is_getting_module = false;
   return error;

@@ -60,6 +60,7 @@ int recompiled_open(Recompiled *recompiled, CeedQFunction qf, CeedInt num_points
   *recompiled         = (Recompiled){.qf = qf, .num_points = num_points};
   const bool is_built = recompiled_build(recompiled, &log, &fault);
   if (!is_built) {
+    recompiled->may_pass = fault.may_pass;
     snprintf(reason, REASON_SIZE, "QFunction '%.60s' is called through its pointer, as it cannot be recompiled: %.280s\n%.600s",
              qfunction_name(qf), fault.text, text_string(&log));
   }

@@ -12,6 +12,7 @@ typedef struct {
   CeedInt           num_points;
   void             *library;
   CeedQFunctionUser function;   // NULL if there is none, or it was dropped
+  bool              may_pass;   // it could not be built for a reason that may pass, such as a full disk
   bool              is_proven;  // it has agreed with the pointer on results that were not all zero
 } Recompiled;
 

@@ -43,6 +43,7 @@ static GpuDevice *device_add(const GpuDevice *opened, Fault *fault) {
   device->next      = devices;
   device->num_users = 1;
   pthread_mutex_init(&device->lock, NULL);
+  pthread_cond_init(&device->module_built, NULL);
   return devices = device;
 }
 
@@ -77,6 +78,7 @@ void device_release(GpuDevice *device) {
     *link = device->next;
     gpu_modules_unload(device);
     device->runtime->close(device->handle);
+    pthread_cond_destroy(&device->module_built);
     pthread_mutex_destroy(&device->lock);
     free(device);
   }

@@ -50,9 +50,10 @@ static void candidate_release(Ceed ceed, Candidate *candidate) {
 }
 
 // Leaves `kernel` NULL, and says why, if the schedule does not work. `*is_final` tells that no other would.
-static int candidate_build(const Plan *plan, const Request *request, const Schedule *schedule, Candidate *candidate,
-                           char reason[REASON_SIZE], bool *is_final) {
-  const Ceed ceed = plan->ceed;
+static int candidate_build(const Plan *plan, const Request *request, const Schedule *schedule, Candidate *candidate, FusedRoute *answer,
+                           bool *is_final) {
+  const Ceed ceed   = plan->ceed;
+  char      *reason = answer->reason;
 
   if (!design_create(request, schedule, &candidate->design, reason)) {
     CeedCheck(!candidate->design.has_failed, ceed, CEED_ERROR_MAJOR, "No memory for the tables of a fused kernel");
@@ -61,7 +62,7 @@ static int candidate_build(const Plan *plan, const Request *request, const Sched
   CeedCheck(generate(&candidate->design, &candidate->generated), ceed, CEED_ERROR_MAJOR, "No memory for the source of a fused kernel");
   const GpuProgram program = {candidate->generated.library.data, plan->qf, candidate->generated.kernels.data};
 
-  CeedCall(gpu_module_get(ceed, &program, &candidate->module, reason));
+  CeedCall(gpu_module_get(ceed, &program, &candidate->module, reason, &answer->may_pass));
   if (!candidate->module) {
     *is_final = true;
     CeedCheck(!ceed->jit_must_succeed || plan->qf->user_kernel, ceed, CEED_ERROR_BACKEND, "%s", reason);
@@ -72,15 +73,15 @@ static int candidate_build(const Plan *plan, const Request *request, const Sched
 
 // Leaves in `*best` the first candidate that spills little, or else the last that spills much less than those before; or one with no
 // kernel. A schedule that spills is given more registers before the next is tried.
-static int candidates_try(const Plan *plan, const Request *request, Candidate **best, Candidate **spare, char reason[REASON_SIZE]) {
+static int candidates_try(const Plan *plan, const Request *request, Candidate **best, Candidate **spare, FusedRoute *answer) {
   Schedule  schedules[MAX_SCHEDULES];
-  const int count    = schedules_list(request, schedules, reason);
+  const int count    = schedules_list(request, schedules, answer->reason);
   bool      is_final = false;
 
   for (int i = 0; i < count && !is_final;) {
     Candidate *trial = *spare;
 
-    CeedCall(candidate_build(plan, request, &schedules[i], trial, reason, &is_final));
+    CeedCall(candidate_build(plan, request, &schedules[i], trial, answer, &is_final));
     const bool is_better = trial->kernel && (!(*best)->kernel || 3 * trial->usage.spilled_bytes < 2 * (*best)->usage.spilled_bytes);
 
     // If registers are left over, or more do not help much, it is the QFunction's own arrays that lie in memory, under any schedule.
@@ -200,7 +201,7 @@ int gpu_fuse(const Plan *plan, Task task, FusedRoute *answer) {
 
   CeedCall(ALLOCATE(plan->ceed, 2, &pair));
   Candidate *best = &pair[0], *spare = &pair[1];
-  int        error = candidates_try(plan, &request, &best, &spare, answer->reason);
+  int        error = candidates_try(plan, &request, &best, &spare, answer);
 
   if (!error && best->kernel) error = route_create(plan, best, answer);
   candidate_release(plan->ceed, best);

@@ -33,11 +33,15 @@ typedef struct RuntimeDevice RuntimeDevice;  // a device with its context; opene
 typedef struct RuntimeQueue  RuntimeQueue;   // in order; one for each Ceed
 typedef struct RuntimeModule RuntimeModule;
 typedef struct RuntimeKernel RuntimeKernel;  // owned by its module
+typedef struct RuntimeGraph  RuntimeGraph;   // launches, clears and device copies that are queued with one call
 
 // The vendor's own handles.
 typedef struct {
   void *context, *device, *queue;
 } NativeHandles;
+
+// A captured stream cannot wait for work that is outside its graph.
+#define STREAM_IS_CAPTURED "the stream is being captured; give it to CeedSetStream before the capture begins"
 
 typedef enum { COPY_TO_DEVICE, COPY_TO_HOST, COPY_ON_DEVICE } CopyDirection;
 
@@ -95,6 +99,17 @@ typedef struct {
   bool (*zero)(RuntimeQueue *queue, void *pointer, size_t bytes, Fault *fault);
   bool (*wait)(RuntimeQueue *queue, Fault *fault);
 
+  // Optional, both or neither: for runtimes whose streams a client can capture into a graph of its own.
+  bool (*is_captured)(RuntimeQueue *queue);
+  void *(*allocation_start)(RuntimeQueue *queue, const void *address);  // NULL if the address is in no allocation
+
+  // Optional, all four or none. What is put on `recorder` does not run, and becomes the graph. `graph_end` closes it, also on failure.
+  bool (*graph_begin)(RuntimeQueue *queue, RuntimeQueue **recorder, Fault *fault);
+  bool (*graph_end)(RuntimeQueue *recorder, RuntimeGraph **graph, Fault *fault);
+  bool (*graph_launch)(RuntimeQueue *queue, RuntimeGraph *graph, Fault *fault);
+  void (*graph_release)(RuntimeQueue *queue, RuntimeGraph *graph);  // safe while it is queued
+
+  // Several threads may compile and load modules at once.
   bool (*load_module)(RuntimeDevice *device, const void *binary, size_t bytes, RuntimeModule **module, Fault *fault);
   void (*unload_module)(RuntimeModule *module);
   bool (*find_kernel)(RuntimeModule *module, const char *name, RuntimeKernel **kernel, KernelUsage *usage, Fault *fault);

@@ -27,7 +27,7 @@ const char *staged_source(StagedKernel which) { return kernels[which].source; }
 static int kernel_build(Ceed ceed, StagedKernel which, StagedState *state) {
   char failure[REASON_SIZE];
   if (!state->modules[which])
-    CeedCall(gpu_module_get(ceed, &(GpuProgram){.kernels = staged_source(which)}, &state->modules[which], failure));
+    CeedCall(gpu_module_get(ceed, &(GpuProgram){.kernels = staged_source(which)}, &state->modules[which], failure, NULL));
   CeedCheck(state->modules[which], ceed, CEED_ERROR_BACKEND, "Cannot build the kernel %s: %s", kernels[which].name, failure);
   return gpu_kernel_find(ceed, state->modules[which], kernels[which].name, &state->kernels[which], NULL);
 }

@@ -58,16 +58,17 @@ static int compiled_build(CeedQFunction qf, size_t context_size, Compiled *compi
   *compiled = (Compiled){
       .context_size = context_size, .is_context_writable = qf->is_context_writable, .num_fields = qf->num_inputs + qf->num_outputs};
 
-  Text             text    = {0};
-  const GpuProgram program = staged_qfunction_program(qf, context_size, &text);
-  const int        error   = text.has_failed ? CeedError(ceed, CEED_ERROR_MAJOR, "Out of memory while building a kernel")
-                                             : gpu_module_get(ceed, &program, &compiled->module, compiled->failure);
+  Text             text     = {0};
+  bool             may_pass = false;
+  const GpuProgram program  = staged_qfunction_program(qf, context_size, &text);
+  const int        error    = text.has_failed ? CeedError(ceed, CEED_ERROR_MAJOR, "Out of memory while building a kernel")
+                                              : gpu_module_get(ceed, &program, &compiled->module, compiled->failure, &may_pass);
   text_release(&text);
   CeedCall(error);
   CeedCheck(compiled->module || !ceed->jit_must_succeed, ceed, CEED_ERROR_BACKEND, "Cannot compile the QFunction %s: %s", qf->kernel_name,
             compiled->failure);
   if (compiled->module) CeedCall(gpu_kernel_find(ceed, compiled->module, "sf_qfunction", &compiled->kernel, NULL));
-  compiled->is_built = true;
+  compiled->is_built = !may_pass;
   return CEED_ERROR_SUCCESS;
 }
 

@@ -92,6 +92,7 @@ hipError_t hipMemsetAsync(void *to, int value, size_t bytes, hipStream_t stream)
 }
 
 hipError_t hipStreamCreate(hipStream_t *stream) { return FORWARD(cuStreamCreate((CUstream *)stream, CU_STREAM_NON_BLOCKING)); }
+hipError_t hipStreamCreateWithFlags(hipStream_t *stream, unsigned flags) { return FORWARD(cuStreamCreate((CUstream *)stream, flags)); }
 hipError_t hipStreamDestroy(hipStream_t stream) { return FORWARD(cuStreamDestroy((CUstream)stream)); }
 hipError_t hipStreamSynchronize(hipStream_t stream) { return FORWARD(cuStreamSynchronize((CUstream)stream)); }
 
@@ -99,6 +100,33 @@ hipError_t hipStreamWaitEvent(hipStream_t stream, hipEvent_t event, unsigned fla
   return FORWARD(cuStreamWaitEvent((CUstream)stream, (CUevent)event, flags));
 }
 
+hipError_t hipMemGetAddressRange(hipDeviceptr_t *start, size_t *bytes, hipDeviceptr_t address) {
+  return FORWARD(cuMemGetAddressRange((CUdeviceptr *)start, bytes, (uintptr_t)address));
+}
+
+hipError_t hipStreamIsCapturing(hipStream_t stream, hipStreamCaptureStatus *status) {
+  return FORWARD(cuStreamIsCapturing((CUstream)stream, (CUstreamCaptureStatus *)status));
+}
+
+hipError_t hipThreadExchangeStreamCaptureMode(hipStreamCaptureMode *mode) {
+  return FORWARD(cuThreadExchangeStreamCaptureMode((CUstreamCaptureMode *)mode));
+}
+
+hipError_t hipStreamBeginCapture(hipStream_t stream, hipStreamCaptureMode mode) {
+  return FORWARD(cuStreamBeginCapture((CUstream)stream, (CUstreamCaptureMode)mode));
+}
+
+hipError_t hipStreamEndCapture(hipStream_t stream, hipGraph_t *graph) {
+  return FORWARD(cuStreamEndCapture((CUstream)stream, (CUgraph *)graph));
+}
+
+hipError_t hipGraphInstantiateWithFlags(hipGraphExec_t *executable, hipGraph_t graph, unsigned long long flags) {
+  return FORWARD(cuGraphInstantiateWithFlags((CUgraphExec *)executable, (CUgraph)graph, flags));
+}
+
+hipError_t hipGraphLaunch(hipGraphExec_t graph, hipStream_t stream) { return FORWARD(cuGraphLaunch((CUgraphExec)graph, (CUstream)stream)); }
+hipError_t hipGraphDestroy(hipGraph_t graph) { return FORWARD(cuGraphDestroy((CUgraph)graph)); }
+hipError_t hipGraphExecDestroy(hipGraphExec_t graph) { return FORWARD(cuGraphExecDestroy((CUgraphExec)graph)); }
 hipError_t hipEventCreateWithFlags(hipEvent_t *event, unsigned flags) { return FORWARD(cuEventCreate((CUevent *)event, flags)); }
 hipError_t hipEventRecord(hipEvent_t event, hipStream_t stream) { return FORWARD(cuEventRecord((CUevent)event, (CUstream)stream)); }
 hipError_t hipEventDestroy(hipEvent_t event) { return FORWARD(cuEventDestroy((CUevent)event)); }

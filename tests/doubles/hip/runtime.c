@@ -5,16 +5,14 @@
 #include <string.h>
 
 #include "backends/jit/program.h"
-#include "tests/doubles/hip/double.h"
-
-#pragma GCC visibility push(default)
-#include <hip/hip_runtime_api.h>
-#pragma GCC visibility pop
+#include "tests/doubles/hip/graph.h"
 
 enum { MAX_STREAMS = 64, MAX_FUNCTIONS = 64, SHARED_BYTES = 64 << 10 };
 
 struct ihipStream_t {
-  Queue queue;
+  Queue                queue;
+  hipGraph_t           capture;  // where its work goes, or NULL
+  hipStreamCaptureMode mode;
 };
 
 struct ihipEvent_t {
@@ -33,17 +31,29 @@ struct ihipModule_t {
   struct ihipModuleSymbol_t functions[MAX_FUNCTIONS];
 };
 
-static _Thread_local int current_device;
-static Queue             default_queues[SIMULATOR_MAX_DEVICES];
-static hipStream_t       streams[MAX_STREAMS];
-
-// Starts an entry point that may run out of memory.
-#define HIP_ENTER() \
-  SIMULATOR_LOCK(); \
-  if (simulator_injects_failure()) return hipErrorOutOfMemory
+static _Thread_local int                  current_device;
+static _Thread_local hipStreamCaptureMode thread_mode;
+static Queue                              default_queues[SIMULATOR_MAX_DEVICES];
+static hipStream_t                        streams[MAX_STREAMS];
 
 static bool   is_device(int device) { return device >= 0 && device < (int)strlen(simulator_devices()); }
 static Queue *queue_of(hipStream_t stream) { return stream ? handle_check(stream, "stream") : &default_queues[current_device]; }
+
+static hipGraph_t capture_of(hipStream_t stream) { return stream ? ((hipStream_t)handle_check(stream, "stream"))->capture : NULL; }
+
+static void captures_forbid(const char *action) {
+  for (int i = 0; i < MAX_STREAMS && thread_mode != hipStreamCaptureModeRelaxed; i++) {
+    const bool is_strict = streams[i] && streams[i]->capture && streams[i]->mode != hipStreamCaptureModeRelaxed;
+    simulator_require(!is_strict, "%s during a capture", action);
+  }
+}
+
+static void work_submit(hipStream_t stream, const Work *work) {
+  if (capture_of(stream))
+    graph_add(capture_of(stream), work);
+  else
+    work_queue(queue_of(stream), work);
+}
 
 static void device_run(void) {
   queue_run(queue_of(NULL), SIZE_MAX);
@@ -102,36 +112,46 @@ hipError_t hipSetDevice(int device) {
 
 hipError_t hipDeviceSynchronize(void) {
   SIMULATOR_LOCK();
+  captures_forbid("a wait for the device");
   device_run();
   return queue_wait(queue_of(NULL), SIZE_MAX) ? hipSuccess : hipErrorLaunchFailure;
 }
 
 hipError_t hipMalloc(void **pointer, size_t bytes) {
   HIP_ENTER();
+  captures_forbid("an allocation");
   *pointer = memory_allocate(bytes, NULL);
   return *pointer ? hipSuccess : hipErrorOutOfMemory;
 }
 
 hipError_t hipFree(void *pointer) {
   SIMULATOR_LOCK();
+  captures_forbid("a free");
   device_run();
   if (pointer) memory_free(pointer);
   return hipSuccess;
 }
 
+hipError_t hipMemGetAddressRange(hipDeviceptr_t *start, size_t *bytes, hipDeviceptr_t address) {
+  SIMULATOR_LOCK();
+  *start = memory_start(address);
+  *bytes = 0;
+  return *start ? hipSuccess : hipErrorNotFound;
+}
+
 hipError_t hipMemcpyAsync(void *to, const void *from, size_t bytes, hipMemcpyKind kind, hipStream_t stream) {
   HIP_ENTER();
-  const long num_host_copies = simulator_control.num_host_copies;
-  queue_copy(queue_of(stream), to, from, bytes);
-  simulator_require((kind == hipMemcpyDeviceToDevice) == (num_host_copies == simulator_control.num_host_copies),
-                    "a copy has the wrong kind");
+  const bool is_on_device = memory_start(to) && memory_start(from);
+  simulator_require((kind == hipMemcpyDeviceToDevice) == is_on_device, "a copy has the wrong kind");
+  simulator_require(is_on_device || !capture_of(stream), "a graph would keep an address of the host");
+  work_submit(stream, &(Work){.to = to, .from = from, .bytes = bytes});
   return hipSuccess;
 }
 
 hipError_t hipMemsetAsync(void *to, int value, size_t bytes, hipStream_t stream) {
   HIP_ENTER();
   simulator_require(value == 0, "this HIP fills only with zeros");
-  queue_fill(queue_of(stream), to, NULL, bytes);
+  work_submit(stream, &(Work){.to = to, .bytes = bytes});
   return hipSuccess;
 }
 
@@ -141,6 +161,46 @@ hipError_t hipStreamCreate(hipStream_t *stream) {
   while (slot < MAX_STREAMS && streams[slot]) slot++;
   if (slot == MAX_STREAMS) return hipErrorOutOfMemory;
   *stream = streams[slot] = handle_create("stream", sizeof **stream, NULL);
+  return hipSuccess;
+}
+
+hipError_t hipStreamCreateWithFlags(hipStream_t *stream, unsigned flags) {
+  return flags == hipStreamNonBlocking ? hipStreamCreate(stream) : hipErrorInvalidValue;
+}
+
+hipError_t hipStreamIsCapturing(hipStream_t stream, hipStreamCaptureStatus *status) {
+  SIMULATOR_LOCK();
+  *status = capture_of(stream) ? hipStreamCaptureStatusActive : hipStreamCaptureStatusNone;
+  return hipSuccess;
+}
+
+hipError_t hipThreadExchangeStreamCaptureMode(hipStreamCaptureMode *mode) {
+  const hipStreamCaptureMode previous = thread_mode;
+  thread_mode                         = *mode;
+  *mode                               = previous;
+  return hipSuccess;
+}
+
+hipError_t hipStreamBeginCapture(hipStream_t stream, hipStreamCaptureMode mode) {
+  HIP_ENTER();
+  simulator_require(stream && !capture_of(stream), "a capture of the default stream, or a second one");
+  stream->capture = graph_create();
+  stream->mode    = mode;
+  return hipSuccess;
+}
+
+hipError_t hipStreamEndCapture(hipStream_t stream, hipGraph_t *graph) {
+  SIMULATOR_LOCK();
+  simulator_require(capture_of(stream), "the end of a capture that did not begin");
+  *graph          = stream->capture;
+  stream->capture = NULL;
+  return hipSuccess;
+}
+
+hipError_t hipGraphLaunch(hipGraphExec_t graph, hipStream_t stream) {
+  HIP_ENTER();
+  simulator_require(!capture_of(stream), "a graph is launched during a capture");
+  graph_queue(queue_of(stream), graph);
   return hipSuccess;
 }
 
@@ -154,6 +214,7 @@ hipError_t hipStreamDestroy(hipStream_t stream) {
 
 hipError_t hipStreamSynchronize(hipStream_t stream) {
   SIMULATOR_LOCK();
+  simulator_require(!capture_of(stream), "a wait for a stream that is being captured");
   return queue_wait(queue_of(stream), SIZE_MAX) ? hipSuccess : hipErrorLaunchFailure;
 }
 
@@ -162,6 +223,7 @@ static void event_await(const Command *command) { queue_run(command->subject, co
 hipError_t hipStreamWaitEvent(hipStream_t stream, hipEvent_t event, unsigned flags) {
   HIP_ENTER();
   simulator_require(handle_check(event, "event") && event->queue && !flags, "a stream waits for an event that was never recorded");
+  simulator_require(!capture_of(stream), "a captured stream waits for work outside its graph");
   queue_push(queue_of(stream), &(Command){.run = event_await, .subject = event->queue, .count = event->count});
   return hipSuccess;
 }
@@ -248,12 +310,11 @@ hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned blocks, unsign
   simulator_require(entry->num_parameters <= SIMULATOR_MAX_ARGUMENTS, "a kernel has too many parameters");
   if (!blocks || !threads || threads > SIMULATOR_MAX_THREADS || (int)threads > entry->max_threads) return hipErrorInvalidValue;
 
-  Command   command = {grid_run, function->module, &function->function, blocks, (int)threads, entry->num_parameters, {0}};
-  Parameter parameters[SIMULATOR_MAX_ARGUMENTS];
+  Work work = {.launch = {grid_run, function->module, &function->function, blocks, (int)threads, entry->num_parameters, {0}}};
   for (int i = 0; i < entry->num_parameters; i++) {
-    parameters[i] = (Parameter){abs(entry->sizes[i]), entry->sizes[i] < 0};
-    memcpy(&command.arguments[i], arguments[i], (size_t)parameters[i].size);
+    work.parameters[i] = (Parameter){abs(entry->sizes[i]), entry->sizes[i] < 0};
+    memcpy(&work.launch.arguments[i], arguments[i], (size_t)work.parameters[i].size);
   }
-  queue_launch(queue_of(stream), &command, parameters);
+  work_submit(stream, &work);
   return hipSuccess;
 }

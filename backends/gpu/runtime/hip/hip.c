@@ -1,37 +1,28 @@
-// The HIP runtime, for ROCm 5 and 6. HIP has no contexts: each call makes our device current, and then restores the client's.
+// The HIP runtime, for ROCm 5 to 7. HIP has no contexts: each call makes our device current, and then restores the client's.
 // A RuntimeKernel is a hipFunction_t.
-#include <hip/hip_runtime_api.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "backends/gpu/runtime/hip/hiprtc.h"
-#include "backends/gpu/runtime/library.h"
-#include "backends/gpu/runtime/runtime.h"
+#include "backends/gpu/runtime/hip/hip.h"
 
-// clang-format off
-#define HIP_FUNCTIONS(X)                                                                                                          \
-  X(hipGetErrorName) X(hipGetLastError) X(hipRuntimeGetVersion) X(hipGetDeviceCount) X(hipGetDeviceProperties) X(hipGetDevice)    \
-  X(hipSetDevice) X(hipDeviceSynchronize) X(hipMalloc) X(hipFree) X(hipMemcpyAsync) X(hipMemsetAsync) X(hipStreamSynchronize)     \
-  X(hipStreamWaitEvent) X(hipStreamDestroy) X(hipEventCreateWithFlags) X(hipEventRecord) X(hipEventDestroy) X(hipModuleLoadData)  \
-  X(hipModuleUnload) X(hipModuleGetFunction) X(hipFuncGetAttribute) X(hipModuleLaunchKernel)
-// clang-format on
 #define FILE_OF_RELEASE(major) "libamdhip64.so." #major
 #define FILE_OF(major)         FILE_OF_RELEASE(major)
-// ROCm 6 changed hipDeviceProp_t. Its header renames the function, and its library keeps the old layout under the old name.
-LIBRARY_DEFINE(hip, HIP_FUNCTIONS, "ROCm's hip-runtime-amd, or Debian's libamdhip64-5", FILE_OF(HIP_VERSION_MAJOR),
-               SUMFACT_ROCM_DIR "/lib/libamdhip64.so", "libamdhip64.so.6");
 
 enum { MAX_ARGUMENTS = 512, UNIFIED_UNIT_REGISTERS = 4 * 512 * 64 };
+
+HipFunctions hip;
+
+// ROCm 6 changed hipDeviceProp_t. Its header renames the function, and its library keeps the old layout under the old name.
+static const char *const hip_files[] = {FILE_OF(HIP_VERSION_MAJOR), SUMFACT_ROCM_DIR "/lib/libamdhip64.so", "libamdhip64.so.7",
+                                        "libamdhip64.so.6", NULL};
+static const char *const hip_names[] = {HIP_FUNCTIONS(LIBRARY_NAME) NULL};
+static Library           hip_library = {
+              "ROCm's hip-runtime-amd, or Debian's libamdhip64-5", hip_files, hip_names, &hip, PTHREAD_MUTEX_INITIALIZER, NULL};
 
 struct RuntimeDevice {
   int          ordinal;
   HiprtcTarget target;
-};
-
-struct RuntimeQueue {
-  int         ordinal;
-  hipStream_t stream;
 };
 
 struct RuntimeModule {
@@ -39,7 +30,7 @@ struct RuntimeModule {
   hipModule_t handle;
 };
 
-static bool check(hipError_t result, const char *action, Fault *fault) {
+bool hip_check(hipError_t result, const char *action, Fault *fault) {
   if (result == hipSuccess) return true;
   // HIP would otherwise hand this error to the client's next check.
   (void)hip.hipGetLastError();
@@ -52,15 +43,14 @@ static int hip_current_device(void) {
   return hip.hipGetDevice(&ordinal) == hipSuccess ? ordinal : 0;
 }
 
-// Returns the device to restore, or -1.
-static int device_enter(int ordinal) {
+int hip_enter(int ordinal) {
   const int current = hip_current_device();
   return current != ordinal && hip.hipSetDevice(ordinal) == hipSuccess ? current : -1;
 }
 
-static bool device_leave(int previous, hipError_t result, const char *action, Fault *fault) {
+bool hip_leave(int previous, hipError_t result, const char *action, Fault *fault) {
   if (previous >= 0) (void)hip.hipSetDevice(previous);
-  return check(result, action, fault);
+  return hip_check(result, action, fault);
 }
 
 static bool hip_count_devices(int *count, Fault *fault) {
@@ -70,7 +60,7 @@ static bool hip_count_devices(int *count, Fault *fault) {
   if (result == hipSuccess) return true;
   *count = 0;
   // Without the kernel's driver, ROCm 5 gives the second.
-  return check(result, "count devices", fault) || result == hipErrorNoDevice || result == hipErrorInvalidDevice;
+  return hip_check(result, "count devices", fault) || result == hipErrorNoDevice || result == hipErrorInvalidDevice;
 }
 
 // CDNA 2 and later, which add doubles atomically, and whose accumulation registers serve as ordinary ones.
@@ -80,7 +70,7 @@ static bool is_recent_cdna(const char *architecture) {
 
 static bool hip_describe(int index, Capabilities *capabilities, Fault *fault) {
   hipDeviceProp_t properties = {0};
-  if (!check(hip.hipGetDeviceProperties(&properties, index), "describe the device", fault)) return false;
+  if (!hip_check(hip.hipGetDeviceProperties(&properties, index), "describe the device", fault)) return false;
   *capabilities = (Capabilities){
       .is_gpu                = true,
       .compute_units         = properties.multiProcessorCount,
@@ -101,8 +91,8 @@ static bool hip_describe(int index, Capabilities *capabilities, Fault *fault) {
 static bool hip_open(int index, RuntimeDevice **result, Fault *fault) {
   hipDeviceProp_t properties = {0};
   RuntimeDevice   device     = {.ordinal = index};
-  if (!check(hip.hipGetDeviceProperties(&properties, index), "describe the device", fault) ||
-      !check(hip.hipRuntimeGetVersion(&device.target.release), "tell its version", fault)) {
+  if (!hip_check(hip.hipGetDeviceProperties(&properties, index), "describe the device", fault) ||
+      !hip_check(hip.hipRuntimeGetVersion(&device.target.release), "tell its version", fault)) {
     return false;
   }
   snprintf(device.target.architecture, sizeof device.target.architecture, "%.255s", properties.gcnArchName);
@@ -123,7 +113,7 @@ static bool hip_adopt(const NativeHandles *handles, Capabilities *capabilities, 
 static void hip_close(RuntimeDevice *device) { free(device); }
 
 static void hip_destroy_handles(const NativeHandles *handles) {
-  if (handles->queue) check(hip.hipStreamDestroy(handles->queue), "destroy a stream", &(Fault){0});
+  if (handles->queue) hip_check(hip.hipStreamDestroy(handles->queue), "destroy a stream", &(Fault){0});
 }
 
 static const Compiler *hip_compiler(RuntimeDevice *device, const void **target) {
@@ -139,58 +129,13 @@ static bool hip_open_queue(RuntimeDevice *device, RuntimeQueue **queue, Fault *f
 
 static void hip_close_queue(RuntimeQueue *queue) { free(queue); }
 
-static bool hip_set_stream(RuntimeQueue *queue, void *handle, Fault *fault) {
-  if (handle == queue->stream) return true;
-  const int  previous = device_enter(queue->ordinal);
-  hipEvent_t event    = NULL;
-  hipError_t result   = hip.hipEventCreateWithFlags(&event, hipEventDisableTiming);
-  if (result == hipSuccess) result = hip.hipEventRecord(event, queue->stream);
-  if (result == hipSuccess) result = hip.hipStreamWaitEvent(handle, event, 0);
-  if (result == hipSuccess) queue->stream = handle;
-  if (event) (void)hip.hipEventDestroy(event);
-  return device_leave(previous, result, "change the stream", fault);
-}
-
-static void hip_native_handles(RuntimeQueue *queue, NativeHandles *handles) {
-  *handles = (NativeHandles){.device = (void *)(intptr_t)queue->ordinal, .queue = queue->stream};
-}
-
-static bool hip_allocate(RuntimeQueue *queue, size_t bytes, void **pointer, Fault *fault) {
-  const int previous = device_enter(queue->ordinal);
-  return device_leave(previous, hip.hipMalloc(pointer, bytes), "allocate", fault);
-}
-
-static void hip_release(RuntimeQueue *queue, void *pointer) {
-  const int previous = device_enter(queue->ordinal);
-  device_leave(previous, hip.hipFree(pointer), "free memory", &(Fault){0});
-}
-
-static bool hip_copy(RuntimeQueue *queue, CopyDirection direction, void *to, const void *from, size_t bytes, Fault *fault) {
-  static const hipMemcpyKind kinds[] = {
-      [COPY_TO_DEVICE] = hipMemcpyHostToDevice, [COPY_TO_HOST] = hipMemcpyDeviceToHost, [COPY_ON_DEVICE] = hipMemcpyDeviceToDevice};
-  const int  previous = device_enter(queue->ordinal);
-  hipError_t result   = hip.hipMemcpyAsync(to, from, bytes, kinds[direction], queue->stream);
-  if (result == hipSuccess && direction != COPY_ON_DEVICE) result = hip.hipStreamSynchronize(queue->stream);
-  return device_leave(previous, result, "copy", fault);
-}
-
-static bool hip_zero(RuntimeQueue *queue, void *pointer, size_t bytes, Fault *fault) {
-  const int previous = device_enter(queue->ordinal);
-  return device_leave(previous, hip.hipMemsetAsync(pointer, 0, bytes, queue->stream), "clear memory", fault);
-}
-
-static bool hip_wait(RuntimeQueue *queue, Fault *fault) {
-  const int previous = device_enter(queue->ordinal);
-  return device_leave(previous, hip.hipStreamSynchronize(queue->stream), "finish its work", fault);
-}
-
 static bool hip_load_module(RuntimeDevice *device, const void *binary, size_t bytes, RuntimeModule **result, Fault *fault) {
   // HIP may read the code object again at the first launch, so the module keeps a copy after itself.
   RuntimeModule *module = malloc(sizeof *module + bytes);
   if (!module) return fault_no_memory(fault);
   module->ordinal    = device->ordinal;
-  const int previous = device_enter(device->ordinal);
-  if (!device_leave(previous, hip.hipModuleLoadData(&module->handle, memcpy(module + 1, binary, bytes)), "load a module", fault)) {
+  const int previous = hip_enter(device->ordinal);
+  if (!hip_leave(previous, hip.hipModuleLoadData(&module->handle, memcpy(module + 1, binary, bytes)), "load a module", fault)) {
     free(module);
     return false;
   }
@@ -199,9 +144,9 @@ static bool hip_load_module(RuntimeDevice *device, const void *binary, size_t by
 }
 
 static void hip_unload_module(RuntimeModule *module) {
-  const int previous = device_enter(module->ordinal);
+  const int previous = hip_enter(module->ordinal);
   (void)hip.hipDeviceSynchronize();  // any stream may still be running its kernels
-  device_leave(previous, hip.hipModuleUnload(module->handle), "unload a module", &(Fault){0});
+  hip_leave(previous, hip.hipModuleUnload(module->handle), "unload a module", &(Fault){0});
   free(module);
 }
 
@@ -211,7 +156,7 @@ static int function_attribute(hipFunction_t function, hipFunction_attribute whic
 }
 
 static bool hip_find_kernel(RuntimeModule *module, const char *name, RuntimeKernel **kernel, KernelUsage *usage, Fault *fault) {
-  const int        previous = device_enter(module->ordinal);
+  const int        previous = hip_enter(module->ordinal);
   hipFunction_t    function = NULL;
   const hipError_t result   = hip.hipModuleGetFunction(&function, module->handle, name);
   if (result == hipSuccess) {
@@ -220,7 +165,7 @@ static bool hip_find_kernel(RuntimeModule *module, const char *name, RuntimeKern
                             .spilled_bytes     = function_attribute(function, HIP_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES),
                             .max_block_threads = function_attribute(function, HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK)};
   }
-  return device_leave(previous, result, "find a kernel", fault);
+  return hip_leave(previous, result, "find a kernel", fault);
 }
 
 static bool hip_launch(RuntimeQueue *queue, RuntimeKernel *kernel, const Launch *launch, Fault *fault) {
@@ -231,35 +176,41 @@ static bool hip_launch(RuntimeQueue *queue, RuntimeKernel *kernel, const Launch 
   }
   void *arguments[MAX_ARGUMENTS];
   for (int i = 0; i < launch->num_arguments; i++) arguments[i] = (void *)launch->arguments[i].value;
-  const int        previous = device_enter(queue->ordinal);
+  const int        previous = hip_enter(queue->ordinal);
   const hipError_t result   = hip.hipModuleLaunchKernel((hipFunction_t)kernel, (unsigned)launch->num_blocks, 1, 1,
                                                         (unsigned)launch->block_threads, 1, 1, 0, queue->stream, arguments, NULL);
-  return device_leave(previous, result, "launch a kernel", fault);
+  return hip_leave(previous, result, "launch a kernel", fault);
 }
 
 const Runtime hip_runtime = {
-    .name            = "hip",
-    .dialect         = "jit-source/dialect/hip.h",
-    .probe           = "extern \"C\" __global__ void sf_probe() {}\n",
-    .count_devices   = hip_count_devices,
-    .describe        = hip_describe,
-    .current_device  = hip_current_device,
-    .open            = hip_open,
-    .adopt           = hip_adopt,
-    .close           = hip_close,
-    .destroy_handles = hip_destroy_handles,
-    .compiler        = hip_compiler,
-    .open_queue      = hip_open_queue,
-    .close_queue     = hip_close_queue,
-    .set_stream      = hip_set_stream,
-    .native_handles  = hip_native_handles,
-    .allocate        = hip_allocate,
-    .release         = hip_release,
-    .copy            = hip_copy,
-    .zero            = hip_zero,
-    .wait            = hip_wait,
-    .load_module     = hip_load_module,
-    .unload_module   = hip_unload_module,
-    .find_kernel     = hip_find_kernel,
-    .launch          = hip_launch,
+    .name             = "hip",
+    .dialect          = "jit-source/dialect/hip.h",
+    .probe            = "extern \"C\" __global__ void sf_probe() {}\n",
+    .count_devices    = hip_count_devices,
+    .describe         = hip_describe,
+    .current_device   = hip_current_device,
+    .open             = hip_open,
+    .adopt            = hip_adopt,
+    .close            = hip_close,
+    .destroy_handles  = hip_destroy_handles,
+    .compiler         = hip_compiler,
+    .open_queue       = hip_open_queue,
+    .close_queue      = hip_close_queue,
+    .set_stream       = hip_set_stream,
+    .native_handles   = hip_native_handles,
+    .allocate         = hip_allocate,
+    .release          = hip_release,
+    .copy             = hip_copy,
+    .zero             = hip_zero,
+    .wait             = hip_wait,
+    .is_captured      = hip_is_captured,
+    .allocation_start = hip_allocation_start,
+    .graph_begin      = hip_graph_begin,
+    .graph_end        = hip_graph_end,
+    .graph_launch     = hip_graph_launch,
+    .graph_release    = hip_graph_release,
+    .load_module      = hip_load_module,
+    .unload_module    = hip_unload_module,
+    .find_kernel      = hip_find_kernel,
+    .launch           = hip_launch,
 };

@@ -16,8 +16,6 @@
 LIBRARY_DEFINE(hiprtc, HIPRTC_FUNCTIONS, "ROCm's hip-runtime-amd, or Debian's libamdhip64-5", SUMFACT_ROCM_DIR "/lib/libhiprtc.so",
                "libamdhip64.so.6", "libamdhip64.so.5");
 
-enum { RELEASE_MAJOR_UNIT = 10000000 };
-
 // Without the last, an atomic addition of doubles is a loop of compare-exchanges even where the GPU has an instruction.
 static const char *const options[] = {"-O3", "-std=c++20", "-w", "-munsafe-fp-atomics"};
 

@@ -3,6 +3,8 @@
 
 #include "backends/jit/jit.h"
 
+enum { RELEASE_MAJOR_UNIT = 10000000 };
+
 typedef struct {
   char architecture[256];  // with its features, as "gfx90a:sramecc+:xnack-"
   int  release;            // of the HIP runtime that will load the code, as 60342134 for 6.3.42134
