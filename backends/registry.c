@@ -78,18 +78,39 @@ static const Resource *registry_find_gpu(int device_id, const void *native, char
   return resource_find(stem, strlen(stem));
 }
 
-int registry_select(const char *text, Ceed ceed) {
-  const void     *native = ceed->policy.native;
+// The value of a variable, or NULL if it is unset or empty.
+static const char *variable_get(const char *name) {
+  const char *value = getenv(name);
+
+  return value && *value ? value : NULL;
+}
+
+static int request_take_default_threads(ResourceRequest *request) {
+  const char *value = variable_get("SUMFACT_THREADS");
+
+  if (!value || request->names_threads) return CEED_ERROR_SUCCESS;
+  CeedCheck(resource_parse_threads(value, strlen(value), &request->num_threads), NULL, CEED_ERROR_MAJOR,
+            "SUMFACT_THREADS is '%s', and must be 'all' or a number from 1 to %d", value, RESOURCE_MAX_THREADS);
+  return CEED_ERROR_SUCCESS;
+}
+
+int registry_select(const char *asked, Ceed ceed) {
+  const void *native = ceed->policy.native;
+  // A client's own handles belong to the runtime that it names.
+  const char     *replacement = native ? NULL : variable_get("SUMFACT_RESOURCE");
+  const char     *text        = replacement ? replacement : asked;
+  const char     *origin      = replacement ? "\nThe resource comes from SUMFACT_RESOURCE" : "";
   ResourceRequest request;
   char            reason[REASON_SIZE] = "";
   const bool      is_valid            = resource_parse(text, &request, reason);
 
   if (request.wants_help) CeedCall(registry_print_help());
-  CeedCheck(is_valid, NULL, CEED_ERROR_MAJOR, "%s", reason);
+  CeedCheck(is_valid, NULL, CEED_ERROR_MAJOR, "%s%s", reason, origin);
   const Resource *resource = request.wants_any_gpu ? registry_find_gpu(request.device_id, native, reason) : NULL;
 
   if (!resource) resource = request.resource;
-  CeedCheck(resource, NULL, CEED_ERROR_MAJOR, "No suitable backend: %s\nNo GPU is usable: %s", text, reason);
+  CeedCheck(resource, NULL, CEED_ERROR_MAJOR, "No suitable backend: %s\nNo GPU is usable: %s%s", text, reason, origin);
+  if (resource->engine == ENGINE_CPU) CeedCall(request_take_default_threads(&request));
   ceed->backend            = backends[resource->engine];
   ceed->resource           = resource->name;
   ceed->policy             = resource->policy;

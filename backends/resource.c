@@ -26,6 +26,7 @@ const Resource resources[] = {
     HOST("xsmm", 20, 25, ENGINE_CPU, DETERMINISTIC),
     HOST("avx", 30, 35, ENGINE_CPU, DETERMINISTIC),
     HOST("sve", 30, 35, ENGINE_CPU, DETERMINISTIC),
+    HOST("sme", 30, 35, ENGINE_CPU, DETERMINISTIC),
     HOST("gen", 60, 65, ENGINE_CPU, DETERMINISTIC, .recompiles = true),
     HOST("ref", 55, 50, ENGINE_REF, STAGED),
     HOST("memcheck", 110, 100, ENGINE_REF, .is_staged = true, .checks_access = true),
@@ -86,6 +87,12 @@ static bool number_parse(const char *digits, size_t length, int min, int max, in
   return true;
 }
 
+bool resource_parse_threads(const char *value, size_t length, int *num_threads) {
+  if (!span_is(value, length, "all")) return number_parse(value, length, 1, RESOURCE_MAX_THREADS, num_threads);
+  *num_threads = 0;
+  return true;
+}
+
 // Returns what is wrong with the option, or NULL.
 static const char *option_parse(const char *option, size_t length, ResourceRequest *request) {
   const size_t key_length = strcspn(option, "=:");
@@ -101,9 +108,8 @@ static const char *option_parse(const char *option, size_t length, ResourceReque
   }
   if (!span_is(option, key_length, "threads")) return "the options are device_id and threads";
   if (engine != ENGINE_CPU) return "only /cpu/self, but for its ref and memcheck names, and /auto take threads";
-  request->num_threads = 0;
-  if (span_is(value, value_length, "all") || number_parse(value, value_length, 1, RESOURCE_MAX_THREADS, &request->num_threads)) return NULL;
-  return "threads must be 'all' or a number from 1 to 4096";
+  request->names_threads = true;
+  return resource_parse_threads(value, value_length, &request->num_threads) ? NULL : "threads must be 'all' or a number from 1 to 4096";
 }
 
 static bool stem_parse(const char *stem, size_t length, ResourceRequest *request) {

@@ -49,14 +49,15 @@ static uint64_t limit_get(void) {
 }
 
 static bool folder_name(char path[CACHE_PATH_SIZE], Fault *fault) {
-  static const char *const places[][2] = {{"SUMFACT_CACHE_DIR", ""}, {"XDG_CACHE_HOME", "/sumfact"}, {"HOME", "/.cache/sumfact"}};
+  static const char *const places[][2] = {
+      {"SUMFACT_CACHE_DIR", ""}, {"CEED_CACHE_BASE_DIR", "/sumfact"}, {"XDG_CACHE_HOME", "/sumfact"}, {"HOME", "/.cache/sumfact"}};
   for (size_t i = 0; i < sizeof places / sizeof *places; i++) {
     const char *base = secure_getenv(places[i][0]);
     if (!base || !*base) continue;
     if (snprintf(path, CACHE_PATH_SIZE, "%s%s", base, places[i][1]) < CACHE_PATH_SIZE) return true;
     return fault_set(fault, "%s is longer than %d bytes", places[i][0], CACHE_PATH_SIZE - 1);
   }
-  return fault_set(fault, "none of SUMFACT_CACHE_DIR, XDG_CACHE_HOME and HOME is set");
+  return fault_set(fault, "none of SUMFACT_CACHE_DIR, CEED_CACHE_BASE_DIR, XDG_CACHE_HOME and HOME is set");
 }
 
 static void folder_create(char *path) {

@@ -7,18 +7,11 @@
 #ifndef CEED_H
 #define CEED_H
 
+#include <ceed/macros.h>
 #include <ceed/types.h>
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stdio.h>
-
-#ifdef CEED_SKIP_VISIBILITY
-#define CEED_VISIBILITY(mode)
-#else
-#define CEED_VISIBILITY(mode) __attribute__((visibility(#mode)))
-#endif
-
-#define CEED_EXTERN SUMFACT_C_LINKAGE CEED_VISIBILITY(default)
 
 // Formats are checked inside the library only, so that a client which builds with -Werror keeps building.
 #ifdef SUMFACT_LIBRARY
@@ -77,7 +70,12 @@ CEED_EXTERN const char *const  CeedTransposeModes[];
 CEED_EXTERN const char *const  CeedEvalModes[];
 CEED_EXTERN const char *const  CeedQuadModes[];
 CEED_EXTERN const char *const  CeedElemTopologies[];
-CEED_EXTERN const char *const  CeedContextFieldTypes[];
+
+// A program holds a copy of each exported array that it names, so an array cannot grow. This one has the first three types, for programs
+// that are already linked. The name now leads to all of them.
+CEED_EXTERN const char *const        CeedContextFieldTypes[];
+CEED_EXTERN const char *const *const CeedContextFieldTypeNames;
+#define CeedContextFieldTypes CeedContextFieldTypeNames
 
 // Objects
 
@@ -291,6 +289,9 @@ CEED_EXTERN int CeedBasisCreateHcurl(Ceed ceed, CeedElemTopology topo, CeedInt n
 /// The basis that takes the nodal values of `basis_from` to those of `basis_to`.
 CEED_EXTERN int CeedBasisCreateProjection(CeedBasis basis_from, CeedBasis basis_to, CeedBasis *basis_project);
 
+/// A hint with no effect: the kernels find and use the symmetry of a basis by themselves.
+CEED_EXTERN int CeedBasisSetUseEvenOdd(CeedBasis basis, bool use_even_odd);
+
 CEED_EXTERN int CeedBasisReferenceCopy(CeedBasis basis, CeedBasis *basis_copy);
 CEED_EXTERN int CeedBasisSetNumViewTabs(CeedBasis basis, CeedInt n);
 CEED_EXTERN int CeedBasisGetNumViewTabs(CeedBasis basis, CeedInt *n);
@@ -383,6 +384,17 @@ CEED_EXTERN int CeedQFunctionContextGetAllFieldLabels(CeedQFunctionContext ctx, 
 CEED_EXTERN int CeedContextFieldLabelGetDescription(CeedContextFieldLabel label, const char **name, size_t *offset, size_t *n,
                                                     const char **descr, CeedContextFieldType *type);
 
+/// A Read locks the context until its Restore.
+CEED_EXTERN int CeedQFunctionContextSetDouble(CeedQFunctionContext ctx, CeedContextFieldLabel label, double *values);
+CEED_EXTERN int CeedQFunctionContextGetDoubleRead(CeedQFunctionContext ctx, CeedContextFieldLabel label, size_t *n, const double **values);
+CEED_EXTERN int CeedQFunctionContextRestoreDoubleRead(CeedQFunctionContext ctx, CeedContextFieldLabel label, const double **values);
+CEED_EXTERN int CeedQFunctionContextSetInt32(CeedQFunctionContext ctx, CeedContextFieldLabel label, int32_t *values);
+CEED_EXTERN int CeedQFunctionContextGetInt32Read(CeedQFunctionContext ctx, CeedContextFieldLabel label, size_t *n, const int32_t **values);
+CEED_EXTERN int CeedQFunctionContextRestoreInt32Read(CeedQFunctionContext ctx, CeedContextFieldLabel label, const int32_t **values);
+CEED_EXTERN int CeedQFunctionContextSetBoolean(CeedQFunctionContext ctx, CeedContextFieldLabel label, bool *values);
+CEED_EXTERN int CeedQFunctionContextGetBooleanRead(CeedQFunctionContext ctx, CeedContextFieldLabel label, size_t *n, const bool **values);
+CEED_EXTERN int CeedQFunctionContextRestoreBooleanRead(CeedQFunctionContext ctx, CeedContextFieldLabel label, const bool **values);
+
 CEED_EXTERN int CeedQFunctionContextGetContextSize(CeedQFunctionContext ctx, size_t *ctx_size);
 CEED_EXTERN int CeedQFunctionContextSetNumViewTabs(CeedQFunctionContext ctx, CeedInt n);
 CEED_EXTERN int CeedQFunctionContextGetNumViewTabs(CeedQFunctionContext ctx, CeedInt *n);
@@ -464,6 +476,14 @@ CEED_EXTERN int  CeedOperatorGetNumElements(CeedOperator op, CeedInt *num_elem);
 CEED_EXTERN int  CeedOperatorGetNumQuadraturePoints(CeedOperator op, CeedInt *num_qpts);
 CEED_EXTERN int  CeedOperatorGetFlopsEstimate(CeedOperator op, CeedSize *flops);
 
+/// The arithmetic of an assembly by dense products. As with CeedOperatorGetFlopsEstimate, the QFunction needs an estimate.
+CEED_EXTERN int CeedOperatorLinearAssembleGetFlopsEstimate(CeedOperator op, CeedSize *flops);
+CEED_EXTERN int CeedOperatorLinearAssembleDiagonalGetFlopsEstimate(CeedOperator op, CeedSize *flops);
+CEED_EXTERN int CeedOperatorLinearAssemblePointBlockDiagonalGetFlopsEstimate(CeedOperator op, CeedSize *flops);
+
+/// Allows or forbids replaying the operator's kernels as a graph, whatever the Ceed's CudaEnableGraph setting. Every resource takes it.
+CEED_EXTERN int CeedOperatorSetEnableCudaGraph(CeedOperator op, bool enable_graph);
+
 /// Labelled context fields. An unknown name gives a NULL label. A Read locks the context until its Restore.
 CEED_EXTERN int CeedOperatorGetContext(CeedOperator op, CeedQFunctionContext *ctx);
 CEED_EXTERN int CeedOperatorGetContextFieldLabel(CeedOperator op, const char *name, CeedContextFieldLabel *label);
@@ -476,6 +496,28 @@ CEED_EXTERN int CeedOperatorRestoreContextInt32Read(CeedOperator op, CeedContext
 CEED_EXTERN int CeedOperatorSetContextBoolean(CeedOperator op, CeedContextFieldLabel label, bool *values);
 CEED_EXTERN int CeedOperatorGetContextBooleanRead(CeedOperator op, CeedContextFieldLabel label, size_t *n, const bool **values);
 CEED_EXTERN int CeedOperatorRestoreContextBooleanRead(CeedOperator op, CeedContextFieldLabel label, const bool **values);
+
+/// The types of context fields besides Double, Int32 and Boolean: the word in their functions' names, the C type, the end of the
+/// CeedContextFieldType, and its text. Each has the same seven functions, such as CeedQFunctionContextRegisterInt64.
+#define SUMFACT_FURTHER_CONTEXT_FIELDS(X)         \
+  X(Byte, char, BYTE, "byte")                     \
+  X(CeedInt8, CeedInt8, INT8, "CeedInt8")         \
+  X(CeedInt, CeedInt, INT, "CeedInt")             \
+  X(Int64, int64_t, INT64, "int64")               \
+  X(CeedSize, CeedSize, SIZE, "CeedSize")         \
+  X(CeedScalar, CeedScalar, SCALAR, "CeedScalar") \
+  X(Float, float, FLOAT, "float")
+
+#define SUMFACT_DECLARE_CONTEXT_FIELD(T, type, kind, text)                                                                                 \
+  CEED_EXTERN int CeedQFunctionContextRegister##T(CeedQFunctionContext ctx, const char *name, size_t offset, size_t n, const char *descr); \
+  CEED_EXTERN int CeedQFunctionContextSet##T(CeedQFunctionContext ctx, CeedContextFieldLabel label, type *values);                         \
+  CEED_EXTERN int CeedQFunctionContextGet##T##Read(CeedQFunctionContext ctx, CeedContextFieldLabel label, size_t *n, const type **values); \
+  CEED_EXTERN int CeedQFunctionContextRestore##T##Read(CeedQFunctionContext ctx, CeedContextFieldLabel label, const type **values);        \
+  CEED_EXTERN int CeedOperatorSetContext##T(CeedOperator op, CeedContextFieldLabel label, type *values);                                   \
+  CEED_EXTERN int CeedOperatorGetContext##T##Read(CeedOperator op, CeedContextFieldLabel label, size_t *n, const type **values);           \
+  CEED_EXTERN int CeedOperatorRestoreContext##T##Read(CeedOperator op, CeedContextFieldLabel label, const type **values);
+
+SUMFACT_FURTHER_CONTEXT_FIELDS(SUMFACT_DECLARE_CONTEXT_FIELD)
 
 /// Apply overwrites `out` and the passive outputs. ApplyAdd adds to both. ApplyAddActive adds to `out` and overwrites the others.
 CEED_EXTERN int CeedOperatorApply(CeedOperator op, CeedVector in, CeedVector out, CeedRequest *req);
@@ -511,6 +553,7 @@ static inline CeedInt CeedIntMin(CeedInt a, CeedInt b) { return a < b ? a : b; }
 
 static inline CeedInt CeedIntMax(CeedInt a, CeedInt b) { return a > b ? a : b; }
 
+#include <ceed/ceed-env.h>
 #include <ceed/deprecated.h>
 
 #endif

@@ -156,3 +156,8 @@ int CeedBasisGetNumQuadratureComponents(CeedBasis basis, CeedEvalMode eval_mode,
     *q_comp = eval_mode == CEED_EVAL_INTERP ? basis->tables.interp_rows : 1;
   return CEED_ERROR_SUCCESS;
 }
+
+int CeedBasisSetUseEvenOdd(CeedBasis basis, CEED_UNUSED bool use_even_odd) {
+  REQUIRE(basis);
+  return CEED_ERROR_SUCCESS;
+}

@@ -20,24 +20,18 @@ static void ceed_release(CeedObject object) {
   scratch_trim(ceed);
   if (ceed->is_open && ceed->backend->close) ceed->backend->close(ceed);
   jit_settings_release(ceed);
+  settings_release(ceed);
   pthread_mutex_destroy(&ceed->scratch_mutex);
 }
 
 static const ObjectKind ceed_kind = {.name = "Ceed", .view = ceed_view, .release = ceed_release};
 
-static bool environment_is_on(const char *name) {
-  const char *value = getenv(name);
-
-  return value && *value && strcmp(value, "0") && strcmp(value, "false");
-}
-
 static int ceed_open(const char *resource, const void *native, Ceed ceed) {
-  ceed->error_handler    = error_handler_from_environment(false);
-  ceed->is_debug         = CeedDebugFlagEnv();
-  ceed->jit_must_succeed = environment_is_on("CEED_JIT_ERROR_ON_FAILURE");
-  ceed->is_clang         = environment_is_on("CEED_USE_CLANG_CUDA") || getenv("CEED_CLANG_CUDA_CXX");
-  ceed->policy.native    = native;
+  ceed->error_handler = error_handler_from_environment(false);
+  ceed->is_debug      = CeedDebugFlagEnv();
+  ceed->policy.native = native;
   CeedCall(registry_select(resource, ceed));
+  CeedCall(settings_create(ceed));
   CeedCall(jit_settings_create(ceed));
   if (ceed->backend->open) CeedCall(ceed->backend->open(ceed));
   ceed->is_open       = true;

@@ -25,14 +25,18 @@ struct Ceed_private {
   void                     *backend_data;
   const char               *resource;
   bool                      is_debug;
-  bool                      jit_must_succeed;  // CEED_JIT_ERROR_ON_FAILURE
   StringList                jit_roots, jit_defines;
-  bool                      is_open, is_clang;
+  bool                      is_open;
   CeedErrorHandler          error_handler;
   char                      error_message[ERROR_MESSAGE_SIZE];  // "" if none is stored
   CeedVector                work_vectors;                       // a list, through `next_in_pool`
   ScratchBlock             *scratch;                            // a list, guarded by `scratch_mutex`
   pthread_mutex_t           scratch_mutex;
+
+  // The settings of ceed/ceed-env.h, which settings.c lists with their variables. A string may be NULL.
+  bool     jit_must_succeed, allows_graphs, uses_even_odd, is_clang;
+  char    *cpu_jit_compiler, *cpu_jit_options, *clang_compiler, *rust_toolchain;
+  uint32_t given_settings;  // a bit for each that the environment or the client has set
 };
 
 // CeedInit, on the client's own device handles if `native` is not NULL.
@@ -61,6 +65,10 @@ int request_finish(Ceed ceed, CeedRequest *request);
 
 // The handler that CEED_ERROR_HANDLER names, or CeedErrorAbort. "return" counts only until the client has a Ceed.
 CeedErrorHandler error_handler_from_environment(bool has_ceed);
+
+// Takes the settings from the environment.
+int  settings_create(Ceed ceed);
+void settings_release(Ceed ceed);
 
 // Starts the JIT source roots with the library's include directory.
 int  jit_settings_create(Ceed ceed);

@@ -75,6 +75,18 @@ int CeedErrorStore(Ceed ceed, const char *filename, int line_no, const char *fun
   return err_code;
 }
 
+// No header declares this. The Julia package calls it from its error handler.
+CEED_EXTERN const char *CeedErrorFormat(Ceed ceed, const char *format, va_list *args);
+
+const char *CeedErrorFormat(Ceed ceed, const char *format, va_list *args) {
+  // The arguments may quote the message that is stored now.
+  char message[ERROR_MESSAGE_SIZE];
+
+  if (!ceed || !format || !args) return format;
+  vsnprintf(message, sizeof message, format, *args);
+  return strcpy(ceed->error_message, message);
+}
+
 int CeedErrorAbort(Ceed ceed, const char *filename, int line_no, const char *func, int err_code, const char *format, va_list *args) {
   (void)ceed, (void)err_code;
   error_print(filename, line_no, func, format, args);

@@ -95,18 +95,6 @@ int CeedAddRustSourceRoot(Ceed ceed, const char *rust_source_root) {
   return CeedSetIsClang(ceed, true);
 }
 
-int CeedSetIsClang(Ceed ceed, bool isClang) {
-  REQUIRE(ceed);
-  ceed->is_clang = isClang;
-  return CEED_ERROR_SUCCESS;
-}
-
-int CeedGetIsClang(Ceed ceed, bool *isClang) {
-  REQUIRE(ceed, isClang);
-  *isClang = ceed->is_clang;
-  return CEED_ERROR_SUCCESS;
-}
-
 // A colon starts the function's name, unless it is part of the path.
 static bool source_is_readable(const char *source) {
   const char *colon = strrchr(source, ':');

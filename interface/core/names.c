@@ -1,6 +1,8 @@
 // The text of each enumerator.
 #include <ceed/backend.h>
 
+#include "interface/core/field-types.h"
+
 enum { ERROR_SHIFT = -CEED_ERROR_UNSUPPORTED };
 
 static const char *const error_types[] = {
@@ -39,11 +41,12 @@ const char *const CeedElemTopologies[] = {
     [CEED_TOPOLOGY_HEX] = "hexahedron",
 };
 
-const char *const CeedContextFieldTypes[] = {
-    [CEED_CONTEXT_FIELD_DOUBLE] = "double",
-    [CEED_CONTEXT_FIELD_INT32]  = "int32",
-    [CEED_CONTEXT_FIELD_BOOL]   = "bool",
-};
+#define FIELD_TEXT(T, type, kind, text) [CEED_CONTEXT_FIELD_##kind] = text,
+
+const char *const *const CeedContextFieldTypeNames = (const char *const[]){CONTEXT_FIELDS(FIELD_TEXT)};
+
+#undef CeedContextFieldTypes
+const char *const CeedContextFieldTypes[] = {FIRST_CONTEXT_FIELDS(FIELD_TEXT)};
 
 const char *const CeedFESpaces[] = {
     [CEED_FE_SPACE_H1]    = "H^1 space",

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "interface/core/field-types.h"
 #include "interface/operator/operator.h"
 #include "interface/qfunction/context.h"
 
@@ -133,47 +134,18 @@ static int label_restore(CeedOperator op, CeedContextFieldLabel label, CeedConte
   return context_field_restore(fields.contexts[0], fields.labels[0], type, values);
 }
 
-int CeedOperatorSetContextDouble(CeedOperator op, CeedContextFieldLabel label, double *values) {
-  REQUIRE(op, values);
-  return label_set(op, label, CEED_CONTEXT_FIELD_DOUBLE, values);
-}
+#define DEFINE_FUNCTIONS(T, type, kind, text)                                                                         \
+  int CeedOperatorSetContext##T(CeedOperator op, CeedContextFieldLabel label, type *values) {                         \
+    REQUIRE(op, values);                                                                                              \
+    return label_set(op, label, CEED_CONTEXT_FIELD_##kind, values);                                                   \
+  }                                                                                                                   \
+  int CeedOperatorGetContext##T##Read(CeedOperator op, CeedContextFieldLabel label, size_t *n, const type **values) { \
+    REQUIRE(op, n, values);                                                                                           \
+    return label_get(op, label, CEED_CONTEXT_FIELD_##kind, n, values);                                                \
+  }                                                                                                                   \
+  int CeedOperatorRestoreContext##T##Read(CeedOperator op, CeedContextFieldLabel label, const type **values) {        \
+    REQUIRE(op, values);                                                                                              \
+    return label_restore(op, label, CEED_CONTEXT_FIELD_##kind, values);                                               \
+  }
 
-int CeedOperatorGetContextDoubleRead(CeedOperator op, CeedContextFieldLabel label, size_t *n, const double **values) {
-  REQUIRE(op, n, values);
-  return label_get(op, label, CEED_CONTEXT_FIELD_DOUBLE, n, values);
-}
-
-int CeedOperatorRestoreContextDoubleRead(CeedOperator op, CeedContextFieldLabel label, const double **values) {
-  REQUIRE(op, values);
-  return label_restore(op, label, CEED_CONTEXT_FIELD_DOUBLE, values);
-}
-
-int CeedOperatorSetContextInt32(CeedOperator op, CeedContextFieldLabel label, int32_t *values) {
-  REQUIRE(op, values);
-  return label_set(op, label, CEED_CONTEXT_FIELD_INT32, values);
-}
-
-int CeedOperatorGetContextInt32Read(CeedOperator op, CeedContextFieldLabel label, size_t *n, const int32_t **values) {
-  REQUIRE(op, n, values);
-  return label_get(op, label, CEED_CONTEXT_FIELD_INT32, n, values);
-}
-
-int CeedOperatorRestoreContextInt32Read(CeedOperator op, CeedContextFieldLabel label, const int32_t **values) {
-  REQUIRE(op, values);
-  return label_restore(op, label, CEED_CONTEXT_FIELD_INT32, values);
-}
-
-int CeedOperatorSetContextBoolean(CeedOperator op, CeedContextFieldLabel label, bool *values) {
-  REQUIRE(op, values);
-  return label_set(op, label, CEED_CONTEXT_FIELD_BOOL, values);
-}
-
-int CeedOperatorGetContextBooleanRead(CeedOperator op, CeedContextFieldLabel label, size_t *n, const bool **values) {
-  REQUIRE(op, n, values);
-  return label_get(op, label, CEED_CONTEXT_FIELD_BOOL, n, values);
-}
-
-int CeedOperatorRestoreContextBooleanRead(CeedOperator op, CeedContextFieldLabel label, const bool **values) {
-  REQUIRE(op, values);
-  return label_restore(op, label, CEED_CONTEXT_FIELD_BOOL, values);
-}
+CONTEXT_FIELDS(DEFINE_FUNCTIONS)

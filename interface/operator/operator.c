@@ -44,7 +44,8 @@ static int operator_create(Ceed ceed, CeedOperator *op) {
   return CEED_ERROR_SUCCESS;
 }
 
-static int check_ceed(Ceed ceed, const void *object) {
+int operator_check_ceed(CeedOperator op, const void *object) {
+  Ceed ceed  = op->object.ceed;
   Ceed other = object_ceed(object);
 
   CeedCheck(!other || ceeds_work_together(ceed, other), ceed, CEED_ERROR_INCOMPATIBLE,
@@ -52,8 +53,6 @@ static int check_ceed(Ceed ceed, const void *object) {
             ((CeedObject)object)->kind->name, other->resource);
   return CEED_ERROR_SUCCESS;
 }
-
-int operator_check_ceed(CeedOperator op, const void *object) { return check_ceed(op->object.ceed, object); }
 
 int operator_check_vector_ceed(CeedOperator op, CeedVector vector) {
   return !vector || vector_serves(vector, op->object.ceed) ? CEED_ERROR_SUCCESS : operator_check_ceed(op, vector);
@@ -67,7 +66,6 @@ int operator_require_plain(CeedOperator op, int code, const char *action) {
 int CeedOperatorCreate(Ceed ceed, CeedQFunction qf, CeedQFunction dqf, CeedQFunction dqfT, CeedOperator *op) {
   REQUIRE(ceed, qf, op);
   CeedCheck(qf != CEED_QFUNCTION_NONE, ceed, CEED_ERROR_MINOR, "An operator needs a QFunction, not CEED_QFUNCTION_NONE");
-  CeedCall(check_ceed(ceed, qf));
   CeedCall(operator_create(ceed, op));
   (*op)->qf   = object_reference(qf);
   (*op)->dqf  = object_reference(dqf);
@@ -124,6 +122,12 @@ int CeedOperatorGetName(CeedOperator op, const char **name) {
     *name = op->name;
   else if (!op->is_composite)
     CeedCall(CeedQFunctionGetName(op->qf, name));
+  return CEED_ERROR_SUCCESS;
+}
+
+int CeedOperatorSetEnableCudaGraph(CeedOperator op, bool enable_graph) {
+  REQUIRE(op);
+  op->graph_choice = enable_graph ? GRAPH_ALLOWED : GRAPH_FORBIDDEN;
   return CEED_ERROR_SUCCESS;
 }
 

@@ -23,10 +23,14 @@ typedef struct {
   CeedElemRestriction restriction;
 } Linearization;
 
+// What CeedOperatorSetEnableCudaGraph has said.
+typedef enum { GRAPH_AS_THE_CEED_SAYS, GRAPH_ALLOWED, GRAPH_FORBIDDEN } GraphChoice;
+
 struct CeedOperator_private {
   struct CeedObject_private object;
   char                     *name;  // NULL unless set
   bool                      is_composite, is_at_points, is_setup_done;
+  GraphChoice               graph_choice;
   SumfactOperatorInfo       info;
 
   CeedQFunction            qf, dqf, dqfT;
@@ -66,7 +70,7 @@ int operator_check_ceed(CeedOperator op, const void *object);
 int operator_check_vector_ceed(CeedOperator op, CeedVector vector);
 // The field of this name and its side, or NULL.
 CeedOperatorField fields_find(CeedOperator op, const char *name, Side *side);
-// Checks that a plain operator has all its fields, and its points.
+// Checks that a plain operator has all its fields and its points, and that it can compute with them.
 int  fields_check_complete(CeedOperator op);
 void fields_release(CeedOperator op);
 void labels_release(CeedOperator op);
@@ -77,4 +81,14 @@ void assembly_release(CeedOperator op);
 
 static inline bool field_is_active(CeedOperatorField field) {
   return field->vector == CEED_VECTOR_ACTIVE && field->declared->mode != CEED_EVAL_WEIGHT;
+}
+
+// For a field with a basis and a restriction.
+static inline bool field_basis_has_mode(CeedOperatorField field) {
+  return field->declared->mode == CEED_EVAL_INTERP || field->declared->mode == basis_derivative_mode(field->basis);
+}
+
+// Whether the client lets the operator's kernels be replayed as a graph.
+static inline bool operator_allows_graph(CeedOperator op) {
+  return op->graph_choice == GRAPH_AS_THE_CEED_SAYS ? op->object.ceed->allows_graphs : op->graph_choice == GRAPH_ALLOWED;
 }

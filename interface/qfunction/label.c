@@ -2,24 +2,18 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "interface/core/field-types.h"
 #include "interface/qfunction/context.h"
 
-static size_t type_size(CeedContextFieldType type) {
-  return type == CEED_CONTEXT_FIELD_DOUBLE ? sizeof(double) : type == CEED_CONTEXT_FIELD_INT32 ? sizeof(int32_t) : sizeof(bool);
-}
+#define TYPE_SIZE(T, type, kind, text) [CEED_CONTEXT_FIELD_##kind] = sizeof(type),
+
+static const size_t type_sizes[] = {CONTEXT_FIELDS(TYPE_SIZE)};
 
 void context_label_destroy(CeedContextFieldLabel label) {
   if (!label) return;
   free(label->name);
   free(label->description);
   free(label);
-}
-
-static int label_check_fits(CeedQFunctionContext ctx, CeedContextFieldLabel label, size_t bytes) {
-  CeedCheck(label->offset <= bytes && label->count <= (bytes - label->offset) / type_size(label->type), ctx->object.ceed,
-            CEED_ERROR_DIMENSION, "Context field '%s' of %zu %s values at offset %zu is past the end of the data, which has %zu bytes",
-            label->name, label->count, CeedContextFieldTypes[label->type], label->offset, ctx->data.bytes);
-  return CEED_ERROR_SUCCESS;
 }
 
 static int context_register(CeedQFunctionContext ctx, const char *name, size_t offset, size_t count, const char *description,
@@ -36,25 +30,11 @@ static int context_register(CeedQFunctionContext ctx, const char *name, size_t o
   int error = string_copy(ceed, name, &label->name);
 
   if (!error) error = string_copy(ceed, description ? description : "", &label->description);
-  // Fields may be registered before the data is set; every use checks them again.
-  if (!error) error = label_check_fits(ctx, label, ctx->is_set ? ctx->data.bytes : PTRDIFF_MAX);
   if (error)
     context_label_destroy(label);
   else
     ctx->labels[ctx->num_labels++] = label;
   return error;
-}
-
-int CeedQFunctionContextRegisterDouble(CeedQFunctionContext ctx, const char *name, size_t offset, size_t n, const char *descr) {
-  return context_register(ctx, name, offset, n, descr, CEED_CONTEXT_FIELD_DOUBLE);
-}
-
-int CeedQFunctionContextRegisterInt32(CeedQFunctionContext ctx, const char *name, size_t offset, size_t n, const char *descr) {
-  return context_register(ctx, name, offset, n, descr, CEED_CONTEXT_FIELD_INT32);
-}
-
-int CeedQFunctionContextRegisterBoolean(CeedQFunctionContext ctx, const char *name, size_t offset, size_t n, const char *descr) {
-  return context_register(ctx, name, offset, n, descr, CEED_CONTEXT_FIELD_BOOL);
 }
 
 int CeedQFunctionContextGetFieldLabel(CeedQFunctionContext ctx, const char *name, CeedContextFieldLabel *label) {
@@ -94,7 +74,13 @@ static int label_check_type(CeedQFunctionContext ctx, CeedContextFieldLabel labe
 int context_field_check(CeedQFunctionContext ctx, CeedContextFieldLabel label, CeedContextFieldType type, Access access) {
   CeedCall(label_check_type(ctx, label, type));
   CeedCall(context_check_access(ctx, access));
-  return label_check_fits(ctx, label, ctx->data.bytes);
+  const size_t bytes = ctx->data.bytes;
+  const bool   fits  = label->offset <= bytes && label->count <= (bytes - label->offset) / type_sizes[type];
+
+  CeedCheck(fits, ctx->object.ceed, CEED_ERROR_DIMENSION,
+            "Context field '%s' of %zu %s values at offset %zu is past the end of the data, which has %zu bytes", label->name, label->count,
+            CeedContextFieldTypes[type], label->offset, bytes);
+  return CEED_ERROR_SUCCESS;
 }
 
 int context_field_set(CeedQFunctionContext ctx, CeedContextFieldLabel label, CeedContextFieldType type, const void *values) {
@@ -103,7 +89,7 @@ int context_field_set(CeedQFunctionContext ctx, CeedContextFieldLabel label, Cee
   REQUIRE(ctx, values);
   CeedCall(context_field_check(ctx, label, type, ACCESS_UPDATE));
   CeedCall(CeedQFunctionContextGetData(ctx, CEED_MEM_HOST, &data));
-  if (label->count) memmove(data + label->offset, values, label->count * type_size(type));
+  if (label->count) memmove(data + label->offset, values, label->count * type_sizes[type]);
   return CeedQFunctionContextRestoreData(ctx, &data);
 }
 
@@ -125,38 +111,18 @@ int context_field_restore(CeedQFunctionContext ctx, CeedContextFieldLabel label,
   return CeedQFunctionContextRestoreDataRead(ctx, values);
 }
 
-int CeedQFunctionContextSetDouble(CeedQFunctionContext ctx, CeedContextFieldLabel label, double *values) {
-  return context_field_set(ctx, label, CEED_CONTEXT_FIELD_DOUBLE, values);
-}
+#define DEFINE_FUNCTIONS(T, type, kind, text)                                                                                   \
+  int CeedQFunctionContextRegister##T(CeedQFunctionContext ctx, const char *name, size_t offset, size_t n, const char *descr) { \
+    return context_register(ctx, name, offset, n, descr, CEED_CONTEXT_FIELD_##kind);                                            \
+  }                                                                                                                             \
+  int CeedQFunctionContextSet##T(CeedQFunctionContext ctx, CeedContextFieldLabel label, type *values) {                         \
+    return context_field_set(ctx, label, CEED_CONTEXT_FIELD_##kind, values);                                                    \
+  }                                                                                                                             \
+  int CeedQFunctionContextGet##T##Read(CeedQFunctionContext ctx, CeedContextFieldLabel label, size_t *n, const type **values) { \
+    return context_field_get(ctx, label, CEED_CONTEXT_FIELD_##kind, n, values);                                                 \
+  }                                                                                                                             \
+  int CeedQFunctionContextRestore##T##Read(CeedQFunctionContext ctx, CeedContextFieldLabel label, const type **values) {        \
+    return context_field_restore(ctx, label, CEED_CONTEXT_FIELD_##kind, values);                                                \
+  }
 
-int CeedQFunctionContextGetDoubleRead(CeedQFunctionContext ctx, CeedContextFieldLabel label, size_t *n, const double **values) {
-  return context_field_get(ctx, label, CEED_CONTEXT_FIELD_DOUBLE, n, values);
-}
-
-int CeedQFunctionContextRestoreDoubleRead(CeedQFunctionContext ctx, CeedContextFieldLabel label, const double **values) {
-  return context_field_restore(ctx, label, CEED_CONTEXT_FIELD_DOUBLE, values);
-}
-
-int CeedQFunctionContextSetInt32(CeedQFunctionContext ctx, CeedContextFieldLabel label, int32_t *values) {
-  return context_field_set(ctx, label, CEED_CONTEXT_FIELD_INT32, values);
-}
-
-int CeedQFunctionContextGetInt32Read(CeedQFunctionContext ctx, CeedContextFieldLabel label, size_t *n, const int32_t **values) {
-  return context_field_get(ctx, label, CEED_CONTEXT_FIELD_INT32, n, values);
-}
-
-int CeedQFunctionContextRestoreInt32Read(CeedQFunctionContext ctx, CeedContextFieldLabel label, const int32_t **values) {
-  return context_field_restore(ctx, label, CEED_CONTEXT_FIELD_INT32, values);
-}
-
-int CeedQFunctionContextSetBoolean(CeedQFunctionContext ctx, CeedContextFieldLabel label, bool *values) {
-  return context_field_set(ctx, label, CEED_CONTEXT_FIELD_BOOL, values);
-}
-
-int CeedQFunctionContextGetBooleanRead(CeedQFunctionContext ctx, CeedContextFieldLabel label, size_t *n, const bool **values) {
-  return context_field_get(ctx, label, CEED_CONTEXT_FIELD_BOOL, n, values);
-}
-
-int CeedQFunctionContextRestoreBooleanRead(CeedQFunctionContext ctx, CeedContextFieldLabel label, const bool **values) {
-  return context_field_restore(ctx, label, CEED_CONTEXT_FIELD_BOOL, values);
-}
+CONTEXT_FIELDS(DEFINE_FUNCTIONS)

@@ -3,13 +3,21 @@
 . tests/harness/harness.sh
 export LC_ALL=C
 
-# The names that the headers declare with CEED_EXTERN, whose text from the name on matches the pattern.
+c_headers=$(ls include/*.h include/ceed/*.h | grep -vE 'ceedf|fortran')
+
+# A vendor's header is replaced by the one type that is needed of it.
+mkdir -p "$scratch/vendor/hip"
+echo 'typedef struct CUfunc_st *CUfunction;' >"$scratch/vendor/cuda.h"
+echo 'typedef struct ihipModuleSymbol_t *hipFunction_t;' >"$scratch/vendor/hip/hip_runtime.h"
+
+# The names that the headers export, whose text from the name on matches the pattern.
 declared() {
-  sed 's|//.*||' include/*.h include/ceed/*.h | grep -E '^CEED_EXTERN ' | sed 's/(.*/(/' | grep -oE "\w+$1\$" | grep -oE '^\w+' | sort -u
+  CPATH="$scratch/vendor" tests/harness/declarations $(echo "$c_headers" | grep -v ceed-f32) |
+    sed 's/(.*/(/' | grep -oE "\w+$1\$" | grep -oE '^\w+' | sort -u
 }
 
 exports_match_the_headers() {
-  declared '(\(|(\[[0-9]*\])?; *)' >"$scratch/declared"
+  { declared '(\(|(\[[0-9]*\])?; *)' && echo CeedErrorFormat; } | sort >"$scratch/declared"
   if [ -f "$LIBDIR/libceed.so" ]; then set -- -D "$LIBDIR/libceed.so"; else set -- "$LIBDIR/libceed.a"; fi
   nm -g --defined-only "$@" | awk 'NF == 3 && $3 !~ /^[_.]/ { print $3 }' | sort | diff "$scratch/declared" -
   [ "$(wc -l <"$scratch/declared")" -gt 300 ]
@@ -26,22 +34,20 @@ every_function_is_called() {
   ! grep . "$scratch/uncalled"
 }
 
-# The reference writes X for the kind of object in the calls that all share, and T for the type of a context field.
+# The reference writes X for the kind of object in the calls that all share, T for the type of a context field, and S for a setting.
 every_function_is_in_the_reference() {
   for name in $(declared '\('); do
     shared=$(echo "$name" | sed -E 's/^Ceed(Object|Vector|ElemRestriction|Basis|QFunctionContext|QFunction|Operator)?/X/')
-    typed=$(echo "$name" | sed -E 's/Double|Int32|Boolean/T/')
-    grep -qwE "$name|$shared|$typed" docs/api.md docs/api/*.md || echo "$name"
+    typed=$(echo "$name" | sed -E 's/(Double|Int32|Boolean|Byte|CeedInt8?|Int64|CeedSize|CeedScalar|Float)(Read)?$/T\2/')
+    setting=$(echo "$name" | sed -E 's/^Ceed(GetEnv|GetIsSet|Get|Set)//')
+    grep -qwE "$name|$shared|$typed|^. .$setting" docs/api.md docs/api/*.md || echo "$name"
   done >"$scratch/undocumented"
   ! grep . "$scratch/undocumented"
 }
 
-# headers_compile COMPILER FLAG...: each header alone, and twice. A vendor's header is replaced by the one type that is needed of it.
+# headers_compile COMPILER FLAG...: each header alone, and twice.
 headers_compile() {
-  mkdir -p "$scratch/vendor/hip"
-  echo 'typedef struct CUfunc_st *CUfunction;' >"$scratch/vendor/cuda.h"
-  echo 'typedef struct ihipModuleSymbol_t *hipFunction_t;' >"$scratch/vendor/hip/hip_runtime.h"
-  for header in include/*.h include/ceed/*.h; do
+  for header in $c_headers; do
     printf '#include <%s>\n' "${header#include/}" "${header#include/}" |
       "$@" -Wall -Wextra -Wundef -pedantic -Werror -fsyntax-only -Iinclude -isystem "$scratch/vendor" -
   done

@@ -135,6 +135,9 @@ CACHE_TEST(builds_go_on_in_a_read_only_folder_or_with_none) {
   CHECK(!is_hit("a") && !is_hit("a"));
   variable_swap("HOME", test_folder());
   CHECK(!is_hit("a") && is_hit("a") && access(file_path(".cache/sumfact"), F_OK) == 0);
+  variable_swap("CEED_CACHE_BASE_DIR", file_path("base"));
+  CHECK(!is_hit("a") && is_hit("a") && access(file_path("base/sumfact"), F_OK) == 0);
+  variable_swap("CEED_CACHE_BASE_DIR", NULL);
   variable_swap("HOME", home);
   variable_swap("XDG_CACHE_HOME", xdg);
 }

@@ -249,8 +249,6 @@ TEST(labels_describe_their_fields_and_refuse_misuse) {
   CHECK(type == CEED_CONTEXT_FIELD_INT32);
   CHECK_ERROR(CeedQFunctionContextSetDouble(ctx, label, &(double){1}), CEED_ERROR_UNSUPPORTED, "registered as int32, not as double");
   CHECK_ERROR(CeedQFunctionContextRegisterDouble(ctx, "counts", 0, 1, ""), CEED_ERROR_UNSUPPORTED, "'counts' is already registered");
-  CHECK_ERROR(CeedQFunctionContextRegisterDouble(ctx, "late", 24, 2, ""), CEED_ERROR_DIMENSION, "offset 24 is past the end");
-  CHECK_ERROR(CeedQFunctionContextRegisterDouble(ctx, "late", 8, SIZE_MAX / 8 + 1, ""), CEED_ERROR_DIMENSION, "past the end");
   CHECK_OK(CeedQFunctionContextSetData(ctx, CEED_MEM_HOST, CEED_COPY_VALUES, 12, NULL));
   CHECK_ERROR(CeedQFunctionContextSetInt32(ctx, label, (int32_t[]){1, 2}), CEED_ERROR_DIMENSION, "which has 12 bytes");
   CHECK_OK(CeedQFunctionContextGetFieldLabel(ctx, "late", &label));

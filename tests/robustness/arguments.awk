@@ -1,4 +1,4 @@
-# arguments.awk EXCEPTIONS HEADER...: prints calls_make, which calls each function that returns a code once for each of its pointers and
+# arguments.awk EXCEPTIONS DECLARATIONS: prints calls_make, which calls each function that returns a code once for each of its pointers and
 # handles, with NULL there, and once for each of its counts and indices, with -1. The other arguments are ordinary.
 BEGIN {
   print "#include \"tests/robustness/arguments.h\"\n\nvoid calls_make(const Objects *objects) {"
@@ -9,12 +9,7 @@ FILENAME == ARGV[1] {
   next
 }
 
-/^CEED_EXTERN +int / || declaration != "" {
-  sub(/\/\/.*/, "")
-  declaration = declaration " " $0
-  if (/;/) calls_print(declaration)
-  if (/;/) declaration = ""
-}
+/^CEED_EXTERN int / { calls_print($0) }
 
 END { print "}" }
 

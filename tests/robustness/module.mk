@@ -4,8 +4,8 @@ $(BUILD)/tests/robustness: private EXTRA_LIBS += $(addprefix -Wl$(comma)--wrap=,
 
 # arguments.c runs a call for each argument of each public function, which are written from the headers.
 $(BUILD)/generated/arguments.c: tests/robustness/arguments.awk tests/robustness/arguments.txt include/sumfact.h \
-                                $(addprefix include/ceed/,ceed.h backend.h jit-tools.h)
-	$(call say,GEN) awk -f $^ >$@
+                                $(addprefix include/ceed/,ceed.h ceed-env.h backend.h jit-tools.h)
+	$(call say,GEN) tests/harness/declarations $(filter %.h,$^) | awk -f $(filter-out %.h,$^) - >$@
 $(OBJ)/arguments.o: $(BUILD)/generated/arguments.c $(SETTINGS)
 	$(call say,CC) $(COMPILE) -O0 -MMD -MP -c $< -o $@
 
