@@ -42,6 +42,7 @@ static int coarse_create(const LevelRequest *request, CeedOperator *coarse) {
   CeedCheck((*coarse)->num_points == fine->num_points && (*coarse)->num_elem == fine->num_elem, fine->object.ceed, CEED_ERROR_DIMENSION,
             "The coarse level has %d elements of %d quadrature points, but the fine operator has %d of %d", (*coarse)->num_elem,
             (*coarse)->num_points, fine->num_elem, fine->num_points);
+  CeedCall(fields_check_complete(*coarse));
   CeedCall(CeedOperatorSetName(*coarse, fine->name));
   CeedCall(linearization_attach(fine));
   (*coarse)->linearization = fine->linearization;

@@ -62,11 +62,15 @@ int mirror_set(Ceed ceed, Mirror *mirror, CeedMemType type, CeedCopyMode mode, c
   CeedCall(mirror_check_type(ceed, mirror, type, "set"));
   CeedCheck(mode == CEED_COPY_VALUES || mode == CEED_USE_POINTER || mode == CEED_OWN_POINTER, ceed, CEED_ERROR_MINOR,
             "Invalid CeedCopyMode %d", (int)mode);
-  CeedCheck(array || mode == CEED_COPY_VALUES || !mirror->bytes, ceed, CEED_ERROR_MINOR,
-            "The array of %zu bytes must not be NULL with copy mode '%s'", mirror->bytes, CeedCopyModes[mode]);
   if (type == CEED_MEM_DEVICE && !ceed_has_device(ceed)) return CEED_ERROR_SUCCESS;
   MirrorSide *side = &mirror->sides[type];
 
+  // Clients lend NULL to take their array away, which leaves no values to read.
+  if (!array && mode != CEED_COPY_VALUES) {
+    *side                                      = (MirrorSide){.owned = side->owned};
+    mirror->sides[other_side(type)].is_current = false;
+    return CEED_ERROR_SUCCESS;
+  }
   if (mode == CEED_COPY_VALUES) {
     CeedCall(mirror_copy_in(ceed, mirror, type, array));
   } else if (mode == CEED_USE_POINTER) {

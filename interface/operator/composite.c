@@ -79,7 +79,6 @@ int CeedOperatorCompositeAddSub(CeedOperator composite_op, CeedOperator sub_op) 
   Ceed ceed = composite_op->object.ceed;
 
   CeedCall(composite_require(composite_op));
-  CeedCall(operator_check_ceed(composite_op, sub_op));
   CeedCheck(composite_op->num_subs < CEED_COMPOSITE_MAX, ceed, CEED_ERROR_UNSUPPORTED,
             "A composite may have %d sub-operators: nest composites for more", CEED_COMPOSITE_MAX);
   CeedCall(operator_leaves(composite_op, &leaves));

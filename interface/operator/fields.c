@@ -28,51 +28,18 @@ CeedOperatorField fields_find(CeedOperator op, const char *name, Side *side) {
   return NULL;
 }
 
+static void field_release(CeedOperatorField field) {
+  object_destroy(&field->restriction);
+  object_destroy(&field->basis);
+  object_destroy(&field->vector);
+}
+
 void fields_release(CeedOperator op) {
   for (Side side = SIDE_IN; side <= SIDE_OUT; side++) {
-    for (CeedInt i = 0; i < op->fields[side].count; i++) {
-      CeedOperatorField field = op->fields[side].items[i];
-
-      object_destroy(&field->restriction);
-      object_destroy(&field->basis);
-      object_destroy(&field->vector);
-    }
+    for (CeedInt i = 0; i < op->fields[side].count; i++) field_release(op->fields[side].items[i]);
   }
   object_destroy(&op->points);
   object_destroy(&op->coordinates);
-}
-
-static int field_check_ceeds(CeedOperator op, CeedOperatorField field) {
-  CeedCall(operator_check_ceed(op, field->restriction));
-  CeedCall(operator_check_ceed(op, field->basis));
-  return operator_check_vector_ceed(op, field->vector);
-}
-
-// CeedSetStream may have parted the Ceeds since a field was set.
-static int fields_check_ceeds(CeedOperator op) {
-  for (Side side = SIDE_IN; side <= SIDE_OUT; side++) {
-    for (CeedInt i = 0; i < op->fields[side].count; i++) CeedCall(field_check_ceeds(op, op->fields[side].items[i]));
-  }
-  CeedCall(operator_check_ceed(op, op->points));
-  CeedCall(operator_check_vector_ceed(op, op->coordinates));
-  return operator_check_ceed(op, op->qf);
-}
-
-int fields_check_complete(CeedOperator op) {
-  Ceed ceed = op->object.ceed;
-
-  CeedCheck(op->num_set, ceed, CEED_ERROR_INCOMPLETE, "No field of the operator is set");
-  for (Side side = SIDE_IN; side <= SIDE_OUT && op->num_set < op->qf->num_inputs + op->qf->num_outputs; side++) {
-    for (CeedInt i = 0; i < op->fields[side].count; i++) {
-      CeedOperatorField field = op->fields[side].items[i];
-
-      CeedCheck(field->restriction, ceed, CEED_ERROR_INCOMPLETE, "The operator's %s field \"%s\" is not set", side_name(side),
-                field->declared->name);
-    }
-  }
-  CeedCheck(op->has_elements, ceed, CEED_ERROR_INCOMPLETE, "The operator needs at least one field with a restriction");
-  CeedCheck(op->points || !op->is_at_points, ceed, CEED_ERROR_INCOMPLETE, "The operator has no points: call CeedOperatorAtPointsSetPoints");
-  return ceed_has_device(ceed) ? fields_check_ceeds(op) : CEED_ERROR_SUCCESS;
 }
 
 // Checks a binding against the field's own declaration.
@@ -90,16 +57,12 @@ static int field_check_shape(Ceed ceed, CeedOperatorField field) {
             "Field \"%s\" has mode \"%s\", but CEED_BASIS_NONE goes with CEED_EVAL_NONE, always and only", name, CeedEvalModes[mode]);
   if (mode == CEED_EVAL_WEIGHT) return CEED_ERROR_SUCCESS;
   if (mode != CEED_EVAL_NONE) {
-    const BasisTables *tables = &basis->tables;
-
-    CeedCheck(mode == CEED_EVAL_INTERP || mode == basis_derivative_mode(basis), ceed, CEED_ERROR_INCOMPATIBLE,
-              "Field \"%s\" has mode \"%s\", which a basis in a %s lacks", name, CeedEvalModes[mode], CeedFESpaces[tables->space]);
     CeedCheck(rstr->type != CEED_RESTRICTION_POINTS, ceed, CEED_ERROR_UNSUPPORTED,
               "Field \"%s\" has a restriction at points, which goes with CEED_BASIS_NONE only", name);
     CeedCheck(rstr->num_comp == basis->num_comp, ceed, CEED_ERROR_DIMENSION,
               "Field \"%s\": the restriction has %d components, but the basis has %d", name, rstr->num_comp, basis->num_comp);
-    CeedCheck(rstr->elem_size == tables->num_nodes, ceed, CEED_ERROR_DIMENSION,
-              "Field \"%s\": the restriction has %d nodes in an element, but the basis has %d", name, rstr->elem_size, tables->num_nodes);
+    // A mode that the basis lacks has no size to compare with, and is refused when the operator is used.
+    if (!field_basis_has_mode(field)) return CEED_ERROR_SUCCESS;
     rows = basis_rows(basis, mode);
   }
   CeedCheck(field->declared->size == (CeedSize)rows * rstr->num_comp, ceed, CEED_ERROR_DIMENSION,
@@ -170,6 +133,48 @@ static int field_check_fit(CeedOperator op, Side side, CeedOperatorField field) 
   return CEED_ERROR_SUCCESS;
 }
 
+// Takes the operator's counts and lengths from its points and the fields that are set.
+static void fields_measure(CeedOperator op) {
+  op->num_set      = 0;
+  op->num_points   = 0;
+  op->has_elements = op->points != NULL;
+  op->num_elem     = op->points ? op->points->num_elem : 0;
+  for (Side side = SIDE_IN; side <= SIDE_OUT; side++) {
+    op->fields[side].active_length = -1;
+    for (CeedInt i = 0; i < op->fields[side].count; i++) {
+      CeedOperatorField field = op->fields[side].items[i];
+
+      if (!field->restriction) continue;
+      op->num_set++;
+      if (!op->is_at_points) op->num_points = field_num_points(field);
+      if (field_is_active(field)) op->fields[side].active_length = field->restriction->l_size;
+      if (field->restriction == CEED_ELEMRESTRICTION_NONE) continue;
+      op->has_elements = true;
+      op->num_elem     = field->restriction->num_elem;
+    }
+  }
+}
+
+// Puts `binding` in place of whatever the field has, if it fits the other fields.
+static int field_bind(CeedOperator op, Side side, CeedOperatorField field, BoundField binding) {
+  BoundField former = *field;
+
+  CeedCall(field_check_shape(op->object.ceed, &binding));
+  field->restriction = NULL;
+  fields_measure(op);
+  const int error = field_check_fit(op, side, &binding);
+
+  *field = error ? former : binding;
+  fields_measure(op);
+  CeedCall(error);
+  object_reference(field->restriction);
+  object_reference(field->basis);
+  object_reference(field->vector);
+  field_release(&former);
+  op->qf->is_frozen = true;
+  return CEED_ERROR_SUCCESS;
+}
+
 int CeedOperatorSetField(CeedOperator op, const char *name, CeedElemRestriction rstr, CeedBasis basis, CeedVector vec) {
   REQUIRE(op, name, rstr, basis, vec);
   CeedCall(operator_require_plain(op, CEED_ERROR_INCOMPATIBLE, "set a field of"));
@@ -180,26 +185,13 @@ int CeedOperatorSetField(CeedOperator op, const char *name, CeedElemRestriction 
   CeedOperatorField field = fields_find(op, name, &side);
 
   CeedCheck(field, ceed, CEED_ERROR_INCOMPLETE, "The operator's QFunction has no field \"%s\"", name);
-  CeedCheck(!field->restriction, ceed, CEED_ERROR_INCOMPATIBLE, "Field \"%s\" is set already", name);
+  if (field->restriction == rstr && field->basis == basis && field->vector == vec) return CEED_ERROR_SUCCESS;
 
-  BoundField binding = {field->declared, rstr, basis, vec};
+  const bool is_in_use = op->lowering || op->assembly_data || op->linearization;
 
-  CeedCall(field_check_ceeds(op, &binding));
-  CeedCall(field_check_shape(ceed, &binding));
-  CeedCall(field_check_fit(op, side, &binding));
-
-  field->restriction = object_reference(rstr);
-  field->basis       = object_reference(basis);
-  field->vector      = object_reference(vec);
-  op->qf->is_frozen  = true;
-  op->num_set++;
-  if (!op->is_at_points) op->num_points = field_num_points(field);
-  if (field_is_active(field)) op->fields[side].active_length = rstr->l_size;
-  if (rstr != CEED_ELEMRESTRICTION_NONE) {
-    op->has_elements = true;
-    op->num_elem     = rstr->num_elem;
-  }
-  return CEED_ERROR_SUCCESS;
+  CeedCheck(!field->restriction || !is_in_use, ceed, CEED_ERROR_INCOMPATIBLE,
+            "Field \"%s\" is set already, and cannot change now that the operator is in use", name);
+  return field_bind(op, side, field, (BoundField){field->declared, rstr, basis, vec});
 }
 
 int CeedOperatorAtPointsSetPoints(CeedOperator op, CeedElemRestriction rstr_points, CeedVector point_coords) {
@@ -210,20 +202,14 @@ int CeedOperatorAtPointsSetPoints(CeedOperator op, CeedElemRestriction rstr_poin
   CeedCheck(op->is_at_points, ceed, CEED_ERROR_MINOR, "Only an operator made by CeedOperatorCreateAtPoints has points");
   CeedCheck(rstr_points->type == CEED_RESTRICTION_POINTS, ceed, CEED_ERROR_INCOMPATIBLE, "The points need a restriction at points");
   CeedCheck(object_ceed(point_coords), ceed, CEED_ERROR_INCOMPATIBLE, "The points need a vector of coordinates, not a sentinel");
-  CeedCheck(point_coords->length >= (CeedSize)rstr_points->num_points * rstr_points->num_comp, ceed, CEED_ERROR_DIMENSION,
-            "A vector of length %td is too short for %d coordinates of %d points", point_coords->length, rstr_points->num_comp,
-            rstr_points->num_points);
   CeedCheck(!op->has_elements || rstr_points->num_elem == op->num_elem, ceed, CEED_ERROR_DIMENSION,
             "The points lie in %d elements, but the operator has %d", rstr_points->num_elem, op->num_elem);
-  CeedCall(operator_check_ceed(op, rstr_points));
-  CeedCall(operator_check_vector_ceed(op, point_coords));
   CeedCall(fields_check_points(op, rstr_points, true));
 
   lowering_release(op);
   if (op->points) linearization_forget(op);
   CeedCall(object_reference_copy(rstr_points, &op->points));
   CeedCall(object_reference_copy(point_coords, &op->coordinates));
-  op->has_elements = true;
-  op->num_elem     = rstr_points->num_elem;
+  fields_measure(op);
   return CEED_ERROR_SUCCESS;
 }

@@ -6,7 +6,14 @@
 #include "interface/qfunction/qfunction.h"
 #include "interface/vector/vector.h"
 
+int qfunction_absent(void *context, const CeedInt count, const CeedScalar *const *in, CeedScalar *const *out) {
+  (void)context, (void)count, (void)in, (void)out;
+  return CEED_ERROR_MINOR;
+}
+
 int qfunction_check_status(CeedQFunction qf, int result) {
+  CeedCheck(!result || qf->function != qfunction_absent, qf->object.ceed, CEED_ERROR_MINOR,
+            "QFunction '%s' has to run on the host, but its function is NULL", qfunction_name(qf));
   CeedCheck(!result, qf->object.ceed, CEED_ERROR_BACKEND, "QFunction '%s' returned the error %d", qfunction_name(qf), result);
   return CEED_ERROR_SUCCESS;
 }
@@ -108,6 +115,7 @@ int evaluator_run(const Evaluator *evaluator, CeedInt count, const CeedScalar *c
 static int field_check_vector(CeedQFunction qf, CeedQFunctionField field, CeedInt Q, CeedVector vec, Access access) {
   Ceed ceed = qf->object.ceed;
 
+  CeedCheck(field->size >= 0, ceed, CEED_ERROR_DIMENSION, "Field '%s' has the negative size %" CeedInt_FMT, field->name, field->size);
   CeedCheck(vec, ceed, CEED_ERROR_MINOR, "The vector for field '%s' must not be NULL", field->name);
   CeedCheck(vec->length >= (CeedSize)field->size * Q, ceed, CEED_ERROR_DIMENSION,
             "The vector for field '%s' has length %" CeedSize_FMT ", too short for %" CeedInt_FMT " values at %" CeedInt_FMT " points",
@@ -127,8 +135,8 @@ static int qfunction_check_vectors(CeedQFunction qf, CeedInt Q, const CeedVector
     CeedCall(field_check_vector(qf, qf->outputs[i], Q, v[i], ACCESS_OVERWRITE));
     for (CeedInt j = 0; j < qf->num_inputs; j++) is_shared |= u[j] == v[i];
     for (CeedInt j = 0; j < i; j++) is_shared |= v[j] == v[i];
-    CeedCheck(!is_shared, qf->object.ceed, CEED_ERROR_ACCESS, "The vector for output '%s' is also that of another field",
-              qf->outputs[i]->name);
+    CeedCheck(!is_shared || v[i] == CEED_VECTOR_NONE, qf->object.ceed, CEED_ERROR_ACCESS,
+              "The vector for output '%s' is also that of another field", qf->outputs[i]->name);
   }
   return CEED_ERROR_SUCCESS;
 }
@@ -138,14 +146,20 @@ static int evaluator_run_on_vectors(const Evaluator *evaluator, CeedInt Q, const
   const CeedMemType type                = qf->object.ceed->backend->mem_type;
   const CeedScalar *in[CEED_FIELD_MAX]  = {NULL};
   CeedScalar       *out[CEED_FIELD_MAX] = {NULL};
-  int               error               = CEED_ERROR_SUCCESS;
+  CeedInt           num_read = 0, num_written = 0;
+  int               error = CEED_ERROR_SUCCESS;
 
-  for (CeedInt i = 0; i < qf->num_inputs && !error; i++) error = CeedVectorGetArrayRead(u[i], type, &in[i]);
-  for (CeedInt i = 0; i < qf->num_outputs && !error; i++)
-    error = vector_get_for_writing(v[i], type, (CeedSize)qf->outputs[i]->size * Q, &out[i]);
+  while (!error && num_read < qf->num_inputs) {
+    error = CeedVectorGetArrayRead(u[num_read], type, &in[num_read]);
+    if (!error) num_read++;
+  }
+  while (!error && num_written < qf->num_outputs) {
+    error = vector_get_for_writing(v[num_written], type, (CeedSize)qf->outputs[num_written]->size * Q, &out[num_written]);
+    if (!error) num_written++;
+  }
   if (!error) error = evaluator_run(evaluator, Q, in, out);
-  for (CeedInt i = 0; i < qf->num_outputs && out[i]; i++) CeedVectorRestoreArray(v[i], &out[i]);
-  for (CeedInt i = 0; i < qf->num_inputs && in[i]; i++) {
+  for (CeedInt i = 0; i < num_written; i++) CeedVectorRestoreArray(v[i], &out[i]);
+  for (CeedInt i = 0; i < num_read; i++) {
     const int restore_error = CeedVectorRestoreArrayRead(u[i], &in[i]);
 
     if (!error) error = restore_error;

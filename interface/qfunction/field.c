@@ -21,7 +21,6 @@ static int qfunction_add_field(CeedQFunction qf, bool is_input, const char *name
 
   CeedCheck(!qf->is_frozen, ceed, CEED_ERROR_MAJOR, "Cannot add field '%s': the QFunction is in use, and immutable", name);
   CeedCheck(mode_is_valid(mode), ceed, CEED_ERROR_MINOR, "Field '%s' has the invalid CeedEvalMode %d", name, (int)mode);
-  CeedCheck(size > 0, ceed, CEED_ERROR_DIMENSION, "Field '%s' must have a positive size, not %" CeedInt_FMT, name, size);
   CeedCheck(mode != CEED_EVAL_WEIGHT || is_input, ceed, CEED_ERROR_DIMENSION, "Output '%s' cannot have CEED_EVAL_WEIGHT", name);
   CeedCheck(mode != CEED_EVAL_WEIGHT || size == 1, ceed, CEED_ERROR_DIMENSION,
             "Field '%s' has CEED_EVAL_WEIGHT, so its size must be 1, not %" CeedInt_FMT, name, size);

@@ -42,12 +42,11 @@ int CeedQFunctionCreateInterior(Ceed ceed, CeedInt vec_length, CeedQFunctionUser
   REQUIRE(ceed, source, qf);
   const char *colon = strrchr(source, ':');
 
-  CeedCheck(f, ceed, CEED_ERROR_MINOR, "Argument 'f' must not be NULL");
   CeedCheck(vec_length > 0, ceed, CEED_ERROR_DIMENSION, "Vector length must be positive, not %" CeedInt_FMT, vec_length);
   CeedCheck(colon || !*source, ceed, CEED_ERROR_INCOMPLETE, "QFunction source '%s' must have the form 'path:function_name', or be empty",
             source);
   CeedCall(object_create(ceed, &qfunction_kind, sizeof *created, &created));
-  created->function            = f;
+  created->function            = f ? f : qfunction_absent;
   created->vector_length       = vec_length;
   created->flops               = -1;
   created->is_context_writable = true;
@@ -108,7 +107,7 @@ int CeedQFunctionGetSourcePath(CeedQFunction qf, const char **source_path) {
 
 int CeedQFunctionGetUserFunction(CeedQFunction qf, CeedQFunctionUser *f) {
   REQUIRE(qf, f);
-  *f = qf->function;
+  *f = qf->function == qfunction_absent ? NULL : qf->function;
   return CEED_ERROR_SUCCESS;
 }
 

@@ -43,9 +43,11 @@ size_t qfunction_context_size(CeedQFunction qf);
 // Raises an error if a gallery function that comes with no fields lacks a field or the context that it reads.
 int gallery_check_complete(CeedQFunction qf);
 
+// The function of a QFunction that was given none, as one that only devices run may be. It fails.
+int qfunction_absent(void *context, const CeedInt count, const CeedScalar *const *in, CeedScalar *const *out);
 // Raises an error unless `result`, which the function returned, is 0.
 int qfunction_check_status(CeedQFunction qf, int result);
-// Calls the host function, and raises an error if that returns one.
+// Calls the host function, and raises an error if that returns one. Wherever it is called, `in` and `out` have CEED_FIELD_MAX entries.
 int qfunction_call(CeedQFunction qf, void *context, CeedInt count, const CeedScalar *const *in, CeedScalar *const *out);
 
 // A function that is ready to evaluate, with its context locked.

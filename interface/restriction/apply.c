@@ -109,6 +109,7 @@ static int apply(CeedElemRestriction rstr, Extent extent, CeedTransposeMode t_mo
   const Ceed ceed = rstr->object.ceed;
   const bool back = t_mode == CEED_TRANSPOSE;
   CeedCheck(back || t_mode == CEED_NOTRANSPOSE, ceed, CEED_ERROR_MINOR, "%d is not a CeedTransposeMode", (int)t_mode);
+  CeedCall(restriction_check_strides(rstr));
   CeedCall(check_vector(rstr, u, "u", back ? extent.e_size : rstr->l_size, extent.needs_exact_lengths));
   CeedCall(check_vector(rstr, ru, "ru", back ? rstr->l_size : extent.e_size, extent.needs_exact_lengths));
   // With no elements the vectors need no data, as in libCEED.
@@ -160,6 +161,7 @@ int CeedElemRestrictionApplyBlock(CeedElemRestriction rstr, CeedInt block, CeedT
 int CeedElemRestrictionGetMultiplicity(CeedElemRestriction rstr, CeedVector mult) {
   REQUIRE(rstr, mult);
   CeedCall(restriction_check_real(rstr));
+  CeedCall(restriction_check_strides(rstr));
   CeedCall(check_vector(rstr, mult, "mult", rstr->l_size, false));
   CeedVector e;
   CeedCall(CeedElemRestrictionCreateVector(rstr, NULL, &e));

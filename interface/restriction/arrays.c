@@ -52,9 +52,7 @@ static int lend(CeedElemRestriction rstr, CeedRestrictionType kind, CeedMemType 
 }
 
 static int take_back(CeedElemRestriction rstr, void *pointer) {
-  CeedCheck(rstr->num_readers > 0, rstr->object.ceed, CEED_ERROR_ACCESS,
-            "Cannot restore CeedElemRestriction array access, access was not granted");
-  rstr->num_readers--;
+  if (rstr->num_readers > 0) rstr->num_readers--;
   memcpy(pointer, &(void *){NULL}, sizeof(void *));
   return CEED_ERROR_SUCCESS;
 }

@@ -71,7 +71,9 @@ int restriction_check_real(CeedElemRestriction restriction);
 // Raises an error unless the restriction is at points and has this element. Gives the count of its points, and of those before it.
 int restriction_element_points(CeedElemRestriction restriction, CeedInt elem, CeedInt *count, CeedInt *count_before);
 
-// Checks the sizes and strides of a restriction that is still a description, before anything is allocated for it.
+// Checks the sizes of a restriction that is still a description, before anything is allocated for it.
 int restriction_check_shape(Ceed ceed, const struct CeedElemRestriction_private *shape);
+// Checks that the strides, if it has any, stay inside the L-vector. Whatever applies a restriction calls this first.
+int restriction_check_strides(CeedElemRestriction restriction);
 // Checks every offset, and for a restriction at points sets `min_points` and `max_points`.
 int restriction_check_offsets(CeedElemRestriction restriction);

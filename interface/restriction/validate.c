@@ -1,24 +1,29 @@
-// The checks on a new restriction, after which no backend need test an index.
+// The checks on a restriction, after which no backend need test an index.
 #include "interface/restriction/restriction.h"
 
 // Far above any memory, and low enough that a count of bytes cannot overflow.
 #define MAX_ENTRIES ((double)(PTRDIFF_MAX / 64))
 
-static int check_strides(Ceed ceed, const struct CeedElemRestriction_private *shape) {
+static int check_strided_size(Ceed ceed, const struct CeedElemRestriction_private *shape) {
   const CeedSize e_size = (CeedSize)shape->num_elem * shape->elem_size * shape->num_comp;
   CeedCheck(shape->l_size >= e_size, ceed, CEED_ERROR_DIMENSION,
             "L-vector size %td is less than the %td entries of %d elements with %d nodes and %d components", shape->l_size, e_size,
             shape->num_elem, shape->elem_size, shape->num_comp);
-  if (shape->has_backend_strides || e_size == 0) return CEED_ERROR_SUCCESS;
+  return CEED_ERROR_SUCCESS;
+}
 
-  const Strides  strides  = shape->strides;
-  const CeedSize spans[3] = {strides.node * (shape->elem_size - 1), strides.comp * (shape->num_comp - 1),
-                             strides.elem * (shape->num_elem - 1)};
+int restriction_check_strides(CeedElemRestriction restriction) {
+  if (restriction->type != CEED_RESTRICTION_STRIDED || restriction->has_backend_strides || !restriction->num_elem)
+    return CEED_ERROR_SUCCESS;
+
+  const Strides  strides  = restriction->strides;
+  const CeedSize spans[3] = {strides.node * (restriction->elem_size - 1), strides.comp * (restriction->num_comp - 1),
+                             strides.elem * (restriction->num_elem - 1)};
   CeedSize       lowest = 0, highest = 0;
   for (int i = 0; i < 3; i++) *(spans[i] < 0 ? &lowest : &highest) += spans[i];
-  CeedCheck(lowest == 0 && highest < shape->l_size, ceed, CEED_ERROR_DIMENSION,
+  CeedCheck(lowest == 0 && highest < restriction->l_size, restriction->object.ceed, CEED_ERROR_DIMENSION,
             "Strides [%td, %td, %td] reach entry %td, outside an L-vector of size %td", strides.node, strides.comp, strides.elem,
-            lowest < 0 ? lowest : highest, shape->l_size);
+            lowest < 0 ? lowest : highest, restriction->l_size);
   return CEED_ERROR_SUCCESS;
 }
 
@@ -34,7 +39,7 @@ int restriction_check_shape(Ceed ceed, const struct CeedElemRestriction_private 
             "%d elements with %d nodes and %d components, in blocks of %d, overflow an E-vector", shape->num_elem, shape->elem_size,
             shape->num_comp, shape->block_size);
 
-  if (shape->type == CEED_RESTRICTION_STRIDED) return check_strides(ceed, shape);
+  if (shape->type == CEED_RESTRICTION_STRIDED) return check_strided_size(ceed, shape);
   CeedCheck(shape->comp_stride > 0 || shape->num_comp == 1, ceed, CEED_ERROR_DIMENSION,
             "Component stride must be at least 1 for %d components, not %d", shape->num_comp, shape->comp_stride);
   CeedCheck(shape->l_size >= (CeedSize)shape->num_points * shape->num_comp, ceed, CEED_ERROR_DIMENSION,

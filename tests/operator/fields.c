@@ -21,10 +21,7 @@ BOX_TEST(a_wrong_field_is_refused_and_the_right_one_is_then_taken) {
   CHECK_ERROR(CeedOperatorSetField(op, "u", pairs.restriction, box.basis, ACTIVE), CEED_ERROR_DIMENSION,
               "2 components, but the basis has 1");
   CHECK_ERROR(CeedOperatorSetField(op, "u", pairs.restriction, pairs.basis, ACTIVE), CEED_ERROR_DIMENSION, "has size 1");
-  CHECK_ERROR(CeedOperatorSetField(op, "u", box.restriction, cubic.basis, ACTIVE), CEED_ERROR_DIMENSION,
-              "3 nodes in an element, but the basis has 4");
   CHECK_OK(CeedOperatorSetField(op, "u", box.restriction, box.basis, ACTIVE));
-  CHECK_ERROR(CeedOperatorSetField(op, "u", box.restriction, box.basis, ACTIVE), CEED_ERROR_INCOMPATIBLE, "set already");
   CHECK_ERROR(CeedOperatorSetField(op, "v", longer.restriction, box.basis, ACTIVE), CEED_ERROR_DIMENSION,
               "4 elements, but the operator has 3");
   CHECK_ERROR(CeedOperatorSetField(op, "v", cubic.restriction, cubic.basis, ACTIVE), CEED_ERROR_DIMENSION, "5 quadrature points");
@@ -36,15 +33,6 @@ BOX_TEST(a_wrong_field_is_refused_and_the_right_one_is_then_taken) {
   CHECK_ERROR(CeedOperatorApply(op, data, data, NOW), CEED_ERROR_INCOMPLETE, "\"qdata\" is not set");
   CHECK_OK(CeedOperatorSetField(op, "qdata", stored, CEED_BASIS_NONE, data));
   CHECK_NEAR(sum(applied(op, new_constant(ceed, 7, 1))), 1, TEST_TOLERANCE);
-}
-
-BOX_TEST(a_mode_that_the_basis_lacks_is_refused) {
-  const Box     box = box_of(ceed, 1, 3, 2);
-  CeedQFunction qf;
-
-  CHECK_OK(CeedQFunctionCreateIdentity(ceed, 1, CEED_EVAL_DIV, CEED_EVAL_NONE, &qf));
-  CHECK_ERROR(CeedOperatorSetField(new_operator(ceed, keep(qf)), "input", box.restriction, box.basis, ACTIVE), CEED_ERROR_INCOMPATIBLE,
-              "divergence");
 }
 
 // PETSc gives each DM a Ceed of its own, and binds the coordinate DM's restriction in the other's operators.

@@ -78,7 +78,8 @@ BOX_TEST(points_must_fit_the_fields) {
   CHECK_ERROR(CeedOperatorCheckReady(op), CEED_ERROR_INCOMPLETE, "no points");
   CHECK_ERROR(CeedOperatorAtPointsSetPoints(op, others, values), CEED_ERROR_INCOMPATIBLE, "offsets differ");
   CHECK_ERROR(CeedOperatorAtPointsSetPoints(op, box.restriction, values), CEED_ERROR_INCOMPATIBLE, "at points");
-  CHECK_ERROR(CeedOperatorAtPointsSetPoints(op, points, new_vector(ceed, 3, NULL)), CEED_ERROR_DIMENSION, "length 3");
+  CHECK_OK(CeedOperatorAtPointsSetPoints(op, points, new_vector(ceed, 3, NULL)));
+  CHECK_ERROR(CeedOperatorCheckReady(op), CEED_ERROR_DIMENSION, "length 3");
   CHECK_ERROR(CeedOperatorAtPointsSetPoints(op, new_points(ceed, 2, (CeedInt[]){1, 3}, 2), values), CEED_ERROR_DIMENSION, "2 coordinates");
   CHECK_OK(CeedOperatorAtPointsSetPoints(op, points, values));
   CHECK_OK(CeedOperatorAtPointsGetPoints(op, &found, &coordinates));

@@ -114,7 +114,6 @@ TEST(identity_copies_every_component) {
   CeedQFunction qf;
   bool          is_identity;
 
-  CHECK_ERROR(CeedQFunctionCreateIdentity(ceed, 0, CEED_EVAL_NONE, CEED_EVAL_NONE, &qf), CEED_ERROR_DIMENSION, "not 0");
   CHECK_OK(CeedQFunctionCreateIdentity(ceed, 3, CEED_EVAL_INTERP, CEED_EVAL_NONE, &qf));
   CHECK_OK(CeedQFunctionApply(qf, 2, &u, &v));
   CHECK_VECTOR(v, 1, 2, 3, 4, 5, 6);

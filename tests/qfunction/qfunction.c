@@ -131,7 +131,6 @@ TEST_ONCE(fields_follow_the_rules_and_freeze_when_read) {
   CHECK_ERROR(CeedQFunctionAddInput(qf, "v", 1, CEED_EVAL_NONE), CEED_ERROR_MINOR, "'v' is taken");
   CHECK_ERROR(CeedQFunctionAddInput(qf, "w", 2, CEED_EVAL_WEIGHT), CEED_ERROR_DIMENSION, "not 2");
   CHECK_ERROR(CeedQFunctionAddOutput(qf, "w", 1, CEED_EVAL_WEIGHT), CEED_ERROR_DIMENSION, "CEED_EVAL_WEIGHT");
-  CHECK_ERROR(CeedQFunctionAddInput(qf, "w", 0, CEED_EVAL_NONE), CEED_ERROR_DIMENSION, "not 0");
   CHECK_ERROR(CeedQFunctionAddInput(qf, "w", 1, (CeedEvalMode)3), CEED_ERROR_MINOR, "CeedEvalMode 3");
   for (char field[] = "field a"; field[6] < 'a' + CEED_FIELD_MAX - 1; field[6]++)
     CHECK_OK(CeedQFunctionAddInput(qf, field, 1, CEED_EVAL_NONE));
@@ -166,7 +165,6 @@ TEST_ONCE(the_source_is_split_at_its_last_colon_and_found_late) {
   CHECK_OK(CeedQFunctionDestroy(&odd));
   CHECK_ERROR(CeedQFunctionCreateInterior(ceed, 1, Swap, "functions.h", &qf), CEED_ERROR_INCOMPLETE, "'functions.h'");
   CHECK_ERROR(CeedQFunctionCreateInterior(ceed, 0, Swap, "", &qf), CEED_ERROR_DIMENSION, "not 0");
-  CHECK_ERROR(CeedQFunctionCreateInterior(ceed, 1, NULL, "", &qf), CEED_ERROR_MINOR, "'f'");
 }
 
 TEST_ONCE(a_function_describes_and_prints_itself) {

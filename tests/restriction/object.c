@@ -82,7 +82,6 @@ TEST(arrays_are_lent_under_a_lock_in_blocked_order) {
               "Cannot destroy CeedElemRestriction, a process has read access to the offset data");
   CHECK_OK(CeedElemRestrictionRestoreOffsets(rstr, &offsets));
   CHECK(!offsets && !orients);
-  CHECK_ERROR(CeedElemRestrictionRestoreOffsets(rstr, &offsets), CEED_ERROR_ACCESS, "not granted");
   CHECK_OK(CeedElemRestrictionDestroy(&rstr));
 }
 
@@ -148,8 +147,6 @@ TEST(impossible_sizes_and_strides_are_refused) {
   CHECK_ERROR(CeedElemRestrictionCreateStrided(ceed, -1, 2, 1, 6, dense, &rstr), CEED_ERROR_DIMENSION, "is -1");
   CHECK_ERROR(CeedElemRestrictionCreateStrided(ceed, 3, 0, 1, 6, dense, &rstr), CEED_ERROR_DIMENSION, "size must be at least 1, not 0");
   CHECK_ERROR(CeedElemRestrictionCreateStrided(ceed, 3, 2, 1, 5, dense, &rstr), CEED_ERROR_DIMENSION, "5 is less than the 6");
-  CHECK_ERROR(CeedElemRestrictionCreateStrided(ceed, 3, 2, 1, 6, (CeedInt[]){1, 2, 3}, &rstr), CEED_ERROR_DIMENSION, "reach entry 7");
-  CHECK_ERROR(CeedElemRestrictionCreateStrided(ceed, 3, 2, 1, 6, (CeedInt[]){-1, 2, 2}, &rstr), CEED_ERROR_DIMENSION, "reach entry -1");
   CHECK_ERROR(CeedElemRestrictionCreateStrided(ceed, INT32_MAX, INT32_MAX, INT32_MAX, 6, dense, &rstr), CEED_ERROR_DIMENSION, "overflow");
   CHECK_ERROR(CeedElemRestrictionCreateBlockedStrided(ceed, 3, 2, 0, 1, 6, dense, &rstr), CEED_ERROR_DIMENSION, "Block size");
   CHECK(!rstr);

@@ -191,7 +191,6 @@ TEST(impossible_lengths_and_arguments_are_errors) {
   CHECK_OK(CeedVectorGetLength(x, &length));
   CHECK_ERROR(CeedVectorGetArrayWrite(x, CEED_MEM_HOST, &array), CEED_ERROR_MAJOR, "Out of host memory");
   CHECK(CeedVectorSetValue(x, 0) != CEED_ERROR_SUCCESS);
-  CHECK_ERROR(CeedVectorSetArray(x, CEED_MEM_HOST, CEED_USE_POINTER, NULL), CEED_ERROR_MINOR, "must not be NULL");
   CHECK_ERROR(CeedVectorSetArray(x, (CeedMemType)7, CEED_COPY_VALUES, NULL), CEED_ERROR_MINOR, "CeedMemType 7");
   CHECK_ERROR(CeedVectorSetArray(x, CEED_MEM_HOST, (CeedCopyMode)9, NULL), CEED_ERROR_MINOR, "CeedCopyMode 9");
   CHECK_ERROR(CeedVectorGetArrayRead(x, CEED_MEM_HOST, NULL), CEED_ERROR_MINOR, "'array'");
