@@ -57,12 +57,12 @@ lint:
 	@TIDY_SOURCES='$(TIDY_SOURCES)' sh make/lint.sh $(BASE_FLAGS) $(FEATURE_FLAGS) $(TIDY_PETSC) $(TIDY_DEFINES)
 
 format:
-	clang-format -i $$(git ls-files '*.c' '*.h' '*.cpp')
+	clang-format -i $$(git ls-files '*.c' '*.h' '*.cpp' ':!include/ceedf.h' ':!include/ceed/fortran.h')
 	.deps/python/bin/ruff format .
 
 clean:
 	rm -rf $(BUILD)/obj $(BUILD)/generated $(BUILD)/bin $(BUILD)/tests $(BUILD)/examples $(BUILD)/install $(BUILD)/bakeoff $(BUILD)/workloads
-	rm -f $(LIBDIR)/libceed.so $(LIBDIR)/libceed.a $(PKG_FILE)
+	rm -f $(LIBDIR)/libceed.so $(LIBDIR)/$(SONAME) $(LIBDIR)/libceed.a $(PKG_FILE)
 
 -include $(call find,$(OBJ),*.d)
 

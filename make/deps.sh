@@ -3,7 +3,7 @@
 # System packages need Debian or Ubuntu. The rest goes under .deps/ in the checkout.
 set -eu
 
-wanted="g++ git pkg-config ccache python3-venv libopenblas-dev ocl-icd-opencl-dev pocl-opencl-icd libpetsc-real-dev
+wanted="g++ gfortran cmake git pkg-config ccache python3-venv libopenblas-dev ocl-icd-opencl-dev pocl-opencl-icd libpetsc-real-dev
   libze-dev libze1 intel-opencl-icd llvm-spirv-15 clang-15 spirv-tools libamdhip64-dev $*"
 
 apt_get() {

@@ -6,6 +6,8 @@ ABSENT_RUNTIMES := $(if $(HAVE_CUDA),,cuda) $(if $(HAVE_OPENCL),,opencl) $(if $(
 LIB_SOURCES     := $(filter-out $(ABSENT_RUNTIMES:%=backends/gpu/runtime/%/%),$(call find,interface backends,*.c))
 LIB_OBJECTS      = $(call objects,$(LIB_SOURCES)) $(OBJ)/embedded.o
 LIBRARY         := $(LIBDIR)/libceed.$(if $(call is_on,$(STATIC)),a,so)
+# The number changes only if a program that is already linked would stop working.
+SONAME          := libceed.so.1
 PKG_FILE        := $(LIBDIR)/pkgconfig/ceed.pc
 
 # How a program links with the library. Its recipe is `$(LINK_PROGRAM)`, and its prerequisites are its objects and $(LIBRARY).

@@ -25,7 +25,7 @@ TYPES_HEADER := $(BUILD)/generated/include/ceed/types.h
 $(TYPES_HEADER): include/ceed/types.h $(SETTINGS)
 	$(call say,GEN) sed 's/^.ifdef SUMFACT_SINGLE_PRECISION/#if $(if $(PRECISION_FLAGS),1,0)/' $< >$@
 
-stamp_embedded := include/ceed.h $(TYPES_HEADER) include/ceed/ceed-f64.h include/ceed/ceed-f32.h \
+stamp_embedded := include/ceed.h $(TYPES_HEADER) include/ceed/ceed-f64.h include/ceed/ceed-f32.h include/ceed/macros.h \
                   $(filter-out %.md,$(shell find jit-source $(wildcard include/ceed/jit-source) -type f ! -name '.*' | LC_ALL=C sort))
 $(BUILD)/generated/embedded.c: make/embed.sh $(stamp_embedded) $(OBJ)/embedded.stamp
 	$(call say,GEN) sh make/embed.sh $(stamp_embedded) >$@
@@ -39,8 +39,12 @@ stamp_objects = $(LIB_OBJECTS)
 NO_UNDEFINED := $(if $(findstring -fsanitize,$(LINK)),,-Wl$(comma)--no-undefined)
 
 # The library stays loaded once opened, because OpenMP's and the drivers' threads outlive a dlclose.
-$(LIBDIR)/libceed.so: $(LIB_OBJECTS) $(OBJ)/objects.stamp
-	$(call say,LINK) $(LINK) -shared -Wl,-soname,libceed.so -Wl,-z,nodelete $(NO_UNDEFINED) $(LIB_OBJECTS) -Wl,--as-needed $(SYSTEM_LIBS) $(LDLIBS) -o $@
+$(LIBDIR)/$(SONAME): $(LIB_OBJECTS) $(OBJ)/objects.stamp
+	$(call say,LINK) $(LINK) -shared -Wl,-soname,$(SONAME) -Wl,-z,nodelete $(NO_UNDEFINED) $(LIB_OBJECTS) -Wl,--as-needed $(SYSTEM_LIBS) $(LDLIBS) -o $@
+
+# The linker looks for this name, and so do programs that were linked before the soname had a number.
+$(LIBDIR)/libceed.so: $(LIBDIR)/$(SONAME)
+	$(call say,LN) ln -sf $(SONAME) $@
 
 # One object with its hidden names made local, so that they cannot clash with a client's.
 $(LIBDIR)/libceed.a: $(LIB_OBJECTS) $(OBJ)/objects.stamp

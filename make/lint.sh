@@ -26,7 +26,8 @@ layers() {
     forbid "clients use public headers only" 'interface/|backends/|jit-source/|tests/' examples benchmarks python
 }
 
-layout() { git ls-files -z '*.c' '*.h' '*.cpp' | xargs -0 clang-format --dry-run --Werror; }
+# Two of the headers are Fortran.
+layout() { git ls-files -z '*.c' '*.h' '*.cpp' ':!include/ceedf.h' ':!include/ceed/fortran.h' | xargs -0 clang-format --dry-run --Werror; }
 
 python_style() { ruff check --quiet . && ruff format --quiet --diff .; }
 

@@ -47,11 +47,38 @@ moved_prefix_runs_every_resource() {
   "$moved/bin/sumfact-info" --help
 }
 
-for name in builds_in_a_path_with_spaces build_tree_serves_as_a_prefix rebuilds_only_what_changed static_single_precision_installs \
-  moved_prefix_runs_every_resource; do
-  if [ $name = build_tree_serves_as_a_prefix ] && ! command -v pkg-config >/dev/null; then
-    skip_missing $name pkg-config
-  else
-    check $name $name
-  fi
+# cmake_client_runs PREFIX PRECISION SCALAR_BYTES
+cmake_client_runs() {
+  cmake -S "$root/tests/build/client" -B "$scratch/cmake-$2" -DCMAKE_PREFIX_PATH="$1" | grep "in $2 precision"
+  cmake --build "$scratch/cmake-$2"
+  [ "$("$scratch/cmake-$2/client" /cpu/self)" = "$3 9" ]
+}
+
+cmake_finds_a_shared_and_a_static_installation() {
+  cmake_client_runs "$moved" double 8
+  cmake_client_runs "$scratch/static" single 4
+}
+
+new_programs_need_the_numbered_name() {
+  client_runs 8 /cpu/self -I"$moved/include" -L"$moved/lib" -Wl,-rpath,"$moved/lib" -lceed
+  readelf -d client | grep -F '[libceed.so.1]'
+}
+
+# The loader warns if an array that a program has copied is larger than it was.
+programs_of_the_first_release_still_start() {
+  cd "$scratch"
+  cc -DLIBRARY -shared -fPIC -Wl,-soname,libceed.so "$root/tests/build/client/first-release.c" -o libceed.so
+  cc "$root/tests/build/client/first-release.c" -L. -lceed -o old-client
+  [ "$(LD_LIBRARY_PATH="$moved/lib" ./old-client 2>&1)" = bool ]
+}
+
+# check_with PROGRAM NAME
+check_with() { if command -v "$1" >/dev/null; then check "$2" "$2"; else skip_missing "$2" "$1"; fi; }
+
+check builds_in_a_path_with_spaces builds_in_a_path_with_spaces
+check_with pkg-config build_tree_serves_as_a_prefix
+for name in rebuilds_only_what_changed static_single_precision_installs moved_prefix_runs_every_resource \
+  new_programs_need_the_numbered_name programs_of_the_first_release_still_start; do
+  check $name $name
 done
+check_with cmake cmake_finds_a_shared_and_a_static_installation
