@@ -5,8 +5,10 @@
 #include "backends/backends.h"
 #include "backends/cpu/blas.h"
 #include "backends/cpu/cpu.h"
+#include "backends/cpu/points/points.h"
 #include "backends/ref/ref.h"
 #include "backends/resource.h"
+#include "interface/plan/plan.h"
 
 // Waking a team costs about as much as this many operations on one core.
 enum { MIN_SHARED_OPERATIONS = 1 << 15 };
@@ -77,6 +79,22 @@ int parts_count(Ceed ceed, CeedSize operations) {
   return operations >= MIN_SHARED_OPERATIONS ? num_threads : 1;
 }
 
+// Operators at points have a route of their own.
+static int route_fuse(const Plan *plan, Task task, FusedRoute *answer) {
+  return (plan->points ? cpu_points_fuse : cpu_fuse)(plan, task, answer);
+}
+
+static int route_run(void *route, const Plan *plan, const Bindings *bindings) {
+  return plan->points ? cpu_points_run(route, bindings) : cpu_run(route, plan, bindings);
+}
+
+static void route_unfuse(void *route, const Plan *plan) {
+  if (plan->points)
+    cpu_points_unfuse(route);
+  else
+    cpu_unfuse(route, plan);
+}
+
 const Backend cpu_backend = {
     .mem_type        = CEED_MEM_HOST,
     .open            = cpu_open,
@@ -90,7 +108,7 @@ const Backend cpu_backend = {
     .contract        = cpu_contract,
     .chebyshev       = ref_chebyshev,
     .qfunction_apply = ref_qfunction_apply,
-    .fuse            = cpu_fuse,
-    .run             = cpu_run,
-    .unfuse          = cpu_unfuse,
+    .fuse            = route_fuse,
+    .run             = route_run,
+    .unfuse          = route_unfuse,
 };

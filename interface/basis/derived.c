@@ -1,4 +1,5 @@
 // The tables that a tensor basis makes from its own when they are first needed.
+#include <math.h>
 #include <string.h>
 
 #include "interface/algebra/matrix.h"
@@ -55,6 +56,16 @@ int basis_full_table(CeedBasis basis, CeedEvalMode mode, CeedMemType type, const
   return CEED_ERROR_SUCCESS;
 }
 
+// The count of rows of a [Q][P] table of coefficients, without the last ones if those are only its rounding errors.
+static CeedInt chebyshev_find_order(const CeedScalar *table, CeedInt Q, CeedInt P) {
+  enum { ROUNDINGS = 32 };
+  double   largest = 0;
+  CeedSize count   = (CeedSize)Q * P;
+  for (CeedSize i = 0; i < count; i++) largest = fmax(largest, fabs(table[i]));
+  while (count > 1 && isfinite(largest) && islessequal(fabs(table[count - 1]), ROUNDINGS * CEED_EPSILON * largest)) count--;
+  return (CeedInt)((count - 1) / P + 1);
+}
+
 static int make_chebyshev_table(CeedBasis basis) {
   const Ceed    ceed = basis->object.ceed;
   const CeedInt P = basis->tables.num_nodes_1d, Q = basis->tables.num_points_1d;
@@ -71,7 +82,11 @@ static int make_chebyshev_table(CeedBasis basis) {
 
   CeedScalar *table;
   const int   error = start_table(basis, &basis->chebyshev, (CeedSize)Q * P, &table);
-  if (!error) matrix_multiply_left(v, basis->tables.interp, P, table);
+  if (!error) {
+    matrix_multiply_left(v, basis->tables.interp, P, table);
+    basis->tables.chebyshev       = table;
+    basis->tables.chebyshev_order = chebyshev_find_order(table, Q, P);
+  }
   matrix_destroy(&v);
   return error;
 }

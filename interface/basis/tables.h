@@ -22,6 +22,11 @@ typedef struct {
   // Reversing rows and columns leaves `interp` as it is, and negates `deriv` and `collocated_grad`: the even-odd split applies.
   bool is_symmetric;
 
+  // For evaluation at points, once basis_chebyshev_table has been called: the [chebyshev_order][P_1d] coefficients of the 1D functions in
+  // Chebyshev polynomials. Of the Q_1d degrees, the highest are left out if they are zero to rounding, as with more points than nodes.
+  const CeedScalar *chebyshev;
+  CeedInt           chebyshev_order;
+
   // Of a dense basis that a plan uses, if it has any (interface/plan/factors.h).
   TensorFactors *factors;
 } BasisTables;

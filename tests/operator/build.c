@@ -190,10 +190,11 @@ static void space_build(Ceed ceed, Model *model, const Part *part, Space *space)
   }
 }
 
-static CeedInt cell_draw_count(const Part *part, bool is_crowded) {
+static CeedInt cell_draw_count(const Part *part, bool is_full) {
+  if (is_full) return part->num_points;
   switch (part->spread) {
     case SPREAD_SPARSE: return test_random_int(0, 2) ? 0 : test_random_int(1, part->num_points);
-    case SPREAD_CROWDED: return is_crowded ? part->num_points : test_random_int(0, 3);
+    case SPREAD_CROWDED: return test_random_int(0, 3);
     case SPREAD_EVEN: return part->num_points;
     default: return test_random_int(0, part->num_points);
   }
@@ -201,11 +202,11 @@ static CeedInt cell_draw_count(const Part *part, bool is_crowded) {
 
 static void part_fill_points(Model *model, Part *part) {
   const CeedInt head    = part->num_elem + 1;
-  const CeedInt crowded = part->spread == SPREAD_CROWDED ? test_random_int(0, part->num_elem - 1) : -1;
+  const CeedInt full    = part->spread == SPREAD_RANDOM ? -1 : test_random_int(0, part->num_elem - 1);
   CeedInt      *offsets = model_allocate(model, head + (size_t)part->num_elem * part->num_points, sizeof *offsets);
 
   offsets[0] = head;
-  for (CeedInt e = 0; e < part->num_elem; e++) offsets[e + 1] = offsets[e] + cell_draw_count(part, e == crowded);
+  for (CeedInt e = 0; e < part->num_elem; e++) offsets[e + 1] = offsets[e] + cell_draw_count(part, e == full);
   part->total_points = offsets[part->num_elem] - head;
   for (CeedInt i = 0; i < part->total_points; i++) offsets[head + i] = i;
   if (test_random_int(0, 2)) shuffle(offsets + head, part->total_points, part->total_points);

@@ -287,7 +287,11 @@ static void case_run(Ceed ceed, uint64_t seed, const Family *family, bool checks
 
   model_note(&c->model, "route");
   CHECK_OK(SumfactOperatorGetInfo(c->op, &info));
-  if (info->route == SUMFACT_ROUTE_HOST || (family->must_fuse && resource_fuses() != (info->route == SUMFACT_ROUTE_FUSED))) {
+
+  const bool is_empty = c->model.parts[0].is_at_points && !c->model.parts[0].total_points;
+  const bool is_fused = resource_fuses() && !is_empty && !(c->model.parts[0].is_at_points && resource_is_device());
+
+  if (info->route == SUMFACT_ROUTE_HOST || (family->must_fuse && is_fused != (info->route == SUMFACT_ROUTE_FUSED))) {
     FAIL("route %d is not the one expected: %s", info->route, info->reason);
   }
   CHECK_OK(CeedOperatorDestroy(&c->op));
@@ -308,5 +312,5 @@ TEST(random_mixes_of_fields_agree_with_dense_evaluation) { cases_run(ceed, &(Fam
 TEST(random_mesh_operators_agree_with_dense_evaluation_on_the_fastest_route) { cases_run(ceed, &(Family){model_draw_mesh, 1, 40, true}); }
 
 TEST(random_particles_with_empty_and_crowded_cells_agree_with_dense_evaluation) {
-  cases_run(ceed, &(Family){model_draw_particles, 1000, 40, false});
+  cases_run(ceed, &(Family){model_draw_particles, 1000, 40, true});
 }

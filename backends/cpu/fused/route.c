@@ -51,9 +51,7 @@ static void route_build(Route *route, const Plan *plan, Task task) {
   pipeline->plan        = plan;
   pipeline->kernels     = cpu->kernels;
   pipeline->num_batches = ((CeedSize)plan->num_elem + lanes - 1) / lanes;
-  if (plan->shape.is_at_points)
-    pipeline_refuse(pipeline, "the operator is at points");
-  else if (task == TASK_APPLY)
+  if (task == TASK_APPLY)
     pipeline_build_apply(pipeline);
   else if (task == TASK_MATRIX)
     pipeline_build_matrix(pipeline);
