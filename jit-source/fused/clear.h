@@ -1,4 +1,4 @@
-// Blocks that clear the output ahead of those that add to it, and the flags between them. backends/gpu/fused/clearers.h has the scheme.
+// Blocks that clear the output ahead of those that add to it, and the flags between them. backends/gpu/fused/launch/clearers.h has the scheme.
 //
 // Bit i of the flags is clearer i's. A clearer raises it only when the word 31 before its own is full, so the last 32 words that a
 // worker needs vouch for all the rest.

@@ -1,7 +1,7 @@
 // Operators with random data on a chain of elements, checked against the plain loops of the reference backend.
 #pragma once
 
-#include "backends/gpu/fused/route.h"
+#include "backends/gpu/fused/launch/route.h"
 #include "tests/harness/harness.h"
 
 typedef struct {

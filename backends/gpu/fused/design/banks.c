@@ -33,26 +33,26 @@ static void sample_take(Sample *sample, const Items *items, int accesses_per_ite
   }
 }
 
-static int arrays_at_level(const Flow *flow, int level) {
+static int arrays_at_level(const GroupDesign *group, int level) {
   int count = 0;
 
-  for (int row = 0; row < flow->num_rows; row++) count += flow_leads(flow, level, row);
+  for (int row = 0; row < group->num_rows; row++) count += group_leads(group, level, row);
   return count;
 }
 
-static int samples_take(const Design *design, const Flow *flow, Sample samples[MAX_STAGES]) {
-  const Items gather = items_of_gather(design, flow), middle = items_of_middle(design, flow);
+static int samples_take(const Design *design, const GroupDesign *group, Sample samples[MAX_STAGES]) {
+  const Items gather = items_of_gather(design, group), at_points = items_of_point_stage(design, group);
   int         count = 0;
 
-  if (!flow->gathers_lines && !flow->order.sorted_slots) sample_take(&samples[count++], &gather, 1);
-  for (int level = 0; level < flow->num_levels; level++) {
-    const Items items = items_of_contraction(design, flow, level);
-    const int   loads = level == 0 && flow->gathers_lines ? 0 : arrays_at_level(flow, level) * flow->nodes;
+  if (!group->gathers_lines && !group->order.sorted_slots) sample_take(&samples[count++], &gather, 1);
+  for (int level = 0; level < group->num_levels; level++) {
+    const Items items = items_of_contraction(design, group, level);
+    const int   loads = level == 0 && group->gathers_lines ? 0 : arrays_at_level(group, level) * group->nodes;
 
-    sample_take(&samples[count++], &items, loads + arrays_at_level(flow, level + 1) * flow_points(flow, flow->directions[level]));
-    samples[count - 1].is_free = level > 0 || !flow->gathers_lines;
+    sample_take(&samples[count++], &items, loads + arrays_at_level(group, level + 1) * group_points(group, group->directions[level]));
+    samples[count - 1].is_free = level > 0 || !group->gathers_lines;
   }
-  sample_take(&samples[count++], &middle, flow->num_comp * flow->num_arrays * (flow->num_levels < flow->dim ? flow->nodes : 1));
+  sample_take(&samples[count++], &at_points, group->num_comp * group->num_arrays * (group->num_levels < group->dim ? group->nodes : 1));
   return count;
 }
 
@@ -127,69 +127,75 @@ static size_t items_deal(Design *design, const Items *items, const SharedLayout 
   return start + 1;
 }
 
-void flow_deal(Design *design, Flow *flow) {
+void group_deal(Design *design, GroupDesign *group) {
   Sample    samples[MAX_STAGES];
-  const int first = samples_take(design, flow, samples) - 1 - flow->num_levels;
+  const int first = samples_take(design, group, samples) - 1 - group->num_levels;
 
-  for (int level = 0; level < flow->num_levels; level++) {
+  for (int level = 0; level < group->num_levels; level++) {
     const Sample *sample = &samples[first + level];
 
-    if (sample_cost(sample, &flow->layout) < cost_in_order(sample, &flow->layout))
-      flow->deals[level] = items_deal(design, &sample->items, &flow->layout);
+    if (sample_cost(sample, &group->layout) < cost_in_order(sample, &group->layout))
+      group->deals[level] = items_deal(design, &sample->items, &group->layout);
   }
 }
 
-static int flow_extent(const Flow *flow, int direction) {
-  if (flow->gathers_lines && direction == flow->directions[0]) return flow_points(flow, direction);
-  if (flow->num_levels < flow->dim && direction == flow->directions[flow->dim - 1]) return flow->nodes;
-  return CeedIntMax(flow->nodes, flow->points);
+static int group_extent(const GroupDesign *group, int direction) {
+  if (group->gathers_lines && direction == group->directions[0]) return group_points(group, direction);
+  if (group->num_levels < group->dim && direction == group->directions[group->dim - 1]) return group->nodes;
+  return CeedIntMax(group->nodes, group->points);
 }
 
-static SharedLayout layout_padded(const Design *design, const Flow *flow, Padding padding) {
+static SharedLayout layout_padded(const Design *design, const GroupDesign *group, Padding padding) {
   SharedLayout layout = {0};
   int          size   = 1;
 
-  for (int direction = 0; direction < flow->dim; direction++) {
+  for (int direction = 0; direction < group->dim; direction++) {
     layout.direction[direction] = size + (direction == 1 ? padding.row : direction == 2 ? padding.plane : 0);
-    size                        = layout.direction[direction] * flow_extent(flow, direction);
+    size                        = layout.direction[direction] * group_extent(group, direction);
   }
   layout.slot  = size + padding.slot;
   layout.comp  = layout.slot * design->schedule.slots + padding.comp;
-  layout.array = layout.comp * flow->num_comp;
+  layout.array = layout.comp * group->num_comp;
   return layout;
 }
 
 // Keeps `trial` if it is better. Memory counts as the square root of the conflicts, since it limits the blocks on a compute unit.
-static void padding_try(const Design *design, const Flow *flow, const Sample *samples, int num_samples, Padding trial, Padding *best,
-                        double *best_score) {
-  const SharedLayout layout = layout_padded(design, flow, trial);
+static void padding_try(const Design *design, const GroupDesign *group, const Sample *samples, int num_samples, Padding trial,
+                        Padding *best, double *best_score) {
+  const SharedLayout layout = layout_padded(design, group, trial);
   double             cost   = 0;
 
   for (int i = 0; i < num_samples; i++) cost += sample_cost(&samples[i], &layout);
-  if (*best_score < 0 || cost * cost * layout.array < *best_score) *best = trial, *best_score = cost * cost * layout.array;
+  const double score = cost * cost * layout.array;
+
+  if (*best_score >= 0 && score >= *best_score) return;
+  *best       = trial;
+  *best_score = score;
 }
 
-SharedLayout layout_search(const Design *design, const Flow *flow) {
+SharedLayout layout_search(const Design *design, const GroupDesign *group) {
   Sample    samples[MAX_STAGES];
-  const int num_samples = samples_take(design, flow, samples);
-  const int rows = flow->dim > 1 ? 2 : 1, planes = flow->dim > 2 ? BANKS / 2 + 1 : 1, slots = design->schedule.slots > 1 ? BANKS : 1;
-  Padding   best       = {0};
-  double    best_score = -1;
+  const int num_samples = samples_take(design, group, samples);
+  const int rows        = group->dim > 1 ? 2 : 1;
+  const int planes      = group->dim > 2 ? BANKS / 2 + 1 : 1;
+  const int slots       = design->schedule.slots > 1 ? BANKS : 1;
+  Padding   best        = {0};
+  double    best_score  = -1;
 
   // Components meet in a bank only in the gather, so they are padded apart from the rest: before it, and once more after.
   for (int round = 0; round < 2; round++) {
-    const SharedLayout former = layout_padded(design, flow, best);
+    const SharedLayout former = layout_padded(design, group, best);
 
     for (int i = 0; i < rows * planes * slots; i++) {
       Padding trial = {i % rows, i / rows % planes, i / rows / planes, 0};
 
-      if (round) trial.comp = (BANKS + (former.comp - layout_padded(design, flow, trial).comp) % BANKS) % BANKS;
-      padding_try(design, flow, samples, num_samples, trial, &best, &best_score);
+      if (round) trial.comp = (BANKS + (former.comp - layout_padded(design, group, trial).comp) % BANKS) % BANKS;
+      padding_try(design, group, samples, num_samples, trial, &best, &best_score);
     }
-    if (flow->num_comp == 1) break;
+    if (group->num_comp == 1) break;
     for (int comp = 0; comp < BANKS; comp++) {
-      padding_try(design, flow, samples, num_samples, (Padding){best.row, best.plane, best.slot, comp}, &best, &best_score);
+      padding_try(design, group, samples, num_samples, (Padding){best.row, best.plane, best.slot, comp}, &best, &best_score);
     }
   }
-  return layout_padded(design, flow, best);
+  return layout_padded(design, group, best);
 }

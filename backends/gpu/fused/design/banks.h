@@ -4,6 +4,6 @@
 #include "backends/gpu/fused/design/design.h"
 
 // The strides with the fewest conflicts for their size.
-SharedLayout layout_search(const Design *design, const Flow *flow);
-// Sets `flow->deals` for the contractions that its layout leaves with many conflicts, and adds their tables to the constants.
-void flow_deal(Design *design, Flow *flow);
+SharedLayout layout_search(const Design *design, const GroupDesign *group);
+// Sets `group->deals` for the contractions that its layout leaves with many conflicts, and adds their tables to the constants.
+void group_deal(Design *design, GroupDesign *group);

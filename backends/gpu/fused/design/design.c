@@ -1,106 +1,59 @@
-// Turns the groups of a shape into flows: their ports, their rows, and the contractions that the rows share.
+// Designs each group of a shape: how it meets its vector, its rows, and the contractions that the rows share.
 #include "backends/gpu/fused/design/design.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-int basis_first_row(const BasisTables *basis, CeedEvalMode mode) { return basis && mode != CEED_EVAL_INTERP ? basis->interp_rows : 0; }
-
-static bool modes_use_row(unsigned modes, const BasisTables *basis, int row) {
-  if (!basis) return row == 0;
-  if (row < basis->interp_rows) return modes & CEED_EVAL_INTERP;
-  return row < basis->interp_rows + basis->deriv_rows && (modes & ~(unsigned)CEED_EVAL_INTERP);
-}
-
-static const GroupShape *flow_group(const Design *design, const Flow *flow) {
-  const Shape *shape = design->request->shape;
-
-  return &(flow->is_output ? &shape->out : &shape->in)->groups[flow->group];
-}
-
-static const BasisTables *group_basis(const Shape *shape, const GroupShape *group) {
-  return group->basis == PLAN_ABSENT ? NULL : shape->bases[group->basis];
-}
-
-static const GroupShape *active_input(const Shape *shape) {
-  const GroupShape *group = shape->in.groups;
-
-  while (!group->is_active) group++;
-  return group;
-}
-
-const Flow *design_find_flow(const Design *design, bool is_output, int group) {
-  for (int i = 0; i < design->num_flows; i++) {
-    if (design->flows[i].is_output == is_output && design->flows[i].group == group) return &design->flows[i];
+const GroupDesign *design_find_group(const Design *design, Side side, int index) {
+  for (const GroupDesign *group = design->groups; group < design->groups + design->num_groups; group++) {
+    if (group->is_output == (side == SIDE_OUT) && group->index == index) return group;
   }
   return NULL;
 }
 
-int flow_first_row(const Design *design, const Flow *flow, CeedEvalMode mode) {
-  const int basis_row = basis_first_row(group_basis(design->request->shape, flow_group(design, flow)), mode);
-  int       row       = 0;
+static bool rows_equal(Row a, Row b) { return a.is_derivative == b.is_derivative && a.index == b.index; }
 
-  while (flow->basis_rows[row][0] != basis_row) row++;
-  return row;
+int group_find_pair(const GroupDesign *group, Row row, Row other) {
+  for (int i = 0; i < group->num_rows; i++) {
+    const Row *pair = group->rows[i];
+
+    if (rows_equal(pair[0], row) && rows_equal(pair[1], other)) return i;
+    if (rows_equal(pair[0], other) && rows_equal(pair[1], row)) return i;
+  }
+  return group->num_rows;
 }
 
-int flow_pair_row(const Flow *flow, int basis_row, int other_basis_row) {
-  const int low = CeedIntMin(basis_row, other_basis_row), high = CeedIntMax(basis_row, other_basis_row);
-  int       row = 0;
-
-  while (flow->basis_rows[row][0] != low || flow->basis_rows[row][1] != high) row++;
-  return row;
+static void group_list_rows(const Shape *shape, const GroupShape *planned, GroupDesign *group) {
+  group->num_rows = planned->num_rows;
+  for (int i = 0; i < planned->num_rows; i++) group->rows[i][0] = group_row(shape, planned, i);
 }
 
-static void flow_add_row(Flow *flow, int basis_row, int other_basis_row) {
-  flow->basis_rows[flow->num_rows][0]   = basis_row;
-  flow->basis_rows[flow->num_rows++][1] = other_basis_row;
-}
+// The product of two rows is the same in either order, so their two couplings are added first.
+static void group_list_pairs(const Shape *shape, const GroupShape *output, GroupDesign *group) {
+  const GroupShape *input = &shape->in.groups[shape->in.first_active_group];
 
-static void flow_list_rows(const Design *design, Flow *flow, const BasisTables *basis) {
-  const unsigned modes = flow_group(design, flow)->modes;
-  const int      count = basis ? basis->interp_rows + basis->deriv_rows : 1;
+  for (int i = 0; i < output->num_rows; i++) {
+    for (int j = 0; j < input->num_rows; j++) {
+      const Row pair[2] = {group_row(shape, output, i), group_row(shape, input, j)};
 
-  for (int row = 0; row < count; row++) {
-    if (!flow->is_output || !task_is_diagonal(design->request->task)) {
-      if (modes_use_row(modes, basis, row)) flow_add_row(flow, row, PLAN_ABSENT);
-      continue;
-    }
-    // The product of two rows is the same in either order, so their two couplings are added first.
-    const unsigned input_modes = active_input(design->request->shape)->modes;
-
-    for (int other = row; other < count; other++) {
-      if ((modes_use_row(modes, basis, row) && modes_use_row(input_modes, basis, other)) ||
-          (modes_use_row(modes, basis, other) && modes_use_row(input_modes, basis, row))) {
-        flow_add_row(flow, row, other);
-      }
+      if (group_find_pair(group, pair[0], pair[1]) == group->num_rows) memcpy(group->rows[group->num_rows++], pair, sizeof pair);
     }
   }
 }
 
-static bool group_shares_vector(const Request *request, const GroupShape *group) {
-  const SideShape *out = &request->shape->out;
+static Addressing group_addressing(const Request *request, const GroupShape *planned, const GroupDesign *group) {
+  const RestrictionShape *restriction = &request->shape->restrictions[planned->restriction];
 
-  for (int i = 0; i < out->num_groups && request->task == TASK_APPLY; i++) {
-    if (&out->groups[i] != group && out->groups[i].vector == group->vector) return true;
-  }
-  return false;
-}
-
-static Port group_port(const Request *request, const GroupShape *group, bool is_output, bool is_sole) {
-  if (request->task == TASK_MATRIX && group->is_active) return is_output ? PORT_MATRIX_COLUMN : PORT_UNIT_VECTOR;
-  if (request->shape->restrictions[group->restriction].type != CEED_RESTRICTION_STRIDED) {
-    return is_output && request->is_ordered ? PORT_BUFFERED : PORT_OFFSETS;
-  }
-  if (is_output && (!request->strided[group->restriction].is_injective || !is_sole)) return PORT_STRIDED_SUM;
-  return PORT_STRIDED;
+  if (request->task == TASK_MATRIX && planned->is_active) return group->is_output ? ADDRESS_MATRIX_COLUMN : ADDRESS_UNIT_VECTOR;
+  if (restriction->type != CEED_RESTRICTION_STRIDED) return group->is_output && request->is_ordered ? ADDRESS_BUFFERED : ADDRESS_OFFSETS;
+  return !group->is_output || (restriction->is_injective && group->is_sole) ? ADDRESS_STRIDED : ADDRESS_STRIDED_SUM;
 }
 
 // Orders two rows by their tables in the first `levels` directions.
-static int rows_compare(const Flow *flow, int row, int other, int levels) {
+static int rows_compare(const GroupDesign *group, int row, int other, int levels) {
   for (int level = 0; level < levels; level++) {
-    const int difference = flow_table(flow, level, row) - flow_table(flow, level, other);
+    const int difference = group_table(group, level, row) - group_table(group, level, other);
 
     if (difference) return difference;
   }
@@ -108,93 +61,107 @@ static int rows_compare(const Flow *flow, int row, int other, int levels) {
 }
 
 // The leader is the row with the fewest derivatives, since it stays in its parent's array, where an identity costs nothing.
-static void flow_share_contractions(Flow *flow) {
-  for (int level = 0; level <= flow->dim; level++) {
-    for (int row = 0; row < flow->num_rows; row++) {
+static void group_share_contractions(GroupDesign *group) {
+  for (int level = 0; level <= group->dim; level++) {
+    for (int row = 0; row < group->num_rows; row++) {
       int leader = row;
 
-      for (int other = 0; other < flow->num_rows; other++) {
-        if (!rows_compare(flow, row, other, level) && rows_compare(flow, other, leader, flow->dim) < 0) leader = other;
+      for (int other = 0; other < group->num_rows; other++) {
+        if (!rows_compare(group, row, other, level) && rows_compare(group, other, leader, group->dim) < 0) leader = other;
       }
-      flow->leaders[level][row] = leader;
+      group->leaders[level][row] = leader;
     }
-    for (int row = 0; row < flow->num_rows && level <= flow->num_levels; row++) {
-      if (flow_leads(flow, level, row) && (level == 0 || !flow_leads(flow, level - 1, row))) flow->arrays[row] = flow->num_arrays++;
+    for (int row = 0; row < group->num_rows && level <= group->num_levels; row++) {
+      const bool has_array = level > 0 && group_leads(group, level - 1, row);
+
+      if (group_leads(group, level, row) && !has_array) group->arrays[row] = group->num_arrays++;
     }
   }
 }
 
-static void flow_choose_directions(const Schedule *schedule, Flow *flow) {
-  for (int level = 0; level < flow->dim; level++) flow->directions[level] = level;
-  if (flow->dim == 3 && schedule->first_direction) {
-    flow->directions[0] = schedule->first_direction;
-    flow->directions[1] = 0;
-    flow->directions[2] = 3 - schedule->first_direction;
+static void group_choose_directions(const Schedule *schedule, GroupDesign *group) {
+  for (int level = 0; level < group->dim; level++) group->directions[level] = level;
+  if (group->dim == 3 && schedule->first_direction) {
+    group->directions[0] = schedule->first_direction;
+    group->directions[1] = 0;
+    group->directions[2] = 3 - schedule->first_direction;
   }
-  flow->num_levels = schedule->middle == MIDDLE_POINTS ? flow->dim : flow->dim - 1;
-  if (schedule->sorts_transfers && flow_has_map(flow) && !orientation_mixes_nodes(flow->orientation)) {
-    flow->order = (MapOrder){.dim = 1, .nodes_1d = flow->elem_size, .sorted_slots = schedule->slots};
+  group->num_levels = schedule->family == FAMILY_POINTS ? group->dim : group->dim - 1;
+  if (schedule->sorts_nodes && group_has_map(group) && !orientation_mixes_nodes(group->orientation)) {
+    group->order = (MapOrder){.dim = 1, .nodes_1d = group->elem_size, .sorted_slots = schedule->slots};
     return;
   }
-  flow->gathers_lines         = schedule->gathers_lines && flow->dim > 1 && !orientation_mixes_nodes(flow->orientation);
-  flow->order.is_elem_fastest = schedule->is_gather_slot_fastest;
-  if (flow->gathers_lines && flow->directions[0] != flow->dim - 1 && !schedule->is_gather_slot_fastest) {
-    flow->order = (MapOrder){.dim = flow->dim, .nodes_1d = flow->nodes, .slowest_direction = flow->directions[0]};
+  group->gathers_lines         = schedule->gathers_lines && group->dim > 1 && !orientation_mixes_nodes(group->orientation);
+  group->order.is_elem_fastest = schedule->is_gather_slot_fastest;
+  if (group->gathers_lines && group->directions[0] != group->dim - 1 && !schedule->is_gather_slot_fastest) {
+    group->order = (MapOrder){.dim = group->dim, .nodes_1d = group->nodes, .slowest_direction = group->directions[0]};
   }
 }
 
-static bool flow_create(Design *design, bool is_output, int group_index) {
+// What an assembly changes of an active group.
+static void group_suit_assembly(Design *design, GroupDesign *group) {
+  const Task task = design->request->task;
+
+  if (task == TASK_MATRIX) {
+    group->is_interleaved = false;
+    if (!group->is_output) design->columns = group->elem_size * group->num_comp;
+    return;
+  }
+  group->orientation = orientation_mixes_nodes(group->orientation) ? ORIENTATION_UNSIGNED_TRIDIAGONAL : ORIENTATION_NONE;
+  group->has_pairs   = group->is_output;
+  if (!group->is_output) group->kind = GROUP_PROBE;
+  if (group->is_output && task == TASK_POINT_BLOCKS) {
+    group->num_comp *= group->num_comp;
+    group->is_interleaved = true;
+  }
+}
+
+static bool group_create(Design *design, Side side, int index) {
   const Request          *request     = design->request;
   const Schedule         *schedule    = &design->schedule;
-  Flow                   *flow        = &design->flows[design->num_flows++];
-  const GroupShape       *group       = &(is_output ? &request->shape->out : &request->shape->in)->groups[group_index];
-  const RestrictionShape *restriction = &request->shape->restrictions[group->restriction];
-  const BasisTables      *basis       = group_basis(request->shape, group);
-  const bool              is_sole     = !is_output || !group_shares_vector(request, group);
+  GroupDesign            *group       = &design->groups[design->num_groups++];
+  const GroupShape       *planned     = &shape_side(request->shape, side)->groups[index];
+  const RestrictionShape *restriction = &request->shape->restrictions[planned->restriction];
+  const BasisTables      *basis       = shape_basis(request->shape, planned->basis);
+  const bool              is_assembly = request->task != TASK_APPLY;
 
-  *flow = (Flow){.kind           = basis ? FLOW_DENSE : FLOW_POINTWISE,
-                 .port           = group_port(request, group, is_output, is_sole),
-                 .is_sole        = is_sole,
-                 .orientation    = restriction->orientation,
-                 .is_output      = is_output,
-                 .is_interleaved = restriction->is_interleaved,
-                 .group          = group_index,
-                 .vector         = is_output && request->task != TASK_APPLY ? 0 : group->vector,
-                 .restriction    = group->restriction,
-                 .elem_size      = restriction->elem_size,
-                 .num_comp       = restriction->num_comp,
-                 .dim            = 1,
-                 .nodes          = restriction->elem_size,
-                 .points         = request->shape->num_points,
-                 .order          = {.dim = 1, .nodes_1d = restriction->elem_size, .is_elem_fastest = schedule->is_slot_fastest}};
-  flow_list_rows(design, flow, basis);
-  if (flow->port == PORT_UNIT_VECTOR || flow->port == PORT_MATRIX_COLUMN) flow->is_interleaved = false;
-  if (flow->port == PORT_UNIT_VECTOR) design->columns = flow->elem_size * flow->num_comp;
-  if (task_is_diagonal(request->task) && group->is_active) {
-    if (!is_output) flow->kind = FLOW_PROBE;
-    flow->orientation = orientation_mixes_nodes(flow->orientation) ? ORIENTATION_UNSIGNED_TRIDIAGONAL : ORIENTATION_NONE;
-    if (is_output && request->task == TASK_POINT_BLOCKS) flow->num_comp *= flow->num_comp, flow->is_interleaved = true;
-  }
+  *group            = (GroupDesign){.kind           = basis ? GROUP_DENSE : GROUP_POINTWISE,
+                                    .is_sole        = side == SIDE_IN || is_assembly || !planned->shares_vector,
+                                    .orientation    = restriction->orientation,
+                                    .is_output      = side == SIDE_OUT,
+                                    .is_interleaved = restriction->is_interleaved,
+                                    .index          = index,
+                                    .vector         = side == SIDE_OUT && is_assembly ? 0 : planned->vector,
+                                    .restriction    = planned->restriction,
+                                    .elem_size      = restriction->elem_size,
+                                    .num_comp       = restriction->num_comp,
+                                    .dim            = 1,
+                                    .nodes          = restriction->elem_size,
+                                    .points         = request->shape->num_points,
+                                    .order          = {.dim = 1, .nodes_1d = restriction->elem_size, .is_elem_fastest = schedule->is_slot_fastest}};
+  group->addressing = group_addressing(request, planned, group);
+  if (is_assembly && planned->is_active) group_suit_assembly(design, group);
+  (group->has_pairs ? group_list_pairs : group_list_rows)(request->shape, planned, group);
   // Adding back through a tridiagonal orientation needs the neighbours' values, so they pass through shared memory and an identity.
-  if (flow->kind == FLOW_POINTWISE && is_output && orientation_mixes_nodes(flow->orientation)) flow->kind = FLOW_DENSE;
-  if (!flow_has_basis(flow)) return true;
+  if (group->is_output && orientation_mixes_nodes(group->orientation)) group->kind = GROUP_DENSE;
+  if (!group_has_basis(group)) return true;
   if (basis && basis->is_tensor) {
-    flow->kind        = FLOW_TENSOR;
-    flow->dim         = basis->dim;
-    flow->nodes       = basis->num_nodes_1d;
-    flow->points      = basis->num_points_1d;
-    flow->slab_planes = schedule->slab_planes;
-    if (flow->slab_planes) design->num_slabs = ceil_div(flow->points, flow->slab_planes);
+    group->kind        = GROUP_TENSOR;
+    group->dim         = basis->dim;
+    group->nodes       = basis->num_nodes_1d;
+    group->points      = basis->num_points_1d;
+    group->slab_planes = schedule->slab_planes;
+    if (group->slab_planes) design->num_slabs = ceil_div(group->points, group->slab_planes);
   }
-  flow_choose_directions(schedule, flow);
-  if (!flow_build_tables(design, flow, basis)) return false;
-  flow_share_contractions(flow);
+  group_choose_directions(schedule, group);
+  if (!group_build_tables(design, group, basis)) return false;
+  group_share_contractions(group);
   return true;
 }
 
-static bool flow_is_finite(const Flow *flow) {
-  for (size_t i = 0; i < (size_t)flow->num_tables * flow->points * flow->nodes; i++) {
-    if (!isfinite(flow->tables[i])) return false;
+static bool group_is_finite(const GroupDesign *group) {
+  for (size_t i = 0; i < (size_t)group->num_tables * group->points * group->nodes; i++) {
+    if (!isfinite(group->tables[i])) return false;
   }
   return true;
 }
@@ -202,16 +169,12 @@ static bool flow_is_finite(const Flow *flow) {
 // The wait for the clearers takes a subgroup, and stands before the barrier of the one scatter. With two nodes a side, the
 // blocks are so many and the output so small that the flags cost more than they save.
 static bool design_can_clear_ahead(const Design *design) {
-  const Flow *last = &design->flows[design->num_flows - 1];
+  const GroupDesign *last = &design->groups[design->num_groups - 1];
 
   if (!design->request->may_clear_ahead || design->request->task == TASK_POINT_BLOCKS || design->schedule.threads < 32) return false;
-  return design->num_flows > 1 && !last[-1].is_output && last->is_output && last->port == PORT_OFFSETS && last->kind == FLOW_TENSOR &&
-         last->nodes > 2;
-}
+  const bool is_only_output = design->num_groups > 1 && last->is_output && !last[-1].is_output;
 
-static bool decline(char reason[REASON_SIZE], const char *text) {
-  snprintf(reason, REASON_SIZE, "%s", text);
-  return false;
+  return is_only_output && last->addressing == ADDRESS_OFFSETS && last->kind == GROUP_TENSOR && last->nodes > 2;
 }
 
 bool design_create(const Request *request, const Schedule *schedule, Design *design, char reason[REASON_SIZE]) {
@@ -219,18 +182,19 @@ bool design_create(const Request *request, const Schedule *schedule, Design *des
   bool         has_memory = true;
 
   memset(design, 0, sizeof *design);
-  design->request  = request;
-  design->schedule = *schedule;
-  design->columns = design->num_slabs = 1;
-  for (int group = 0; group < shape->in.num_groups && has_memory; group++) has_memory = flow_create(design, false, group);
-  for (int group = 0; group < shape->out.num_groups && has_memory; group++) {
-    if (request->task == TASK_APPLY || shape->out.groups[group].is_active) has_memory = flow_create(design, true, group);
+  design->request   = request;
+  design->schedule  = *schedule;
+  design->columns   = 1;
+  design->num_slabs = 1;
+  for (int i = 0; i < shape->in.num_groups && has_memory; i++) has_memory = group_create(design, SIDE_IN, i);
+  for (int i = 0; i < shape->out.num_groups && has_memory; i++) {
+    if (request->task == TASK_APPLY || shape->out.groups[i].is_active) has_memory = group_create(design, SIDE_OUT, i);
   }
   design->has_failed = !has_memory || !design_pack_constants(design);
   if (design->has_failed) return false;
-  for (int i = 0; i < design->num_flows; i++) {
-    if (!flow_is_finite(&design->flows[i])) return decline(reason, "a basis matrix has an entry that is not finite");
-    if (design->flows[i].port == PORT_STRIDED_SUM && request->is_ordered) {
+  for (int i = 0; i < design->num_groups; i++) {
+    if (!group_is_finite(&design->groups[i])) return decline(reason, "a basis matrix has an entry that is not finite");
+    if (design->groups[i].addressing == ADDRESS_STRIDED_SUM && request->is_ordered) {
       return decline(reason, "a strided output overlaps itself or shares its vector, and its sum must have a fixed order");
     }
   }
@@ -238,14 +202,14 @@ bool design_create(const Request *request, const Schedule *schedule, Design *des
   design_lay_out(design);
   design->has_failed = design->constants.has_failed;
   if (design->has_failed) return false;
-  if (design->shared_size * sizeof(CeedScalar) <= request->capabilities->max_shared_bytes) return true;
+  if (design->shared_size * sizeof(CeedScalar) <= request->device->max_shared_bytes) return true;
   snprintf(reason, REASON_SIZE, "a block of %d elements needs %zu bytes of shared memory, and the device has %zu", schedule->slots,
-           design->shared_size * sizeof(CeedScalar), request->capabilities->max_shared_bytes);
+           design->shared_size * sizeof(CeedScalar), request->device->max_shared_bytes);
   return false;
 }
 
 void design_release(Design *design) {
-  for (int i = 0; i < design->num_flows; i++) free(design->flows[i].tables);
+  for (int i = 0; i < design->num_groups; i++) free(design->groups[i].tables);
   text_release(&design->constants);
-  design->num_flows = 0;
+  design->num_groups = 0;
 }

@@ -1,35 +1,23 @@
-// The matrices of a flow, in the form in which its kernel multiplies by them.
+// The matrices of a group, in the form in which its kernel multiplies by them.
 #include <stdlib.h>
+#include <string.h>
 
 #include "backends/gpu/fused/design/design.h"
 
 // Below this many entries the butterflies cost more than the even-odd split saves.
 enum { SPLIT_MIN_ENTRIES = 13 };
 
-static CeedScalar tensor_entry(const BasisTables *basis, bool is_derivative, int point, int node) {
-  if (!is_derivative && basis->is_collocated) return point == node;
-  return (is_derivative ? basis->deriv : basis->interp)[point * basis->num_nodes_1d + node];
-}
-
 // With no basis, the matrix is the identity.
-static CeedScalar dense_entry(const BasisTables *basis, int row, int point, int node) {
-  if (!basis) return point == node;
-  const CeedScalar *table = row < basis->interp_rows ? basis->interp : basis->deriv;
-
-  if (row >= basis->interp_rows) row -= basis->interp_rows;
-  return table[((size_t)row * basis->num_points + point) * basis->num_nodes + node];
+static CeedScalar dense_entry(Row row, int point, int node) {
+  return row.basis ? row_table(row)[(size_t)point * row.basis->num_nodes + node] : point == node;
 }
 
-// A tensor flow's table number is the count of derivatives among its factors, of which a diagonal has two.
-static CeedScalar flow_entry(const Flow *flow, const BasisTables *basis, int table, int point, int node) {
-  const bool is_pair = flow->basis_rows[0][1] != PLAN_ABSENT;
-
-  if (flow->kind == FLOW_TENSOR) {
-    return tensor_entry(basis, table > 0, point, node) * (is_pair ? tensor_entry(basis, table > 1, point, node) : 1);
+// A dense group's table number is its row. A tensor group's is the count of derivatives in it, of which a diagonal may have two.
+static CeedScalar group_entry(const GroupDesign *group, const BasisTables *basis, int table, int point, int node) {
+  if (group->kind == GROUP_TENSOR) {
+    return tables_entry_1d(basis, table > 0, point, node) * (group->has_pairs ? tables_entry_1d(basis, table > 1, point, node) : 1);
   }
-  const int *rows = flow->basis_rows[table];
-
-  return dense_entry(basis, rows[0], point, node) * (is_pair ? dense_entry(basis, rows[1], point, node) : 1);
+  return dense_entry(group->rows[table][0], point, node) * (group->has_pairs ? dense_entry(group->rows[table][1], point, node) : 1);
 }
 
 // Takes x to F^-1 x, where the butterfly F leaves sums of mirrored entries in the first half and their differences in the second.
@@ -48,38 +36,40 @@ static void table_split(CeedScalar *table, int points, int nodes, bool is_odd) {
   for (int node = 0; node < nodes; node++) butterfly_invert(&table[node], nodes, points);
   for (int point = 0; point < points; point++) {
     for (int node = 0; node < nodes; node++) {
-      if (((2 * point < points) == (2 * node < nodes)) == is_odd) table[point * nodes + node] = 0;
+      const bool keeps_parity = (2 * point < points) == (2 * node < nodes);
+
+      if (keeps_parity == is_odd) table[point * nodes + node] = 0;
     }
   }
 }
 
-bool flow_build_tables(const Design *design, Flow *flow, const BasisTables *basis) {
-  const size_t size      = (size_t)flow->points * flow->nodes;
-  const bool   is_tensor = flow->kind == FLOW_TENSOR;
+bool group_build_tables(const Design *design, GroupDesign *group, const BasisTables *basis) {
+  const size_t size      = (size_t)group->points * group->nodes;
+  const bool   is_tensor = group->kind == GROUP_TENSOR;
 
-  for (int row = 0; row < flow->num_rows; row++) {
-    for (int direction = 0; direction < flow->dim; direction++) {
-      const int *rows  = flow->basis_rows[row];
-      const int  table = is_tensor ? (rows[0] == 1 + direction) + (rows[1] == 1 + direction) : row;
+  for (int row = 0; row < group->num_rows; row++) {
+    for (int direction = 0; direction < group->dim; direction++) {
+      const Row *pair  = group->rows[row];
+      const int  table = is_tensor ? row_differentiates(pair[0], direction) + row_differentiates(pair[1], direction) : row;
 
-      flow->factors[row][direction] = table;
-      flow->num_tables              = CeedIntMax(flow->num_tables, table + 1);
+      group->row_tables[row][direction] = table;
+      group->num_tables                 = CeedIntMax(group->num_tables, table + 1);
     }
   }
-  flow->first_slab_table = flow->num_tables;
-  for (int row = 0; row < flow->num_rows && flow->slab_planes; row++) flow->factors[row][2] += flow->first_slab_table;
-  if (flow->slab_planes) flow->num_tables *= 2;
-  flow->is_held  = is_tensor && (basis_is_held(basis) || design->schedule.middle == MIDDLE_POINTS);
-  flow->is_split = flow->is_held && basis->is_symmetric && size >= SPLIT_MIN_ENTRIES;
-  flow->tables   = calloc(flow->num_tables * size, sizeof *flow->tables);
-  if (!flow->tables) return false;
-  for (int index = 0; index < flow->num_tables; index++) {
-    CeedScalar *table = &flow->tables[index * size];
+  group->first_slab_table = group->num_tables;
+  for (int row = 0; row < group->num_rows && group->slab_planes; row++) group->row_tables[row][2] += group->first_slab_table;
+  if (group->slab_planes) group->num_tables *= 2;
+  group->is_held  = is_tensor && (basis_is_held(basis) || design->schedule.family == FAMILY_POINTS);
+  group->is_split = group->is_held && basis->is_symmetric && size >= SPLIT_MIN_ENTRIES;
+  group->tables   = calloc(group->num_tables * size, sizeof *group->tables);
+  if (!group->tables) return false;
+  for (int index = 0; index < group->num_tables; index++) {
+    CeedScalar *table = &group->tables[index * size];
 
     for (size_t i = 0; i < size; i++)
-      table[i] = flow_entry(flow, basis, index % flow->first_slab_table, (int)(i / flow->nodes), (int)(i % flow->nodes));
-    flow->is_identity[index] = is_tensor && index == 0 && basis->is_collocated;
-    if (flow_table_is_split(flow, index)) table_split(table, flow->points, flow->nodes, index % 2);
+      table[i] = group_entry(group, basis, index % group->first_slab_table, (int)(i / group->nodes), (int)(i % group->nodes));
+    group->is_identity[index] = is_tensor && index == 0 && basis->is_collocated;
+    if (group_table_is_split(group, index)) table_split(table, group->points, group->nodes, index % 2);
   }
   return true;
 }
@@ -89,16 +79,16 @@ static size_t constants_count(const Design *design) { return design->constants.l
 static void constants_add(Design *design, CeedScalar value) { text_append(&design->constants, &value, sizeof value); }
 
 // [group of outputs][input][output in the group], for sf_dense_multiply.
-static void pack_dense(Design *design, const Flow *flow) {
-  const int num_values = flow->num_rows * flow->points;
-  const int num_out = flow->is_output ? flow->nodes : num_values, num_in = flow->is_output ? num_values : flow->nodes;
+static void pack_dense(Design *design, const GroupDesign *group) {
+  const int num_values = group->num_rows * group->points;
+  const int num_out = group->is_output ? group->nodes : num_values, num_in = group->is_output ? num_values : group->nodes;
 
   for (int first = 0; first < num_out; first += DENSE_ROWS_AT_ONCE) {
     for (size_t in = 0; in < (size_t)num_in; in++) {
       for (size_t out = first; out < (size_t)first + DENSE_ROWS_AT_ONCE; out++) {
-        const size_t at = flow->is_output ? in * flow->nodes + out : out * flow->nodes + in;
+        const size_t at = group->is_output ? in * group->nodes + out : out * group->nodes + in;
 
-        constants_add(design, out < (size_t)num_out ? flow->tables[at] : 0);
+        constants_add(design, out < (size_t)num_out ? group->tables[at] : 0);
       }
     }
   }
@@ -106,52 +96,49 @@ static void pack_dense(Design *design, const Flow *flow) {
 
 // [point tile][node tile][row][point][node, with the tile's two halves interleaved], for jit-source/fused/tiles.h.
 // Spare points repeat the last one, so that the QFunction sees real values there.
-static void pack_tiles(Design *design, const Flow *flow) {
-  for (int first_point = 0; first_point < flow->points; first_point += TILE_SIDE) {
-    for (int first_node = 0; first_node < flow->nodes; first_node += TILE_SIDE) {
-      for (size_t row = 0; row < (size_t)flow->num_rows; row++) {
+static void pack_tiles(Design *design, const GroupDesign *group) {
+  for (int first_point = 0; first_point < group->points; first_point += TILE_SIDE) {
+    for (int first_node = 0; first_node < group->nodes; first_node += TILE_SIDE) {
+      for (size_t row = 0; row < (size_t)group->num_rows; row++) {
         for (int i = 0; i < TILE_SIDE * TILE_SIDE; i++) {
-          const int point = CeedIntMin(first_point + i / TILE_SIDE, flow->points - 1);
+          const int point = CeedIntMin(first_point + i / TILE_SIDE, group->points - 1);
           const int node  = first_node + i % TILE_SIDE / 2 + i % 2 * (TILE_SIDE / 2);
 
-          constants_add(design, node < flow->nodes ? flow->tables[(row * flow->points + point) * flow->nodes + node] : 0);
+          constants_add(design, node < group->nodes ? group->tables[(row * group->points + point) * group->nodes + node] : 0);
         }
       }
     }
   }
 }
 
-static const Flow *flow_with_same_tables(const Design *design, const Flow *flow) {
-  const Flow *other = design->flows;
+static const GroupDesign *group_with_same_tables(const Design *design, const GroupDesign *group) {
+  const GroupDesign *other = design->groups;
 
-  for (; other != flow; other++) {
-    if (other->kind != FLOW_DENSE || other->num_rows != flow->num_rows || other->nodes != flow->nodes) continue;
-    size_t at = 0, size = (size_t)flow->num_rows * flow->points * flow->nodes;
-
-    while (at < size && other->tables[at] == flow->tables[at]) at++;
-    if (at == size) break;
+  for (; other != group; other++) {
+    if (other->kind != GROUP_DENSE || other->num_rows != group->num_rows || other->nodes != group->nodes) continue;
+    if (!memcmp(other->tables, group->tables, sizeof(CeedScalar) * group->num_rows * group->points * group->nodes)) break;
   }
   return other;
 }
 
 bool design_pack_constants(Design *design) {
   const Shape *shape  = design->request->shape;
-  const Middle middle = design->schedule.middle;
+  const Family family = design->schedule.family;
 
   // The tables come first, where they are aligned.
-  for (int i = 0; i < design->num_flows && middle != MIDDLE_ELEMENTS; i++) {
-    Flow *flow = &design->flows[i];
+  for (int i = 0; i < design->num_groups && family != FAMILY_ELEMENTS; i++) {
+    GroupDesign *group = &design->groups[i];
 
-    if (flow->kind != FLOW_DENSE) continue;
-    const Flow *twin = flow_with_same_tables(design, flow);
+    if (group->kind != GROUP_DENSE) continue;
+    const GroupDesign *twin = group_with_same_tables(design, group);
 
-    flow->constants = constants_count(design);
-    if (middle != MIDDLE_TILES)
-      pack_dense(design, flow);
-    else if (twin != flow)
-      flow->constants = twin->constants;
+    group->constants = constants_count(design);
+    if (family != FAMILY_TILES)
+      pack_dense(design, group);
+    else if (twin != group)
+      group->constants = twin->constants;
     else
-      pack_tiles(design, flow);
+      pack_tiles(design, group);
   }
   for (int i = 0; i < shape->in.num_fields; i++) {
     const FieldShape *field = &shape->in.fields[i];

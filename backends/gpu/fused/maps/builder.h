@@ -1,8 +1,8 @@
 // What the steps that build a node map share. Its arrays are on the host.
 #pragma once
 
-#include "backends/gpu/fused/generate/generate.h"
 #include "backends/gpu/fused/maps/node_map.h"
+#include "backends/gpu/fused/text/text.h"
 #include "backends/gpu/gpu.h"
 
 typedef struct {

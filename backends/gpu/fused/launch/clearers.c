@@ -1,5 +1,5 @@
 // Places the clearers among the blocks of a grid, and shares out the pages. The numbers were fitted on an H100.
-#include "backends/gpu/fused/clearers.h"
+#include "backends/gpu/fused/launch/clearers.h"
 
 #include <stdlib.h>
 

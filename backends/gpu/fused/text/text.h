@@ -15,7 +15,7 @@ typedef enum {
   ARGUMENT_FRONT,
   ARGUMENT_SHIFT,
   ARGUMENT_FIRST_NEEDED,
-  ARGUMENT_INPUT,  // this and the next have a vector's index; the rest have a flow's
+  ARGUMENT_INPUT,  // this and the next have a vector's index; the rest have a group's
   ARGUMENT_OUTPUT,
   ARGUMENT_MAP,
   ARGUMENT_ORIENTS,
@@ -32,7 +32,7 @@ typedef struct {
   int          index;
 } Argument;
 
-// A flow takes at most its vector and six more.
+// A group takes at most its vector and six more.
 enum { MAX_ARGUMENTS = ARGUMENT_INPUT + 7 * PLAN_MAX };
 // A node map with the element fastest is [element / MAP_LANES][node][element % MAP_LANES].
 enum { MAP_LANES = 32 };
@@ -46,8 +46,8 @@ typedef struct {
   Text     library, kernels;  // as in GpuProgram. The kernel is sf_fused, and an ordered design also has sf_sum
   int      num_arguments;
   Argument arguments[MAX_ARGUMENTS];
-} Generated;
+} KernelText;
 
 // Fills in a zeroed record. Returns false if memory ran out; release it either way.
-bool generate(const Design *design, Generated *generated);
-void generated_release(Generated *generated);
+bool kernel_text_print(const Design *design, KernelText *text);
+void kernel_text_release(KernelText *text);

@@ -1,11 +1,11 @@
 // Runs a fused route: clears what the kernel will add to, launches it, and adds up its buffers.
-#include "backends/gpu/fused/route.h"
+#include "backends/gpu/fused/launch/route.h"
 
 // What differs from one call to the next.
 typedef struct {
   const Bindings *bindings;
   const Clearers *clearers;
-  int             overwrites[PLAN_MAX];  // by flow
+  int             overwrites[PLAN_MAX];  // by group
   int             first_block;
 } Pass;
 
@@ -13,18 +13,18 @@ static int clear_run(Ceed ceed, const Target *target, CeedSize first, CeedSize e
   return end > first ? gpu_zero(ceed, target->values + first, (end - first) * sizeof(CeedScalar)) : CEED_ERROR_SUCCESS;
 }
 
-// Clears those entries of a flow's vector that it will not store, and tells whether it may store the rest.
-static int flow_clear(Ceed ceed, const GpuRoute *route, const RouteFlow *flow, const Target *target, int *overwrite) {
-  const CeedElemRestriction restriction = flow->restriction;
+// Clears those entries of a group's vector that it will not store, and tells whether it may store the rest.
+static int group_clear(Ceed ceed, const GpuRoute *route, const GroupLaunch *group, const Target *target, int *overwrite) {
+  const CeedElemRestriction restriction = group->restriction;
 
-  if (flow->port == PORT_MATRIX_COLUMN) return CEED_ERROR_SUCCESS;
-  if (flow->port == PORT_STRIDED) {
+  if (group->addressing == ADDRESS_MATRIX_COLUMN) return CEED_ERROR_SUCCESS;
+  if (group->addressing == ADDRESS_STRIDED) {
     *overwrite = true;
     if ((CeedSize)restriction->num_elem * restriction->elem_size * restriction->num_comp == target->length) return CEED_ERROR_SUCCESS;
-  } else if (flow->map && flow->is_sole && route->task != TASK_POINT_BLOCKS) {
+  } else if (group->map && group->is_sole && route->task != TASK_POINT_BLOCKS) {
     *overwrite = true;
     CeedCall(gpu_zero(ceed, route->clearers.flags, clearers_flag_bytes(&route->clearers)));
-    for (const Run *run = flow->map->clears; run < flow->map->clears + flow->map->num_clears && !route->clearers.count; run++) {
+    for (const Run *run = group->map->clears; run < group->map->clears + group->map->num_clears && !route->clearers.count; run++) {
       CeedCall(clear_run(ceed, target, run->first, run->first + run->count));
     }
     return clear_run(ceed, target, restriction->l_size, target->length);
@@ -33,8 +33,8 @@ static int flow_clear(Ceed ceed, const GpuRoute *route, const RouteFlow *flow, c
 }
 
 static KernelArgument argument_bind(const GpuRoute *route, const Plan *plan, const Pass *pass, Argument argument) {
-  const RouteFlow *flow = &route->flows[argument.index], *last = &route->flows[route->num_flows - 1];
-  const Bindings  *bindings = pass->bindings;
+  const GroupLaunch *group = &route->groups[argument.index], *last = &route->groups[route->num_groups - 1];
+  const Bindings    *bindings = pass->bindings;
 
   switch (argument.kind) {
     case ARGUMENT_NUM_ELEM: return GPU_VALUE(plan->num_elem);
@@ -50,29 +50,29 @@ static KernelArgument argument_bind(const GpuRoute *route, const Plan *plan, con
     case ARGUMENT_FIRST_NEEDED: return GPU_VALUE(pass->clearers->first_needed);
     case ARGUMENT_INPUT: return GPU_POINTER(bindings->in[argument.index]);
     case ARGUMENT_OUTPUT: return GPU_POINTER(bindings->out[argument.index].values);
-    case ARGUMENT_MAP: return GPU_POINTER(flow->map->entries);
-    case ARGUMENT_ORIENTS: return GPU_POINTER(flow->orients);
-    case ARGUMENT_BUFFER: return GPU_POINTER(flow->buffer);
-    case ARGUMENT_NODE_STRIDE: return GPU_VALUE(flow->restriction->strides.node);
-    case ARGUMENT_COMP_STRIDE: return GPU_VALUE(flow->comp_stride);
-    case ARGUMENT_ELEM_STRIDE: return GPU_VALUE(flow->restriction->strides.elem);
-    case ARGUMENT_SCALE: return GPU_VALUE(flow->scale);
+    case ARGUMENT_MAP: return GPU_POINTER(group->map->entries);
+    case ARGUMENT_ORIENTS: return GPU_POINTER(group->orients);
+    case ARGUMENT_BUFFER: return GPU_POINTER(group->buffer);
+    case ARGUMENT_NODE_STRIDE: return GPU_VALUE(group->restriction->strides.node);
+    case ARGUMENT_COMP_STRIDE: return GPU_VALUE(group->comp_stride);
+    case ARGUMENT_ELEM_STRIDE: return GPU_VALUE(group->restriction->strides.elem);
+    case ARGUMENT_SCALE: return GPU_VALUE(group->scale);
     case ARGUMENT_OVERWRITE: break;
   }
   return GPU_VALUE(pass->overwrites[argument.index]);
 }
 
-static int flow_sum(Ceed ceed, const GpuRoute *route, const RouteFlow *flow, const MapSum *sum, const Target *target, int overwrite) {
+static int group_sum(Ceed ceed, const GpuRoute *route, const GroupLaunch *group, const MapSum *sum, const Target *target, int overwrite) {
   const int            threads     = sum_threads(gpu_capabilities(ceed));
-  const KernelArgument arguments[] = {GPU_VALUE(sum->num_nodes), GPU_VALUE(flow->num_comp), GPU_VALUE(flow->comp_stride),
-                                      GPU_VALUE(flow->scale),    GPU_VALUE(overwrite),      GPU_POINTER(sum->offsets),
-                                      GPU_POINTER(sum->starts),  GPU_POINTER(flow->buffer), GPU_POINTER(target->values)};
-  const Launch         launch      = {.num_blocks    = ceil_div(sum->num_nodes * flow->num_comp, threads * SUM_ITEMS),
+  const KernelArgument arguments[] = {GPU_VALUE(sum->num_nodes), GPU_VALUE(group->num_comp), GPU_VALUE(group->comp_stride),
+                                      GPU_VALUE(group->scale),   GPU_VALUE(overwrite),       GPU_POINTER(sum->offsets),
+                                      GPU_POINTER(sum->starts),  GPU_POINTER(group->buffer), GPU_POINTER(target->values)};
+  const Launch         launch      = {.num_blocks    = ceil_div(sum->num_nodes * group->num_comp, threads * SUM_ITEMS),
                                       .block_threads = threads,
                                       .arguments     = arguments,
                                       .num_arguments = sizeof arguments / sizeof *arguments};
 
-  return gpu_launch(ceed, route->sum_kernel, &launch);
+  return gpu_launch(ceed, route->sum_function, &launch);
 }
 
 static int window_run(const GpuRoute *route, const Plan *plan, Pass *pass, size_t window) {
@@ -85,12 +85,12 @@ static int window_run(const GpuRoute *route, const Plan *plan, Pass *pass, size_
   launch.num_blocks    = (left < route->window_blocks ? left : route->window_blocks) + pass->clearers->count;
   launch.arguments     = arguments;
   launch.num_arguments = route->num_arguments;
-  CeedCall(gpu_launch(plan->ceed, route->kernel, &launch));
-  for (int i = 0; i < route->num_flows; i++) {
-    const RouteFlow *flow = &route->flows[i];
+  CeedCall(gpu_launch(plan->ceed, route->function, &launch));
+  for (int i = 0; i < route->num_groups; i++) {
+    const GroupLaunch *group = &route->groups[i];
 
-    if (!flow->buffer) continue;
-    CeedCall(flow_sum(plan->ceed, route, flow, &flow->map->sums[window], &pass->bindings->out[flow->vector], pass->overwrites[i]));
+    if (!group->buffer) continue;
+    CeedCall(group_sum(plan->ceed, route, group, &group->map->sums[window], &pass->bindings->out[group->vector], pass->overwrites[i]));
   }
   return CEED_ERROR_SUCCESS;
 }
@@ -100,12 +100,12 @@ int gpu_run(void *data, const Plan *plan, const Bindings *bindings) {
   bool            is_cleared[CEED_FIELD_MAX] = {false};
   Pass            pass                       = {.bindings = bindings, .clearers = &no_clearers};
 
-  for (int i = 0; i < route->num_flows; i++) {
-    const RouteFlow *flow = &route->flows[i];
+  for (int i = 0; i < route->num_groups; i++) {
+    const GroupLaunch *group = &route->groups[i];
 
-    if (!flow->is_output || !bindings->out[flow->vector].overwrite || is_cleared[flow->vector]) continue;
-    CeedCall(flow_clear(plan->ceed, route, flow, &bindings->out[flow->vector], &pass.overwrites[i]));
-    is_cleared[flow->vector] = true;
+    if (!group->is_output || !bindings->out[group->vector].overwrite || is_cleared[group->vector]) continue;
+    CeedCall(group_clear(plan->ceed, route, group, &bindings->out[group->vector], &pass.overwrites[i]));
+    is_cleared[group->vector] = true;
     if (route->clearers.count) pass.clearers = &route->clearers;
   }
   for (size_t window = 0; window * route->window_blocks < route->launch.num_blocks; window++)

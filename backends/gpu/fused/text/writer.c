@@ -1,5 +1,5 @@
 // Prints lines, loops over work items, and addresses.
-#include "backends/gpu/fused/generate/writer.h"
+#include "backends/gpu/fused/text/writer.h"
 
 #include <string.h>
 
@@ -42,12 +42,12 @@ void print_items_open(Writer *writer, const Items *items, LoopKind kind) {
   print_chunk_open(writer, items, kind, items_passes(writer->design, items));
 }
 
-// From sf_number, the thread's turn, declares sf_rank, its place in a block of the flow's map, and the item there.
-static void print_sorted_item(Writer *writer, const Flow *flow) {
-  const int step = flow->is_interleaved ? flow->num_comp : 1;
+// From sf_number, the thread's turn, declares sf_rank, its place in a block of the group's map, and the item there.
+static void print_sorted_item(Writer *writer, const GroupDesign *group) {
+  const int step = group->is_interleaved ? group->num_comp : 1;
 
-  print(writer, "const int sf_rank = sf_number / %d %% %d;", step, flow->order.sorted_slots * flow->elem_size);
-  print(writer, "const unsigned sf_item = sf_number + %d * (sf_map%d[sf_rank] - sf_rank);", step, flow_number(writer, flow));
+  print(writer, "const int sf_rank = sf_number / %d %% %d;", step, group->order.sorted_slots * group->elem_size);
+  print(writer, "const unsigned sf_item = sf_number + %d * (sf_map%d[sf_rank] - sf_rank);", step, group_number(writer, group));
 }
 
 void print_chunk_open(Writer *writer, const Items *items, LoopKind kind, int chunk) {
@@ -94,12 +94,12 @@ void print_element(Writer *writer) {
   print(writer, "const int sf_e = sf_first + sf_place / %d, sf_column = sf_place %% %d;", columns, columns);
 }
 
-Expression shared_address(const Flow *flow, const Items *items, int array) {
-  Expression address = expression("sf_shared + %d", flow->layout.base + array * flow->layout.array);
+Expression shared_address(const GroupDesign *group, const Items *items, int array) {
+  Expression address = expression("sf_shared + %d", group->layout.base + array * group->layout.array);
 
   if (items->deal) return expression("%s + sf_dealt", address.text);
   for (int i = 0; i < items->num_indices; i++) {
-    address = expression("%s + %d * %s", address.text, items_stride(&flow->layout, items->indices[i]), index_names[items->indices[i]]);
+    address = expression("%s + %d * %s", address.text, items_stride(&group->layout, items->indices[i]), index_names[items->indices[i]]);
   }
   return address;
 }

@@ -1,0 +1,34 @@
+// A fused kernel that is ready to launch: what route.c builds and run.c walks.
+#pragma once
+
+#include "backends/gpu/fused/build.h"
+#include "backends/gpu/fused/launch/clearers.h"
+
+// What a launch needs of a group.
+typedef struct {
+  CeedElemRestriction restriction;
+  Addressing          addressing;
+  bool                is_output, is_sole;  // sole: no other group writes its vector
+  int                 vector, num_comp;
+  CeedSize            comp_stride;
+  int                 scale;
+  const NodeMap      *map;
+  const void         *orients;
+  CeedScalar         *buffer;
+} GroupLaunch;
+
+typedef struct {
+  Task           task;
+  GpuModule     *module;
+  RuntimeKernel *function, *sum_function;
+  Launch         launch;         // without its arguments
+  size_t         window_blocks;  // of the grid, that one launch takes
+  Clearers       clearers;
+  CeedScalar    *constants;
+  int            num_arguments, num_groups;
+  Argument       arguments[MAX_ARGUMENTS];
+  GroupLaunch    groups[PLAN_MAX];
+} GpuRoute;
+
+// Takes over the kernel's module. Declines, in `answer`, if the mesh rules the route out.
+int route_create(const Plan *plan, Kernel *kernel, FusedRoute *answer);

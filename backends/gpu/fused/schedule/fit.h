@@ -1,0 +1,58 @@
+// The numbers behind the default schedules, for one kind of device. They change speed, and never what is legal.
+//
+// "Values" are scalars at one point, as Sizes counts them, and "line values" are those of a whole line of points. An operator is
+// "light" if it has one scalar gradient and little else, and "heavy" if its QFunction has many values.
+#pragma once
+
+#include "backends/gpu/runtime/runtime.h"
+
+enum { FIT_REGISTER_STEPS = 7 };
+
+typedef struct {
+  int register_steps[FIT_REGISTER_STEPS];  // the caps at which one more block fits a compute unit; the last is all that a thread can have
+  int subgroup_width;                      // assumed where the runtime does not say
+  int block_threads;                       // the usual size of a block
+  int block_shared_kb;                     // a block that takes more leaves too little for others
+  int harmless_spill_bytes;                // spilling more is slower than having more registers and fewer blocks
+  int tolerated_spill_bytes;               // with every register, spilling no more is still faster than the next schedule
+
+  // Kinds of operator.
+  int light_held_values, light_field_values;  // at most
+  int heavy_field_values;                     // above this
+  int small_points, small_mass_points;        // an element of at most so many, with and without derivatives, is small
+  int short_points;                           // with at most so many, a block is over too soon to hide its first loads
+
+  // Where each family is fastest: at most these.
+  int lines_field_values, lines_per_element;
+  int lines_mass_values, lines_mixed_values, lines_vector_values, lines_collocated_vector_values;  // line values
+  int lines_light_values, lines_scalar_values;                                                     // line values
+  int elements_points, elements_nodal_values, elements_products, elements_field_values;
+  int tiles_point_values;
+
+  // FAMILY_LINES.
+  int small_block_lines, small_block_slots;     // the lines in a block of small elements, and what its slots are a multiple of
+  int line_base_registers, field_registers;     // beside the line's own: in any case, and for each value of a field
+  int long_line_points, long_line_registers;    // a line of more points needs so many more
+  int unheld_values, unheld_stored_values;      // the values counted as in registers at least, without and with stored data
+  int vertex_registers, long_vertex_registers;  // at least, with a basis on the vertices: up to 3 points a side, and beyond
+  int preload_values;                           // the most stored values that a thread of a light operator preloads
+  int preload_side, preload_registers, long_preload_registers;  // the longest line that takes the first cap, and the two caps
+  int light_interpolated_side, light_registers;                 // a longer line that is not collocated does not preload, and has this cap
+  int mass_preload_values, mass_base_registers, mass_side_registers;
+  int mass_few_registers, mass_many_registers;  // with no derivatives, a need above the first is raised to the second
+  int mass_small_field_values;                  // up to this, a thread takes several lines of small elements
+
+  // FAMILY_POINTS.
+  int light_block_lines, max_threads;
+  int dense_block_points, dense_min_slots;
+  int small_threads, slab_threads;
+  int plain_field_values, plain_registers;  // a QFunction of at most so many values takes this cap, and may preload
+  int late_preload_values, late_preload_registers;
+
+  // FAMILY_ELEMENTS and FAMILY_TILES.
+  int element_base_registers;
+  int tile_cached_entries, tile_subgroups;  // with more entries in their tables, so many subgroups share them in one block
+  int tile_few_values, tile_few_registers;  // up to so many values take this cap, and more take all the registers
+} Fit;
+
+const Fit *fit_of(const Capabilities *device);

@@ -1,0 +1,82 @@
+// Measures an operator's shape, and holds it against the limits of the fused route.
+#include "backends/gpu/fused/schedule/sizes.h"
+
+// Past these a kernel would take too long to compile, or its tables too much memory; no element fits shared memory beyond the third.
+enum { MAX_SIDE = 24, MAX_POINT_VALUES = 512, MAX_ELEMENT_VALUES = 1 << 15, MAX_DENSE_ENTRIES = 1 << 24 };
+
+// The rows that a kernel computes for a group. A diagonal's are counted as if both sides had the same fields.
+static int kernel_rows(const Request *request, const GroupShape *group, Side side) {
+  if (!group->is_active || !task_is_diagonal(request->task)) return group->num_rows;
+  return side == SIDE_OUT ? group->num_rows * (group->num_rows + 1) / 2 : 0;
+}
+
+static void sizes_add_basis(Sizes *sizes, const BasisTables *basis) {
+  const bool is_first = !sizes->has_tensor && !sizes->has_dense;
+  const bool agrees   = basis->is_tensor && (is_first || basis->dim == sizes->dim);
+
+  sizes->dim       = agrees ? basis->dim : 0;
+  sizes->points_1d = agrees ? basis->num_points_1d : 0;
+  sizes->has_dense |= !basis->is_tensor;
+  if (!basis->is_tensor) return;
+  sizes->is_collocated = basis->is_collocated && (sizes->is_collocated || !sizes->has_tensor);
+  sizes->has_tensor    = true;
+  sizes->max_side      = CeedIntMax(sizes->max_side, CeedIntMax(basis->num_nodes_1d, basis->num_points_1d));
+}
+
+static void sizes_add_side(Sizes *sizes, const Request *request, Side side) {
+  const Shape      *shape        = request->shape;
+  const SideShape  *groups       = shape_side(shape, side);
+  const BasisTables identity     = {.num_nodes = shape->num_points, .num_points = shape->num_points};
+  int               point_values = 0, held_values = 0;
+
+  for (const GroupShape *group = groups->groups; group < groups->groups + groups->num_groups; group++) {
+    const RestrictionShape *restriction = &shape->restrictions[group->restriction];
+    const bool              mixes_nodes = orientation_mixes_nodes(restriction->orientation);
+
+    if (side == SIDE_OUT && !group->is_active && request->task != TASK_APPLY) continue;
+    if (group->basis == PLAN_ABSENT && !(side == SIDE_OUT && mixes_nodes)) {
+      sizes->stored_values += restriction->num_comp;
+      sizes->is_elem_fastest |= restriction->has_unit_elem_stride;
+      continue;
+    }
+    const BasisTables *basis     = group->basis == PLAN_ABSENT ? &identity : shape->bases[group->basis];
+    const int          rows      = kernel_rows(request, group, side);
+    const bool         is_blocks = request->task == TASK_POINT_BLOCKS && side == SIDE_OUT;
+    const int          comps     = restriction->num_comp * (is_blocks ? restriction->num_comp : 1);
+    const CeedSize     entries   = basis->is_tensor ? 0 : (CeedSize)rows * basis->num_points * basis->num_nodes;
+
+    if (!rows) continue;
+    sizes_add_basis(sizes, basis);
+    sizes->mixes_nodes |= mixes_nodes;
+    sizes->has_derivatives |= group->num_rows > group->num_value_rows;
+    sizes->num_comp = CeedIntMax(sizes->num_comp, comps);
+    sizes->nodal_values += (CeedSize)comps * basis->num_nodes;
+    sizes->dense_entries += entries;
+    sizes->dense_products += comps * entries;
+    point_values += rows * comps;
+    held_values += basis->is_tensor && basis_is_held(basis) ? rows * comps : 0;
+  }
+  sizes->point_values = CeedIntMax(sizes->point_values, point_values);
+  sizes->held_values  = CeedIntMax(sizes->held_values, held_values);
+}
+
+static bool limit_holds(CeedSize count, CeedSize limit, const char *what, char reason[REASON_SIZE]) {
+  if (count > limit) snprintf(reason, REASON_SIZE, "it has %td %s, and a fused kernel takes %td", count, what, limit);
+  return count <= limit;
+}
+
+bool sizes_measure(const Request *request, Sizes *sizes, char reason[REASON_SIZE]) {
+  const Shape   *shape  = request->shape;
+  const CeedSize values = shape->in.size + shape->out.size;
+
+  if (shape->is_at_points) return decline(reason, "operators at points have no fused kernel");
+  if (!limit_holds(values, MAX_POINT_VALUES, "values at a point", reason)) return false;
+  if (!limit_holds(shape->num_points, MAX_ELEMENT_VALUES, "points in an element", reason)) return false;
+  *sizes = (Sizes){.field_values = (int)values};
+  sizes_add_side(sizes, request, SIDE_IN);
+  sizes_add_side(sizes, request, SIDE_OUT);
+  return limit_holds(sizes->point_values, MAX_POINT_VALUES, "values at a point", reason) &&
+         limit_holds(sizes->max_side, MAX_SIDE, "nodes or points in a direction", reason) &&
+         limit_holds(sizes->nodal_values, MAX_ELEMENT_VALUES, "nodal values in an element", reason) &&
+         limit_holds(sizes->dense_entries, MAX_DENSE_ENTRIES, "entries in dense basis matrices", reason);
+}

@@ -1,0 +1,49 @@
+// What a fused kernel is asked to do, and the sizes of that which its schedule depends on.
+#pragma once
+
+#include "backends/gpu/runtime/runtime.h"
+#include "interface/plan/rows.h"
+
+// With a schedule, this is everything that decides a kernel's text.
+typedef struct {
+  const Shape        *shape;
+  Task                task;
+  const Capabilities *device;
+  bool                is_ordered;       // sums have a fixed order, and use no atomic
+  bool                may_clear_ahead;  // an output outgrows the cache, on a device where the kernel can clear it
+} Request;
+
+// Counts at a point are those of the larger side, since outputs take the place of inputs.
+typedef struct {
+  bool     has_tensor, has_dense;
+  int      dim, points_1d;   // of the tensor bases; 0 unless every basis is one, and they agree
+  int      max_side;         // the most nodes or points in a direction of a tensor basis
+  bool     is_collocated;    // every tensor basis is
+  bool     has_derivatives;  // some field is a gradient, divergence or curl
+  bool     mixes_nodes;      // some group with a basis has a tridiagonal orientation
+  bool     is_elem_fastest;  // some stored data has the element as its fastest index
+  int      num_comp;         // the most in a group with a basis
+  int      point_values;     // at a point, in groups with a basis
+  int      held_values;      // those of them that FAMILY_LINES holds for a whole line
+  int      stored_values;    // at a point, in groups with no basis
+  int      field_values;     // at a point, in all fields
+  CeedSize nodal_values;     // of an element, in all groups with a basis
+  CeedSize dense_entries;    // in all the dense tables
+  CeedSize dense_products;   // multiplications by them, for an element
+} Sizes;
+
+// Returns false, with the reason, for an operator that is past the limits of the fused route.
+bool sizes_measure(const Request *request, Sizes *sizes, char reason[REASON_SIZE]);
+
+// A line of two nodes, as the vertices of a mesh have, takes fewer registers than its points would.
+static inline bool basis_is_held(const BasisTables *basis) { return basis->num_nodes_1d > 2 || basis->num_points_1d <= 2; }
+
+static inline bool task_is_diagonal(Task task) { return task == TASK_DIAGONAL || task == TASK_POINT_BLOCKS; }
+static inline int  ceil_div(int a, int b) { return (a + b - 1) / b; }
+static inline int  ceil_multiple(int a, int b) { return ceil_div(a, b) * b; }
+
+// Returns false.
+static inline bool decline(char reason[REASON_SIZE], const char *text) {
+  snprintf(reason, REASON_SIZE, "%s", text);
+  return false;
+}

@@ -1,0 +1,113 @@
+// Prints how a group reads or writes its vector.
+#include "backends/gpu/fused/text/writer.h"
+
+// The last group with the same map, which is an output if any is: the block then finds the map in its cache when it scatters.
+int map_owner(const Design *design, const GroupDesign *group) {
+  int owner = design->num_groups - 1;
+
+  // A compiler that saw one sorted map would keep its entries in registers from the gather to the scatter.
+  if (group->order.sorted_slots) return (int)(group - design->groups);
+  for (; &design->groups[owner] != group; owner--) {
+    const GroupDesign *other = &design->groups[owner];
+
+    const bool is_alike = group->addressing == ADDRESS_OFFSETS && other->addressing == ADDRESS_OFFSETS;
+
+    if (is_alike && other->restriction == group->restriction && map_order_equal(&other->order, &group->order)) break;
+  }
+  return owner;
+}
+
+Expression map_entry(const Writer *writer, const GroupDesign *group, const char *place) {
+  if (!group_has_map(group)) return expression("0");
+  const int map = map_owner(writer->design, group);
+
+  if (group->order.sorted_slots)
+    return expression("(sf_map%d + (sf_worker + (CeedSize)1) * %d)[%s]", map, group->order.sorted_slots * group->elem_size, place);
+  if (!group->order.is_elem_fastest) return expression("(sf_map%d + (CeedSize)sf_e * %d)[%s]", map, group->elem_size, place);
+  return expression("(sf_map%d + (CeedSize)(sf_e & -%d) * %d + (sf_e & %d))[%d * (%s)]", map, MAP_LANES, group->elem_size, MAP_LANES - 1,
+                    MAP_LANES, place);
+}
+
+// The address of component sf_c of the vector, and for a strided group also of the element's node.
+static Expression vector_address(const Writer *writer, const GroupDesign *group, const char *node) {
+  const int        number = group_number(writer, group);
+  const Expression vector = expression("sf_%c%d", group->is_output ? 'y' : 'x', group->vector);
+
+  if (!group_is_strided(group)) {
+    return group->is_interleaved ? expression("%s + sf_c", vector.text) : expression("%s + sf_c * sf_comp_stride%d", vector.text, number);
+  }
+  const RestrictionShape *planned     = &writer->design->request->shape->restrictions[group->restriction];
+  const Expression        node_stride = planned->has_unit_node_stride ? expression("1") : expression("sf_node_stride%d", number);
+  const Expression        elem_stride = planned->has_unit_elem_stride ? expression("1") : expression("sf_elem_stride%d", number);
+
+  return expression("%s + sf_e * %s + sf_c * sf_comp_stride%d + (%s) * %s", vector.text, elem_stride.text, number, node, node_stride.text);
+}
+
+// A value before its orientation.
+static Expression vector_value(const Writer *writer, const GroupDesign *group, const char *node, const char *place) {
+  if (group->addressing == ADDRESS_UNIT_VECTOR) return expression("(CeedScalar)(sf_column == sf_c * %d + %s)", group->elem_size, node);
+  const Expression address = vector_address(writer, group, node);
+
+  if (group_has_map(group)) return expression("(%s)[sf_offset(%s)]", address.text, map_entry(writer, group, place).text);
+  return expression("%s(%s)", group->kind == GROUP_POINTWISE && writer->design->schedule.streams ? "sf_load_once" : "*", address.text);
+}
+
+static Expression element_turns(const Writer *writer, const GroupDesign *group) {
+  return expression("sf_orients%d + (CeedSize)sf_e * %d, %d", group_number(writer, group), 3 * group->elem_size, group->elem_size);
+}
+
+static Expression node_sign(const Writer *writer, const GroupDesign *group, const char *node) {
+  if (group->orientation != ORIENTATION_SIGNS) return expression("%s", "");
+  return expression("(sf_orients%d[(CeedSize)sf_e * %d + %s] ? -1 : 1) * ", group_number(writer, group), group->elem_size, node);
+}
+
+void print_vector_read(Writer *writer, const GroupDesign *group, const char *node, const char *place, const char *value) {
+  if (!orientation_mixes_nodes(group->orientation)) {
+    print(writer, "%s = %s%s;", value, node_sign(writer, group, node).text, vector_value(writer, group, node, place).text);
+    return;
+  }
+  print(writer, "%s = 0;", value);
+  print(writer, "SF_FOR(sf_side, 3) {");
+  print(writer, "const int sf_factor = sf_turn(%s, %s, sf_side - 1, %d);", element_turns(writer, group).text, node,
+        group->orientation == ORIENTATION_UNSIGNED_TRIDIAGONAL);
+  print(writer, "const int sf_other = sf_clamp(%s + sf_side - 1, %d);", node, group->elem_size);
+  print(writer, "const CeedScalar sf_term = %s;", vector_value(writer, group, "sf_other", "sf_other").text);
+  print(writer, "%s += sf_factor * (sf_factor ? sf_term : 0);", value);
+  print(writer, "}");
+}
+
+Expression orientation_column(const Writer *writer, const GroupDesign *group, const char *node) {
+  return expression("sf_turns_back(%s, %s, %d)", element_turns(writer, group).text, node,
+                    group->orientation == ORIENTATION_UNSIGNED_TRIDIAGONAL);
+}
+
+// Entries run by element, input component, output component, output node and input node.
+static Expression column_address(const Writer *writer, const GroupDesign *group, const char *node) {
+  const GroupDesign *input = writer->design->groups;
+
+  while (input->addressing != ADDRESS_UNIT_VECTOR) input++;
+  return expression("sf_y0 + ((((CeedSize)sf_e * %d + sf_column / %d) * %d + sf_c) * %d + %s) * %d + sf_column %% %d", input->num_comp,
+                    input->elem_size, group->num_comp, group->elem_size, node, input->elem_size, input->elem_size);
+}
+
+void print_vector_write(Writer *writer, const GroupDesign *group, const char *node, const char *entry, const char *value) {
+  const int        number   = group_number(writer, group);
+  const Expression oriented = expression("%s%s", node_sign(writer, group, node).text, value), address = vector_address(writer, group, node);
+  const Expression scale = writer->design->request->task == TASK_POINT_BLOCKS ? expression("sf_scale%d", number) : expression("1");
+  // Every slab reaches every node, each time through the same thread.
+  const char      *is_first = group->slab_planes ? "sf_slab == 0" : "true";
+  const Expression stores   = expression("sf_overwrite%d && %s", number, is_first);
+
+  if (group->addressing == ADDRESS_MATRIX_COLUMN) {
+    print(writer, "sf_put(%s, %s, %s);", column_address(writer, group, node).text, is_first, oriented.text);
+  } else if (group->addressing == ADDRESS_STRIDED) {
+    print(writer, "sf_put(%s, %s, %s);", address.text, stores.text, oriented.text);
+  } else if (group->addressing == ADDRESS_STRIDED_SUM) {
+    print(writer, "sf_atomic_add(%s, %s);", address.text, oriented.text);
+  } else if (group->addressing == ADDRESS_OFFSETS) {
+    print(writer, "sf_add_node(%s, %s, %s, %s, %s);", address.text, entry, scale.text, stores.text, oriented.text);
+  } else {
+    print(writer, "sf_buffer_node(%s, sf_buffer%d + sf_c, %d, %s, %s, %s, %s, %s);", address.text, number, group->num_comp, entry,
+          scale.text, stores.text, is_first, oriented.text);
+  }
+}
