@@ -10,6 +10,7 @@
 typedef struct Plan      Plan;
 typedef struct Bindings  Bindings;
 typedef struct Recording Recording;
+typedef struct SfPass    SfPass;
 
 // Entry (n, c, e) of an element array is at n * node + c * comp + e * elem.
 typedef struct {
@@ -130,6 +131,8 @@ typedef struct Backend {
   int (*orient)(CeedElemRestriction restriction, ElemRange range, CeedSize count, Strides layout, const CeedScalar *in, CeedScalar *out);
   // At points: overwrites the padding of an array [row][element][max_points] with zeros, or with the first entry of its row, which is real.
   int (*pad)(CeedElemRestriction points, ElemRange range, PadValue value, CeedSize num_rows, CeedScalar *rows);
+  // With device memory only: runs a pass over a restriction's offsets (see interface/restriction/passes.h).
+  int (*pass)(Ceed ceed, const SfPass *pass);
 
   int (*contract)(Ceed ceed, const Contraction *contraction);
   // values[k * count + i] = T_k(x[i]) for k < order, Chebyshev of the first kind; likewise their `slopes`, unless that is NULL.

@@ -62,6 +62,7 @@ const Backend gpu_backend = {
     .gather            = staged_gather,
     .scatter_add       = staged_scatter_add,
     .orient            = staged_orient,
+    .pass              = staged_pass,
     .pad               = staged_pad,
     .contract          = staged_contract,
     .chebyshev         = staged_chebyshev,

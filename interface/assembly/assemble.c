@@ -13,7 +13,7 @@ static bool leaf_can_fuse(CeedOperator leaf, Task task) {
 
   if (in->count != 1 || out->count != 1) return false;
   if (task == TASK_MATRIX) return true;
-  return in->restrictions[0] == out->restrictions[0] && in->bases[0] == out->bases[0] && !in->restrictions[0]->survey.repeats_entries;
+  return in->restrictions[0] == out->restrictions[0] && in->bases[0] == out->bases[0];
 }
 
 static int assemble_leaf(CeedOperator leaf, int index, Bindings *bindings, void *data) {
@@ -30,8 +30,13 @@ static int assemble_leaf(CeedOperator leaf, int index, Bindings *bindings, void 
     CeedCall(array_fill(leaf->object.ceed, whole.values + end, next - end, 0));
     own.out[0] = (Target){whole.values + start, end - start, true};
   }
-  if (assembly->is_fused[index]) return route_run_fused(leaf, assembly->task, &own);
-  return staged_assemble(leaf, assembly->task, assembly->is_cached[index], &own);
+  if (assembly->is_fused[index])
+    CeedCall(route_run_fused(leaf, assembly->task, &own));
+  else
+    CeedCall(staged_assemble(leaf, assembly->task, assembly->is_cached[index], &own));
+  if (assembly->task == TASK_MATRIX) return CEED_ERROR_SUCCESS;
+  own.out[0].overwrite = false;
+  return staged_add_repeats(leaf, assembly->task, assembly->is_cached[index], &own);
 }
 
 static int assemble(CeedOperator op, Task task, CeedVector assembled, bool overwrites, CeedRequest *request) {

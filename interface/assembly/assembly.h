@@ -44,9 +44,6 @@ static inline CeedSize point_block_start(CeedElemRestriction restriction, CeedSi
   return offset * restriction->num_comp * (restriction->comp_stride == 1 ? 1 : restriction->num_comp);
 }
 
-// Fills in `restriction->survey`, once.
-int restriction_survey(CeedElemRestriction restriction);
-
 // The checks that the numeric and the symbolic form of an assembly share. They ready the assembly data of every leaf.
 // `*count` gets the number of values.
 int assembly_check(CeedOperator op, Task task, Leaves *leaves, CeedSize *count);

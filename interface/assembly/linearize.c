@@ -84,7 +84,7 @@ int linearize_chunks(CeedOperator op, const Bindings *bindings, bool from_cache,
   else
     CeedCall(evaluator_open(plan->qf, &linearizer.evaluator));
 
-  const int error = chunks_run(plan, &(ChunkWork){linearizer_lay_out, linearizer_chunk, &linearizer});
+  const int error = chunks_run(plan, &(ChunkWork){linearizer_lay_out, linearizer_chunk, &linearizer, consumer->spans, consumer->num_spans});
 
   if (from_cache)
     CeedVectorRestoreArrayRead(linearizer.cache->values, &linearizer.cached);
@@ -119,7 +119,7 @@ static int storing_leaf(CeedOperator leaf, int index, Bindings *bindings, void *
   Storing storing = {.restriction = data, .target = &bindings->out[0]};
 
   (void)index;
-  return linearize_chunks(leaf, bindings, false, &storing.derivative, &(ChunkWork){storing_lay_out, storing_chunk, &storing});
+  return linearize_chunks(leaf, bindings, false, &storing.derivative, &(ChunkWork){storing_lay_out, storing_chunk, .data = &storing});
 }
 
 static int pair_fill(CeedOperator op, CeedVector values, CeedElemRestriction restriction) {

@@ -2,19 +2,25 @@
 #include "interface/assembly/staged.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "interface/assembly/element.h"
+#include "interface/plan/survey.h"
+
+// On a device, starting another chunk costs about as much as computing this many entries of element matrices.
+enum { DEVICE_CHUNK_ENTRIES = 1 << 17 };
 
 typedef struct {
-  CeedOperator op;
-  Ceed         ceed;
-  Task         task;
-  Target      *target;
-  Derivative   derivative;
-  Factor       factors[2][CEED_FIELD_MAX];
-  int          num_pairs;
-  Pair         pairs[CEED_FIELD_MAX * CEED_FIELD_MAX];
-  CeedScalar  *work, *buffers[3];
+  CeedOperator        op;
+  Ceed                ceed;
+  Task                task;
+  CeedElemRestriction folded;  // if set, the only one to assemble, and only for what its repeated nodes add
+  Target             *target;
+  Derivative          derivative;
+  Factor              factors[2][CEED_FIELD_MAX];
+  int                 num_pairs;
+  Pair                pairs[CEED_FIELD_MAX * CEED_FIELD_MAX];
+  CeedScalar         *work, *buffers[3];
 } Assembler;
 
 static CeedSize size_max(CeedSize a, CeedSize b) { return a > b ? a : b; }
@@ -75,22 +81,22 @@ static int matrix_compute(const Assembler *assembler, const Pair *pair, ElemRang
   return CEED_ERROR_SUCCESS;
 }
 
-// Sets signs[element][i][j] to the sign with which entry (i, j) of a block lands on the diagonal, or 0. Says whether any does.
-static bool coincidences_find(CeedElemRestriction restriction, RestrictionArrays arrays, ElemRange range, CeedInt comp_in, CeedInt comp_out,
-                              CeedScalar *signs) {
+// Sets signs[element][i][j] to the sign with which entry (i, j) of a block lands on the diagonal, or 0. Says whether any does. The diagonal
+// of the element matrix itself does not count. `offsets` and `flips` are those of the chunk, and NULL where there are none.
+static bool coincidences_find(CeedElemRestriction restriction, const CeedInt *offsets, const bool *flips, CeedSize num_elem,
+                              CeedInt comp_in, CeedInt comp_out, CeedScalar *signs) {
   const CeedSize nodes = restriction->elem_size;
-  const bool    *flips = restriction->orientation == ORIENTATION_SIGNS ? arrays.orients : NULL;
   bool           any   = false;
 
-  for (CeedSize e = range.first; e < range.first + range.count; e++) {
-    for (CeedSize i = 0; i < nodes; i++) {
-      const CeedSize row = restriction_entry(restriction, arrays.offsets, e, i, comp_out);
+  memset(signs, 0, num_elem * nodes * nodes * sizeof *signs);
+  for (CeedSize e = 0; e < num_elem; e++) {
+    for (CeedSize i = 0; i < nodes; i++, signs += nodes) {
+      const CeedSize row = restriction_entry(restriction, offsets, e, i, comp_out);
 
       for (CeedSize j = 0; j < nodes; j++) {
-        const bool coincides = row == restriction_entry(restriction, arrays.offsets, e, j, comp_in);
-
-        *signs++ = !coincides ? 0 : (flips && flips[e * nodes + i] != flips[e * nodes + j] ? -1 : 1);
-        any |= coincides;
+        if (row != restriction_entry(restriction, offsets, e, j, comp_in) || (i == j && comp_in == comp_out)) continue;
+        signs[j] = flips && flips[e * nodes + i] != flips[e * nodes + j] ? -1 : 1;
+        any      = true;
       }
     }
   }
@@ -99,21 +105,25 @@ static bool coincidences_find(CeedElemRestriction restriction, RestrictionArrays
 
 // With repeated nodes, entries off the diagonal of the element matrix land on the operator's. This sums them, a block at a time.
 static int folded_compute(const Assembler *assembler, const Pair *pair, ElemRange range, CeedScalar *signs) {
-  Ceed              ceed  = assembler->ceed;
-  const CeedSize    nodes = pair->in->num_nodes, size = nodes * nodes, elem_size = diagonal_num_comp(assembler->task, pair) * nodes;
-  const bool        is_blocks = assembler->task == TASK_POINT_BLOCKS;
-  BlockRequest      request   = assembler_request(assembler, range, size, assembler->buffers[1]);
-  Contraction       fold      = {.sum = {nodes, 1, 1, 0}, .a = assembler->buffers[2], .b = request.out, .add = true};
-  RestrictionArrays arrays;
+  Ceed                      ceed        = assembler->ceed;
+  const CeedElemRestriction restriction = pair->in->restriction;
+  const CeedSize            nodes = pair->in->num_nodes, size = nodes * nodes, elem_size = diagonal_num_comp(assembler->task, pair) * nodes;
+  const bool                is_blocks = assembler->task == TASK_POINT_BLOCKS;
+  BlockRequest              request   = assembler_request(assembler, range, size, assembler->buffers[1]);
+  Contraction               fold      = {.sum = {nodes, 1, 1, 0}, .a = assembler->buffers[2], .b = request.out, .add = true};
+  RestrictionArrays         arrays;
 
   contraction_add_axis(&fold, range.count, size, size, elem_size);
   contraction_add_axis(&fold, nodes, nodes, nodes, 1);
-  CeedCall(restriction_arrays(pair->in->restriction, CEED_MEM_HOST, &arrays));
+  CeedCall(restriction_arrays(restriction, CEED_MEM_HOST, &arrays));
+  const CeedInt *offsets = arrays.offsets ? arrays.offsets + range.first * nodes : NULL;
+  const bool    *flips   = restriction->orientation == ORIENTATION_SIGNS ? (const bool *)arrays.orients + range.first * nodes : NULL;
+
   CeedCall(array_fill(ceed, assembler->buffers[0], range.count * elem_size, 0));
   for (CeedSize block = 0; block < pair_num_blocks(pair); block++) {
     const CeedInt out = (CeedInt)(block / pair->in->num_comp), in = (CeedInt)(block % pair->in->num_comp);
 
-    if (!coincidences_find(pair->in->restriction, arrays, range, is_blocks ? 0 : in, is_blocks ? 0 : out, signs)) continue;
+    if (!coincidences_find(restriction, offsets, flips, range.count, is_blocks ? 0 : in, is_blocks ? 0 : out, signs)) continue;
     CeedCall(memory_copy(ceed, assembler->buffers[2], ceed->backend->mem_type, signs, CEED_MEM_HOST, range.count * size * sizeof *signs));
     request.first = (CeedSize)in * assembler->derivative.num_out + out;
     fold.out      = assembler->buffers[0] + (is_blocks ? block : out) * nodes;
@@ -207,12 +217,13 @@ static int assembler_prepare(Assembler *assembler) {
   for (Factor *in = assembler->factors[SIDE_IN]; in < assembler->factors[SIDE_IN] + sides[SIDE_IN].count; in++) {
     for (Factor *out = assembler->factors[SIDE_OUT]; out < assembler->factors[SIDE_OUT] + sides[SIDE_OUT].count; out++) {
       if (assembler->task != TASK_MATRIX && in->restriction != out->restriction) continue;
+      if (assembler->folded && in->restriction != assembler->folded) continue;
 
       Pair *pair = &assembler->pairs[assembler->num_pairs++];
 
       *pair = (Pair){.in = in, .out = out};
       if (assembler->task != TASK_MATRIX) {
-        pair->is_diagonal = !in->restriction->survey.repeats_entries || orientation_mixes_nodes(in->restriction->orientation);
+        pair->is_diagonal = !assembler->folded;
         CeedCall(scatter_prepare(assembler, out));
       }
       CeedCall(pair_prepare(assembler->op, pair));
@@ -233,22 +244,79 @@ static void assembler_destroy(Assembler *assembler) {
   free(assembler);
 }
 
-int staged_assemble(CeedOperator op, Task task, bool from_cache, Bindings *bindings) {
+// `work` has its spans, if any.
+static int assembler_run(CeedOperator op, Task task, CeedElemRestriction folded, ChunkWork work, bool from_cache, Bindings *bindings) {
   Assembler *assembler;
 
   CeedCall(ALLOCATE(op->object.ceed, 1, &assembler));
   assembler->op     = op;
   assembler->ceed   = op->object.ceed;
   assembler->task   = task;
+  assembler->folded = folded;
+  work.lay_out      = assembler_lay_out;
+  work.run          = assembler_chunk;
+  work.data         = assembler;
   assembler->target = &bindings->out[0];
 
   int error = assembler_prepare(assembler);
 
   // No chunk writes the matrix of an empty cell.
   if (!error && op->points && !op->points->min_points) error = target_clear(assembler->ceed, assembler->target);
-  if (!error)
-    error = linearize_chunks(op, bindings, from_cache, &assembler->derivative, &(ChunkWork){assembler_lay_out, assembler_chunk, assembler});
+  if (!error) error = linearize_chunks(op, bindings, from_cache, &assembler->derivative, &work);
   if (!error && task != TASK_MATRIX) error = target_clear(assembler->ceed, assembler->target);
   assembler_destroy(assembler);
   return error;
+}
+
+int staged_assemble(CeedOperator op, Task task, bool from_cache, Bindings *bindings) {
+  return assembler_run(op, task, NULL, (ChunkWork){0}, from_cache, bindings);
+}
+
+// Lists spans that cover the elements with repeats, and the gaps that cost less than another span. Returns their number.
+static CeedInt spans_list(CeedElemRestriction restriction, const Repeats *repeats, ElemRange *spans) {
+  const CeedSize size    = (CeedSize)restriction->elem_size * restriction->num_comp;
+  const CeedSize max_gap = ceed_has_device(object_ceed(restriction)) ? DEVICE_CHUNK_ENTRIES / size / size : 0;
+  CeedInt        count   = 0;
+
+  for (CeedInt i = 0; i < repeats->count; i++) {
+    const CeedInt elem = repeats->elements[i];
+
+    if (!i || elem - repeats->elements[i - 1] - 1 > max_gap) spans[count++].first = elem;
+    spans[count - 1].count = elem + 1 - spans[count - 1].first;
+  }
+  return count;
+}
+
+static int restriction_fold(CeedOperator op, Task task, CeedElemRestriction restriction, bool from_cache, Bindings *bindings) {
+  const Repeats *repeats;
+  ElemRange     *spans;
+
+  CeedCall(survey_repeats(restriction, &repeats));
+  if (!repeats->count) return CEED_ERROR_SUCCESS;
+  CeedCall(ALLOCATE(op->object.ceed, repeats->count, &spans));
+  const ChunkWork work  = {.spans = spans, .num_spans = spans_list(restriction, repeats, spans)};
+  const int       error = assembler_run(op, task, restriction, work, from_cache, bindings);
+
+  free(spans);
+  return error;
+}
+
+static bool groups_have(const ActiveGroups *groups, int count, CeedElemRestriction restriction) {
+  for (int i = 0; i < count; i++) {
+    if (groups->restrictions[i] == restriction) return true;
+  }
+  return false;
+}
+
+int staged_add_repeats(CeedOperator op, Task task, bool from_cache, Bindings *bindings) {
+  const ActiveGroups *in = &op->assembly_data->sides[SIDE_IN], *out = &op->assembly_data->sides[SIDE_OUT];
+
+  for (int i = 0; i < out->count; i++) {
+    const CeedElemRestriction restriction = out->restrictions[i];
+    const bool                is_due      = groups_have(in, in->count, restriction) && !groups_have(out, i, restriction);
+
+    if (is_due && !orientation_mixes_nodes(restriction->orientation))
+      CeedCall(restriction_fold(op, task, restriction, from_cache, bindings));
+  }
+  return CEED_ERROR_SUCCESS;
 }

@@ -3,30 +3,6 @@
 
 #include "interface/assembly/linearize.h"
 
-int restriction_survey(CeedElemRestriction restriction) {
-  RestrictionSurvey survey = {.is_done = true};
-  RestrictionArrays arrays;
-  CeedInt          *visitors;  // by L entry: one more than the last element to reach it
-
-  if (restriction->survey.is_done || !restriction->num_elem) return CEED_ERROR_SUCCESS;
-  CeedCall(restriction_arrays(restriction, CEED_MEM_HOST, &arrays));
-  CeedCall(ALLOCATE(restriction->object.ceed, restriction_needed_length(restriction), &visitors));
-  for (CeedInt e = 0; e < restriction->num_elem; e++) {
-    for (CeedInt n = 0; n < restriction->elem_size; n++) {
-      if (arrays.offsets) survey.max_offset = CeedIntMax(survey.max_offset, arrays.offsets[(CeedSize)e * restriction->elem_size + n]);
-      for (CeedInt c = 0; c < restriction->num_comp; c++) {
-        CeedInt *visitor = &visitors[restriction_entry(restriction, arrays.offsets, e, n, c)];
-
-        survey.repeats_entries |= *visitor == e + 1;
-        *visitor = e + 1;
-      }
-    }
-  }
-  free(visitors);
-  restriction->survey = survey;
-  return CEED_ERROR_SUCCESS;
-}
-
 static CeedSize groups_elem_size(const ActiveGroups *groups) {
   CeedSize size = 0;
 
@@ -59,7 +35,6 @@ static int diagonal_check(CeedOperator leaf) {
     }
     CeedCheck(shares_restriction || !shares_basis, leaf->object.ceed, CEED_ERROR_UNSUPPORTED,
               "Cannot assemble the diagonal: active inputs and outputs that share a basis must share one restriction object");
-    if (shares_restriction) CeedCall(restriction_survey(out->restrictions[j]));
   }
   return CEED_ERROR_SUCCESS;
 }
@@ -85,14 +60,13 @@ static int point_blocks_check(CeedOperator leaf, CeedElemRestriction *model) {
       ceed, CEED_ERROR_INCOMPATIBLE,
       "Point blocks need the same components in all sub-operators, not %d with stride %d and %d with stride %d", (*model)->num_comp,
       (*model)->comp_stride, restriction->num_comp, restriction->comp_stride);
-  CeedCall(restriction_survey(restriction));
 
   const CeedSize length = restriction->l_size * restriction->num_comp,
-                 last   = point_block_start(restriction, restriction->survey.max_offset);
+                 last   = point_block_start(restriction, restriction_owner(restriction)->highest_offset);
 
   CeedCheck(!leaf->num_elem || (last + (CeedSize)restriction->num_comp * restriction->num_comp <= length && last <= INT32_MAX), ceed,
             CEED_ERROR_DIMENSION, "The point block of offset %d starts at %td, too far for a CeedInt or for a vector of length %td",
-            restriction->survey.max_offset, last, length);
+            restriction_owner(restriction)->highest_offset, last, length);
   return CEED_ERROR_SUCCESS;
 }
 

@@ -42,13 +42,13 @@ static int span_run(const Plan *plan, const ChunkWork *work, ElemRange span, Cee
 }
 
 // The chunk that starts at a cell with points. It ends before it is more padding than points, so that a crowded cell slows no others.
-static ElemRange points_chunk(const Plan *plan, const ChunkWork *work, const CeedInt *offsets, CeedInt first) {
+static ElemRange points_chunk(const Plan *plan, const ChunkWork *work, const CeedInt *offsets, CeedInt first, CeedInt end) {
   const bool is_on_device = ceed_has_device(plan->ceed);
   const int  chunk_cost   = is_on_device ? DEVICE_CHUNK_COST : HOST_CHUNK_COST;
   ElemRange  chunk        = {.first = first};
   CeedInt    capacity     = 0;
 
-  for (CeedInt cell = first; cell < plan->num_elem; cell++) {
+  for (CeedInt cell = first; cell < end; cell++) {
     const CeedInt  count      = offsets[cell + 1] - offsets[cell];
     const CeedInt  max_points = CeedIntMax(chunk.max_points, count);
     const CeedSize num_real   = offsets[cell + 1] - offsets[first];
@@ -64,16 +64,17 @@ static ElemRange points_chunk(const Plan *plan, const ChunkWork *work, const Cee
   return chunk;
 }
 
-static int points_chunks_run(const Plan *plan, const ChunkWork *work) {
+static int points_chunks_run(const Plan *plan, const ChunkWork *work, ElemRange span) {
+  const CeedInt     end = span.first + span.count;
   RestrictionArrays points;
 
   CeedCall(restriction_arrays(plan->points, CEED_MEM_HOST, &points));
-  for (CeedInt cell = 0; cell < plan->num_elem;) {
+  for (CeedInt cell = span.first; cell < end;) {
     if (points.offsets[cell + 1] == points.offsets[cell]) {
       cell++;
       continue;
     }
-    const ElemRange chunk = points_chunk(plan, work, points.offsets, cell);
+    const ElemRange chunk = points_chunk(plan, work, points.offsets, cell, end);
 
     CeedCall(span_run(plan, work, chunk, chunk.count));
     cell += chunk.count;
@@ -82,6 +83,12 @@ static int points_chunks_run(const Plan *plan, const ChunkWork *work) {
 }
 
 int chunks_run(const Plan *plan, const ChunkWork *work) {
-  if (plan->points) return points_chunks_run(plan, work);
-  return span_run(plan, work, (ElemRange){.count = plan->num_elem}, chunk_capacity(plan, work, plan->shape.num_points));
+  const ElemRange  whole    = {.count = plan->num_elem};
+  const ElemRange *spans    = work->spans ? work->spans : &whole;
+  const CeedInt    capacity = plan->points ? 0 : chunk_capacity(plan, work, plan->shape.num_points);
+
+  for (CeedInt i = 0; i < (work->spans ? work->num_spans : 1); i++) {
+    CeedCall(plan->points ? points_chunks_run(plan, work, spans[i]) : span_run(plan, work, spans[i], CeedIntMin(capacity, spans[i].count)));
+  }
+  return CEED_ERROR_SUCCESS;
 }

@@ -22,6 +22,9 @@ typedef struct {
   CeedSize (*lay_out)(void *data, Arena *arena);
   int (*run)(void *data, ElemRange range);  // but at points, the first range is the longest
   void *data;
+  // The elements to go through, if not all.
+  const ElemRange *spans;
+  CeedInt          num_spans;
 } ChunkWork;
 
 int chunks_run(const Plan *plan, const ChunkWork *work);

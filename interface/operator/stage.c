@@ -241,7 +241,7 @@ int stage_apply(const Plan *plan, Bindings *bindings) {
 
   CeedCall(evaluator_open(plan->qf, &apply.evaluator));
 
-  const int error = chunks_run(plan, &(ChunkWork){apply_lay_out, apply_chunk, &apply});
+  const int error = chunks_run(plan, &(ChunkWork){apply_lay_out, apply_chunk, .data = &apply});
 
   evaluator_close(&apply.evaluator);
   return error;

@@ -12,6 +12,13 @@ int restriction_arrays(CeedElemRestriction restriction, CeedMemType type, Restri
   return CEED_ERROR_SUCCESS;
 }
 
+CeedMemType restriction_side(CeedElemRestriction restriction) {
+  const Mirror *offsets  = &restriction_owner(restriction)->offsets;
+  const bool    is_short = offsets->bytes / sizeof(CeedInt) < MIN_DEVICE_OFFSETS;
+
+  return is_short && offsets->sides[CEED_MEM_HOST].is_current ? CEED_MEM_HOST : object_ceed(restriction)->backend->mem_type;
+}
+
 // Takes items of `unit` bytes from [elem][item] to [block][item][lane], with the last element in the spare lanes.
 static int make_blocked(CeedElemRestriction owner, Mirror *plain, size_t unit, Mirror *blocked) {
   const Ceed   ceed  = owner->object.ceed;

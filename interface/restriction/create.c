@@ -36,6 +36,7 @@ static int check_unused(CeedObject object) {
 
 static void release(CeedObject object) {
   const CeedElemRestriction rstr = (CeedElemRestriction)object;
+  if (rstr->survey.destroy) rstr->survey.destroy(object->ceed, rstr->survey.data);
   if (rstr->attachment.destroy) rstr->attachment.destroy(object->ceed, rstr->attachment.data);
   if (rstr->fused_attachment.destroy) rstr->fused_attachment.destroy(object->ceed, rstr->fused_attachment.data);
   mirror_release(object->ceed, &rstr->offsets);
@@ -73,14 +74,19 @@ typedef struct {
   CeedCopyMode   mode;
   const CeedInt *offsets;
   const void    *orients;
+  bool           skips_host;  // they are copied straight from the host to the device
 } GivenArrays;
 
 // An array that we are to own stays borrowed until nothing can fail, so that a refused call leaves it with the client.
 static int attach(Ceed ceed, Mirror *mirror, size_t bytes, GivenArrays given, const void *array, const char *name) {
   CeedCheck(array || !bytes, ceed, CEED_ERROR_MINOR, "'%s' must not be NULL", name);
   mirror->bytes = bytes;
-  return array ? mirror_set(ceed, mirror, given.type, given.mode == CEED_OWN_POINTER ? CEED_USE_POINTER : given.mode, array)
-               : CEED_ERROR_SUCCESS;
+  if (!array) return CEED_ERROR_SUCCESS;
+  if (!given.skips_host) return mirror_set(ceed, mirror, given.type, given.mode == CEED_OWN_POINTER ? CEED_USE_POINTER : given.mode, array);
+  void *copy;
+
+  CeedCall(mirror_get(ceed, mirror, CEED_MEM_DEVICE, ACCESS_OVERWRITE, &copy));
+  return memory_copy(ceed, copy, CEED_MEM_DEVICE, array, CEED_MEM_HOST, bytes);
 }
 
 static void adopt(Mirror *mirror, CeedMemType type) {
@@ -88,11 +94,14 @@ static void adopt(Mirror *mirror, CeedMemType type) {
 }
 
 static int attach_arrays(CeedElemRestriction rstr, GivenArrays given) {
-  const Ceed   ceed  = rstr->object.ceed;
-  const size_t nodes = (size_t)rstr->num_elem * (size_t)rstr->elem_size;
-  const size_t count = rstr->type == CEED_RESTRICTION_POINTS && (rstr->num_elem || given.offsets)
-                           ? (size_t)rstr->num_elem + 1 + (size_t)rstr->num_points
-                           : nodes;
+  const Ceed   ceed         = rstr->object.ceed;
+  const size_t nodes        = (size_t)rstr->num_elem * (size_t)rstr->elem_size;
+  const size_t count        = rstr->type == CEED_RESTRICTION_POINTS && (rstr->num_elem || given.offsets)
+                                  ? (size_t)rstr->num_elem + 1 + (size_t)rstr->num_points
+                                  : nodes;
+  const bool   is_host_copy = given.type == CEED_MEM_HOST && given.mode == CEED_COPY_VALUES;
+
+  given.skips_host = is_host_copy && ceed_has_device(ceed) && nodes >= MIN_DEVICE_OFFSETS;
   CeedCall(attach(ceed, &rstr->offsets, count * sizeof(CeedInt), given, given.offsets, "offsets"));
   if (rstr->orientation == ORIENTATION_SIGNS) CeedCall(attach(ceed, &rstr->orients, nodes * sizeof(bool), given, given.orients, "orients"));
   if (rstr->orientation == ORIENTATION_TRIDIAGONAL) CeedCall(attach(ceed, &rstr->orients, 3 * nodes, given, given.orients, "curl_orients"));
@@ -137,21 +146,21 @@ static int create_with_offsets(Ceed ceed, CeedRestrictionType type, CeedInt num_
 
 int CeedElemRestrictionCreate(Ceed ceed, CeedInt num_elem, CeedInt elem_size, CeedInt num_comp, CeedInt comp_stride, CeedSize l_size,
                               CeedMemType mem, CeedCopyMode mode, const CeedInt *offsets, CeedElemRestriction *rstr) {
-  const GivenArrays given = {mem, mode, offsets, NULL};
+  const GivenArrays given = {mem, mode, .offsets = offsets};
   return create_with_offsets(ceed, CEED_RESTRICTION_STANDARD, num_elem, elem_size, 1, num_comp, comp_stride, l_size, given, rstr);
 }
 
 int CeedElemRestrictionCreateOriented(Ceed ceed, CeedInt num_elem, CeedInt elem_size, CeedInt num_comp, CeedInt comp_stride,
                                       CeedSize l_size, CeedMemType mem, CeedCopyMode mode, const CeedInt *offsets, const bool *orients,
                                       CeedElemRestriction *rstr) {
-  const GivenArrays given = {mem, mode, offsets, orients};
+  const GivenArrays given = {mem, mode, .offsets = offsets, .orients = orients};
   return create_with_offsets(ceed, CEED_RESTRICTION_ORIENTED, num_elem, elem_size, 1, num_comp, comp_stride, l_size, given, rstr);
 }
 
 int CeedElemRestrictionCreateCurlOriented(Ceed ceed, CeedInt num_elem, CeedInt elem_size, CeedInt num_comp, CeedInt comp_stride,
                                           CeedSize l_size, CeedMemType mem, CeedCopyMode mode, const CeedInt *offsets,
                                           const CeedInt8 *curl_orients, CeedElemRestriction *rstr) {
-  const GivenArrays given = {mem, mode, offsets, curl_orients};
+  const GivenArrays given = {mem, mode, .offsets = offsets, .orients = curl_orients};
   return create_with_offsets(ceed, CEED_RESTRICTION_CURL_ORIENTED, num_elem, elem_size, 1, num_comp, comp_stride, l_size, given, rstr);
 }
 
@@ -161,21 +170,21 @@ static CeedCopyMode blocked_mode(CeedCopyMode mode) { return mode == CEED_USE_PO
 int CeedElemRestrictionCreateBlocked(Ceed ceed, CeedInt num_elem, CeedInt elem_size, CeedInt block_size, CeedInt num_comp,
                                      CeedInt comp_stride, CeedSize l_size, CeedMemType mem, CeedCopyMode mode, const CeedInt *offsets,
                                      CeedElemRestriction *rstr) {
-  const GivenArrays given = {mem, blocked_mode(mode), offsets, NULL};
+  const GivenArrays given = {mem, blocked_mode(mode), .offsets = offsets};
   return create_with_offsets(ceed, CEED_RESTRICTION_STANDARD, num_elem, elem_size, block_size, num_comp, comp_stride, l_size, given, rstr);
 }
 
 int CeedElemRestrictionCreateBlockedOriented(Ceed ceed, CeedInt num_elem, CeedInt elem_size, CeedInt block_size, CeedInt num_comp,
                                              CeedInt comp_stride, CeedSize l_size, CeedMemType mem, CeedCopyMode mode,
                                              const CeedInt *offsets, const bool *orients, CeedElemRestriction *rstr) {
-  const GivenArrays given = {mem, blocked_mode(mode), offsets, orients};
+  const GivenArrays given = {mem, blocked_mode(mode), .offsets = offsets, .orients = orients};
   return create_with_offsets(ceed, CEED_RESTRICTION_ORIENTED, num_elem, elem_size, block_size, num_comp, comp_stride, l_size, given, rstr);
 }
 
 int CeedElemRestrictionCreateBlockedCurlOriented(Ceed ceed, CeedInt num_elem, CeedInt elem_size, CeedInt block_size, CeedInt num_comp,
                                                  CeedInt comp_stride, CeedSize l_size, CeedMemType mem, CeedCopyMode mode,
                                                  const CeedInt *offsets, const CeedInt8 *curl_orients, CeedElemRestriction *rstr) {
-  const GivenArrays given = {mem, blocked_mode(mode), offsets, curl_orients};
+  const GivenArrays given = {mem, blocked_mode(mode), .offsets = offsets, .orients = curl_orients};
   return create_with_offsets(ceed, CEED_RESTRICTION_CURL_ORIENTED, num_elem, elem_size, block_size, num_comp, comp_stride, l_size, given,
                              rstr);
 }
@@ -192,7 +201,7 @@ int CeedElemRestrictionCreateAtPoints(Ceed ceed, CeedInt num_elem, CeedInt num_p
       .comp_stride = 1,
       .l_size      = l_size,
   };
-  return create_with_arrays(ceed, &shape, (GivenArrays){mem, mode, offsets, NULL}, rstr);
+  return create_with_arrays(ceed, &shape, (GivenArrays){mem, mode, .offsets = offsets}, rstr);
 }
 
 int CeedElemRestrictionCreateBlockedStrided(Ceed ceed, CeedInt num_elem, CeedInt elem_size, CeedInt block_size, CeedInt num_comp,

@@ -154,7 +154,11 @@ CeedSize restriction_needed_length(CeedElemRestriction restriction) {
 }
 
 CeedSize restriction_strided_span(CeedElemRestriction restriction) {
-  CeedSize counts[3]  = {restriction->elem_size, restriction->num_comp, restriction->num_elem};
+  return restriction_strided_span_of(restriction, restriction->num_elem);
+}
+
+CeedSize restriction_strided_span_of(CeedElemRestriction restriction, CeedInt num_elem) {
+  CeedSize counts[3]  = {restriction->elem_size, restriction->num_comp, num_elem};
   CeedSize strides[3] = {restriction->strides.node, restriction->strides.comp, restriction->strides.elem}, span = 1;
   for (;;) {
     int least = -1;

@@ -15,12 +15,6 @@ static inline bool orientation_mixes_nodes(Orientation orientation) {
   return orientation == ORIENTATION_TRIDIAGONAL || orientation == ORIENTATION_UNSIGNED_TRIDIAGONAL;
 }
 
-// What assembly has found out about the indices.
-typedef struct {
-  bool    is_done, repeats_entries;  // some element reaches an L entry twice
-  CeedInt max_offset;
-} RestrictionSurvey;
-
 struct CeedElemRestriction_private {
   struct CeedObject_private object;
   CeedRestrictionType       type;
@@ -32,10 +26,12 @@ struct CeedElemRestriction_private {
   CeedInt                   num_points, min_points, max_points;  // at points, where `elem_size` is 0
   CeedElemRestriction       original;                            // in a copy, the owner of the arrays
   Mirror                    offsets, orients;                    // read them through restriction_arrays
-  RestrictionSurvey         survey;
-  Attachment                attachment, fused_attachment;
-  Mirror                    blocked_offsets, blocked_orients;  // made when a client asks for them
-  atomic_int                num_readers;                       // clients that hold one of the arrays
+  // In the owner of the offsets: the part of them that names nodes, which at points follows the elements' starts, and its extremes.
+  CeedSize   first_position, end_position;
+  CeedInt    lowest_offset, highest_offset;
+  Attachment survey, attachment, fused_attachment;
+  Mirror     blocked_offsets, blocked_orients;  // made when a client asks for them
+  atomic_int num_readers;                       // clients that hold one of the arrays
 };
 
 // A restriction's arrays on one side, in ordinary (never blocked) order. Every index was checked against `l_size` at creation.
@@ -46,6 +42,12 @@ typedef struct {
 } RestrictionArrays;
 
 int restriction_arrays(CeedElemRestriction restriction, CeedMemType type, RestrictionArrays *arrays);
+
+// From this many offsets on, a device goes through them sooner than the host, for all its launches and waits.
+enum { MIN_DEVICE_OFFSETS = 1 << 18 };
+
+// Where to go through a restriction's offsets. Those that are only on the device stay there.
+CeedMemType restriction_side(CeedElemRestriction restriction);
 
 // Nodes of an element in the element arrays of Backend.gather.
 static inline CeedInt restriction_nodes(CeedElemRestriction restriction) {
@@ -65,6 +67,8 @@ static inline CeedInt restriction_blocks(CeedElemRestriction restriction) {
 CeedSize restriction_needed_length(CeedElemRestriction restriction);
 // The entries that a strided restriction spans, if it reaches none of them twice; otherwise 0.
 CeedSize restriction_strided_span(CeedElemRestriction restriction);
+// The same for its first elements.
+CeedSize restriction_strided_span_of(CeedElemRestriction restriction, CeedInt num_elem);
 
 // Raises an error for the sentinel.
 int restriction_check_real(CeedElemRestriction restriction);
@@ -75,5 +79,5 @@ int restriction_element_points(CeedElemRestriction restriction, CeedInt elem, Ce
 int restriction_check_shape(Ceed ceed, const struct CeedElemRestriction_private *shape);
 // Checks that the strides, if it has any, stay inside the L-vector. Whatever applies a restriction calls this first.
 int restriction_check_strides(CeedElemRestriction restriction);
-// Checks every offset, and for a restriction at points sets `min_points` and `max_points`.
+// Checks every offset and sets their extremes, and for a restriction at points `min_points` and `max_points`.
 int restriction_check_offsets(CeedElemRestriction restriction);

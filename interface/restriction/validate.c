@@ -1,5 +1,5 @@
 // The checks on a restriction, after which no backend need test an index.
-#include "interface/restriction/restriction.h"
+#include "interface/restriction/passes.h"
 
 // Far above any memory, and low enough that a count of bytes cannot overflow.
 #define MAX_ENTRIES ((double)(PTRDIFF_MAX / 64))
@@ -47,18 +47,41 @@ int restriction_check_shape(Ceed ceed, const struct CeedElemRestriction_private 
   return CEED_ERROR_SUCCESS;
 }
 
-// The position of the first value outside 0 .. limit - 1, or `count`. Whole runs are tested with no branch, at the speed of memory.
-static CeedSize find_outside(const CeedInt *values, CeedSize count, CeedSize limit) {
-  enum { RUN = 256 };
-  const uint32_t end   = limit < 0 ? 0 : limit > INT32_MAX ? (uint32_t)INT32_MAX + 1 : (uint32_t)limit;
-  CeedSize       first = 0;
-  for (; first + RUN <= count; first += RUN) {
-    int is_outside = 0;
-    for (int i = 0; i < RUN; i++) is_outside |= (uint32_t)values[first + i] >= end;
-    if (is_outside) break;
+static int extremes_find_on_device(CeedElemRestriction restriction, Passes *passes) {
+  unsigned results[SF_NUM_RESULTS];
+
+  CeedCall(passes_open(restriction, CEED_MEM_DEVICE, passes));
+  CeedCall(passes_take(passes, SF_NUM_RESULTS, &passes->pass.results));
+  CeedCall(passes_run(passes, SF_PASS_BOUNDS, restriction->first_position, restriction->end_position));
+  CeedCall(passes_read(passes, results, passes->pass.results, SF_NUM_RESULTS));
+  restriction->lowest_offset  = results[SF_HIGHEST] > INT32_MAX ? -1 : (CeedInt)~results[SF_NOT_LOWEST];
+  restriction->highest_offset = (CeedInt)(results[SF_HIGHEST] & INT32_MAX);
+  return CEED_ERROR_SUCCESS;
+}
+
+static void extremes_find_on_host(CeedElemRestriction restriction, const CeedInt *offsets) {
+  const CeedSize end    = restriction->end_position;
+  CeedInt        lowest = INT32_MAX, highest = 0;
+
+#pragma omp simd reduction(min : lowest) reduction(max : highest)
+  for (CeedSize i = restriction->first_position; i < end; i++) {
+    lowest  = offsets[i] < lowest ? offsets[i] : lowest;
+    highest = offsets[i] > highest ? offsets[i] : highest;
   }
-  while (first < count && (uint32_t)values[first] < end) first++;
-  return first;
+  restriction->lowest_offset  = lowest < highest ? lowest : highest;
+  restriction->highest_offset = highest;
+}
+
+static bool extremes_fit(CeedElemRestriction restriction, CeedSize limit) {
+  return restriction->lowest_offset >= 0 && restriction->highest_offset < limit;
+}
+
+// The position of the first offset outside 0 .. limit - 1, or the end of them.
+static CeedSize find_outside(CeedElemRestriction restriction, const CeedInt *offsets, CeedSize limit) {
+  CeedSize at = extremes_fit(restriction, limit) ? restriction->end_position : restriction->first_position;
+
+  while (at < restriction->end_position && offsets[at] >= 0 && offsets[at] < limit) at++;
+  return at;
 }
 
 static int check_points(CeedElemRestriction restriction, const CeedInt *offsets) {
@@ -79,7 +102,11 @@ static int check_points(CeedElemRestriction restriction, const CeedInt *offsets)
             "%d elements with up to %d points and %d components overflow an E-vector", num_elem, restriction->max_points,
             restriction->num_comp);
 
-  const CeedSize at = start + find_outside(offsets + start, offsets[num_elem] - start, restriction->l_size / restriction->num_comp);
+  restriction->first_position = start;
+  restriction->end_position   = offsets[num_elem];
+  extremes_find_on_host(restriction, offsets);
+
+  const CeedSize at = find_outside(restriction, offsets, restriction->l_size / restriction->num_comp);
   CeedCheck(at == offsets[num_elem], ceed, CEED_ERROR_DIMENSION,
             "Restriction offset %td (%d) is out of range for an L-vector of size %td with %d components", at, offsets[at],
             restriction->l_size, restriction->num_comp);
@@ -88,13 +115,23 @@ static int check_points(CeedElemRestriction restriction, const CeedInt *offsets)
 
 int restriction_check_offsets(CeedElemRestriction restriction) {
   if (restriction->num_elem == 0) return CEED_ERROR_SUCCESS;
-  const Ceed     ceed = restriction->object.ceed;
+  const Ceed     ceed  = restriction->object.ceed;
+  const CeedSize count = (CeedSize)restriction->num_elem * restriction->elem_size;
+  const CeedSize limit = restriction->l_size - (CeedSize)(restriction->num_comp - 1) * restriction->comp_stride;
   const CeedInt *offsets;
+
+  restriction->end_position = count;
+  if (restriction->type != CEED_RESTRICTION_POINTS && restriction_side(restriction) == CEED_MEM_DEVICE) {
+    Passes passes = {0};
+
+    CeedCall(passes_close(&passes, extremes_find_on_device(restriction, &passes)));
+    if (extremes_fit(restriction, limit)) return CEED_ERROR_SUCCESS;
+  }
   CeedCall(mirror_get(ceed, &restriction->offsets, CEED_MEM_HOST, ACCESS_READ, &offsets));
   if (restriction->type == CEED_RESTRICTION_POINTS) return check_points(restriction, offsets);
+  extremes_find_on_host(restriction, offsets);
 
-  const CeedSize count = (CeedSize)restriction->num_elem * restriction->elem_size;
-  const CeedSize at = find_outside(offsets, count, restriction->l_size - (CeedSize)(restriction->num_comp - 1) * restriction->comp_stride);
+  const CeedSize at = find_outside(restriction, offsets, limit);
   CeedCheck(at == count, ceed, CEED_ERROR_DIMENSION,
             "Restriction offset %td (%d), node %td of element %td, is out of range for an L-vector of size %td with %d components at "
             "stride %d",

@@ -26,3 +26,10 @@ SF_INLINE int  sf_thread(void) { return threadIdx.x; }
 SF_INLINE int  sf_block(void) { return blockIdx.x; }
 SF_INLINE int  sf_num_blocks(void) { return gridDim.x; }
 SF_INLINE void sf_barrier(void) { __syncthreads(); }
+
+SF_INLINE void     sf_count_add(unsigned *count, unsigned value) { atomicAdd(count, value); }
+SF_INLINE unsigned sf_count_exchange(unsigned *count, unsigned value) { return atomicExch(count, value); }
+SF_INLINE unsigned sf_count_claim(unsigned *count, unsigned value) { return atomicCAS(count, 0u, value); }
+SF_INLINE void     sf_count_raise(unsigned *count, unsigned value) {
+      if (*(volatile unsigned *)count < value) atomicMax(count, value);
+}

@@ -34,6 +34,13 @@ SF_INLINE int  sf_block(void) { return (int)get_group_id(0); }
 SF_INLINE int  sf_num_blocks(void) { return (int)get_num_groups(0); }
 SF_INLINE void sf_barrier(void) { barrier(CLK_LOCAL_MEM_FENCE); }
 
+SF_INLINE void     sf_count_add(__global unsigned *count, unsigned value) { atomic_add(count, value); }
+SF_INLINE unsigned sf_count_exchange(__global unsigned *count, unsigned value) { return atomic_xchg(count, value); }
+SF_INLINE unsigned sf_count_claim(__global unsigned *count, unsigned value) { return atomic_cmpxchg(count, 0u, value); }
+SF_INLINE void     sf_count_raise(volatile __global unsigned *count, unsigned value) {
+      if (*count < value) atomic_max(count, value);
+}
+
 #ifdef SF_HAS_PTX
 
 #ifdef CEED_SCALAR_IS_FP64

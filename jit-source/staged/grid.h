@@ -2,12 +2,8 @@
 #pragma once
 
 #include "constants.h"
+#include "quotient.h"
 
 #define SF_STAGED_KERNEL SF_KERNEL(SF_STAGED_THREADS, 1)
 
 SF_INLINE CeedSize sf_grid_index(void) { return (CeedSize)sf_block() * SF_STAGED_THREADS + sf_thread(); }
-
-// GPUs divide 32-bit numbers several times faster.
-SF_INLINE CeedSize sf_quotient(CeedSize n, CeedSize divisor) {
-  return (n | divisor) >> 32 ? n / divisor : (CeedSize)((unsigned)n / (unsigned)divisor);
-}

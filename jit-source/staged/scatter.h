@@ -1,6 +1,6 @@
 // out += E^T in, in a fixed order. Of the entries in range that share a node, the first one's thread adds them all.
 //
-// links[2 entry] is one more than the previous entry with the same node, and links[2 entry + 1] is the next; 0 stands for none.
+// links[2 entry] is one more than the previous entry with the same node, and links[2 entry + 1] than the next; 0 stands for none.
 #include "restriction.h"
 
 SF_STAGED_KERNEL sf_scatter(SF_RESTRICTION_PARAMETERS) {
@@ -19,8 +19,8 @@ SF_STAGED_KERNEL sf_scatter(SF_RESTRICTION_PARAMETERS) {
     do {
       const CeedSize e = sf_quotient(entry - begin, size), n = entry - begin - e * size;
       sum += sf_oriented_transpose(orientation, orients, entry, (int)n, size, in + n * e_node + c * e_comp + e * e_elem, e_node);
-      entry = has_links ? links[2 * entry + 1] : 0;
-    } while (entry != 0 && entry < end);
+      entry = has_links ? (CeedSize)links[2 * entry + 1] - 1 : -1;
+    } while (entry >= 0 && entry < end);
     out[c * comp_stride] = sum;
   }
 }

@@ -19,6 +19,7 @@ static const struct {
     [STAGED_GATHER]    = KERNEL("gather"),
     [STAGED_SCATTER]   = KERNEL("scatter"),
     [STAGED_ORIENT]    = KERNEL("orient"),
+    [STAGED_PASS]      = KERNEL("pass"),
     [STAGED_PAD]       = KERNEL("pad"),
 };
 

@@ -1,114 +1,48 @@
 // Restrictions on a device. The transpose needs no atomics and no transposed table: the entries that share a node are linked in order,
 // and the first of them in a range of elements adds up the rest.
-#include "interface/restriction/restriction.h"
-
 #include <stdlib.h>
 
 #include "backends/gpu/staged/staged.h"
+#include "interface/plan/survey.h"
 #include "jit-source/staged/constants.h"
 
 _Static_assert(SF_UNORIENTED == ORIENTATION_NONE && SF_SIGNS == ORIENTATION_SIGNS && SF_TRIDIAGONAL == ORIENTATION_TRIDIAGONAL &&
                    SF_UNSIGNED_TRIDIAGONAL == ORIENTATION_UNSIGNED_TRIDIAGONAL,
                "the kernels number the orientations as the interface does");
 
-// The attachment of a restriction with offsets, made at its first transpose.
-typedef struct {
-  uint32_t *links;             // on the device, as scatter.h reads them; NULL if no node has two entries
-  bool      components_alias;  // one node's component is another node's other component
-} Links;
-
 static bool is_at_points(CeedElemRestriction restriction) { return restriction->type == CEED_RESTRICTION_POINTS; }
 
-// The offset of node n of element e, or -1 for padding.
-static CeedInt offset_get(CeedElemRestriction restriction, const CeedInt *offsets, CeedSize e, CeedInt n) {
-  if (!is_at_points(restriction)) return offsets[e * restriction->elem_size + n];
-  return n < offsets[e + 1] - offsets[e] ? offsets[offsets[e] + n] : -1;
+static int links_make(CeedElemRestriction restriction, Passes *passes, uint32_t **links) {
+  SfPass        *pass = &passes->pass;
+  const Sharing *sharing;
+
+  CeedCall(survey_open_passes(restriction, true, passes, &sharing));
+  CeedCheck(pass->num_entries < UINT32_MAX, passes->ceed, CEED_ERROR_UNSUPPORTED,
+            "The staged transpose takes up to 2^32 - 2 offsets, not %" CeedSize_FMT, pass->num_entries);
+  pass->marks = true;
+  pass->size  = is_at_points(restriction);
+  CeedCall(passes_take(passes, pass->num_bins, &pass->bins));
+  CeedCall(passes_take(passes, 2 * pass->num_entries, &pass->links));
+  CeedCall(passes_run(passes, SF_PASS_CHAIN, 0, pass->num_entries));
+  CeedCall(passes_run(passes, SF_PASS_LINK, 0, pass->num_bins));
+  return passes_keep_on_device(passes, pass->links, 2 * pass->num_entries, links);
 }
 
-static CeedSize offsets_bound(CeedElemRestriction restriction, const CeedInt *offsets, CeedSize *num_entries) {
-  const CeedSize first = is_at_points(restriction) ? offsets[0] : 0;
-  const CeedSize end =
-      is_at_points(restriction) ? offsets[restriction->num_elem] : (CeedSize)restriction->num_elem * restriction->elem_size;
-  CeedSize bound = 1;
-  for (CeedSize i = first; i < end; i++) bound = offsets[i] < bound ? bound : (CeedSize)offsets[i] + 1;
-  *num_entries = end - first;
-  return bound;
-}
+static void links_destroy(Ceed ceed, void *links) { memory_release(ceed, CEED_MEM_DEVICE, links); }
 
-// Marks the nodes in use. Returns whether any has two entries.
-static bool nodes_mark(const CeedInt *offsets, CeedSize num_entries, uint32_t *is_used) {
-  bool is_shared = false;
-  for (CeedSize i = 0; i < num_entries; i++) {
-    is_shared |= is_used[offsets[i]];
-    is_used[offsets[i]] = 1;
-  }
-  return is_shared;
-}
+// The links are on the device, as scatter.h reads them. They are made at the first transpose, and stay with the restriction.
+static int links_get(CeedElemRestriction restriction, uint32_t **links) {
+  Attachment *attachment = &restriction_owner(restriction)->attachment;
+  Passes      passes     = {0};
 
-static bool components_alias(CeedElemRestriction restriction, const uint32_t *is_used, CeedSize bound) {
-  for (CeedSize c = 1; c < restriction->num_comp && !is_at_points(restriction); c++) {
-    const CeedSize shift = c * restriction->comp_stride;
-    for (CeedSize node = 0; node + shift < bound; node++) {
-      if (is_used[node] && is_used[node + shift]) return true;
-    }
-  }
-  return false;
-}
+  *links = attachment->data;
+  if (*links) return CEED_ERROR_SUCCESS;
+  const int error = passes_close(&passes, links_make(restriction, &passes, links));
 
-// `latest` has an item for each node.
-static int links_upload(CeedElemRestriction restriction, const CeedInt *offsets, uint32_t *latest, CeedSize bound, Links *result) {
-  Ceed           ceed  = object_ceed(restriction);
-  const CeedInt  size  = restriction_nodes(restriction);
-  const CeedSize count = (CeedSize)restriction->num_elem * size;
-  const size_t   bytes = 2 * (size_t)count * sizeof(uint32_t);
-  uint32_t      *links;
-  CeedCheck(count <= UINT32_MAX, ceed, CEED_ERROR_UNSUPPORTED, "The staged transpose takes up to 2^32 - 1 offsets, not %" CeedSize_FMT,
-            count);
-  CeedCall(ALLOCATE(ceed, 2 * (size_t)count, &links));
-  for (CeedSize node = 0; node < bound; node++) latest[node] = 0;
-  for (CeedSize e = 0, entry = 0; e < restriction->num_elem; e++) {
-    for (CeedInt n = 0; n < size; n++, entry++) {
-      const CeedInt node = offset_get(restriction, offsets, e, n);
-      if (node < 0) continue;
-      links[2 * entry] = latest[node];
-      if (latest[node]) links[2 * (CeedSize)latest[node] - 1] = (uint32_t)entry;
-      latest[node] = (uint32_t)entry + 1;
-    }
-  }
-  const int error = gpu_upload(ceed, links, bytes, &result->links);
-  free(links);
-  return error;
-}
-
-static int links_find(CeedElemRestriction restriction, Links *links) {
-  RestrictionArrays host;
-  CeedSize          num_entries;
-  uint32_t         *nodes;
-  CeedCall(restriction_arrays(restriction, CEED_MEM_HOST, &host));
-  const CeedSize bound = offsets_bound(restriction, host.offsets, &num_entries);
-  CeedCall(ALLOCATE(object_ceed(restriction), (size_t)bound, &nodes));
-  const bool is_shared    = nodes_mark(host.offsets + (is_at_points(restriction) ? host.offsets[0] : 0), num_entries, nodes);
-  links->components_alias = components_alias(restriction, nodes, bound);
-  const int error         = is_shared ? links_upload(restriction, host.offsets, nodes, bound, links) : CEED_ERROR_SUCCESS;
-  free(nodes);
-  return error;
-}
-
-static void links_destroy(Ceed ceed, void *data) {
-  memory_release(ceed, CEED_MEM_DEVICE, ((Links *)data)->links);
-  free(data);
-}
-
-static int links_get(CeedElemRestriction restriction, Links **links) {
-  Ceed ceed   = object_ceed(restriction);
-  restriction = restriction_owner(restriction);
-  if ((*links = restriction->attachment.data)) return CEED_ERROR_SUCCESS;
-  CeedCall(ALLOCATE(ceed, 1, links));
-  const int error = links_find(restriction, *links);
   if (error)
-    links_destroy(ceed, *links);
+    links_destroy(object_ceed(restriction), *links);
   else
-    restriction->attachment = (Attachment){*links, links_destroy};
+    *attachment = (Attachment){*links, links_destroy};
   return error;
 }
 
@@ -185,11 +119,13 @@ int staged_scatter_add(CeedElemRestriction restriction, ElemRange range, const C
     qsort(copy.axes, (size_t)copy.num_axes, sizeof *copy.axes, axis_compare);
     return strided_add(object_ceed(restriction), copy, 0, 0);
   }
-  Links *links;
-  CeedCall(links_get(restriction, &links));
-  const CeedSize at_once = links->components_alias ? 1 : restriction->num_comp;
+  const Sharing *sharing;
+  uint32_t      *links = NULL;
+  CeedCall(survey_sharing(restriction, &sharing));
+  if (sharing->most_entries > 1) CeedCall(links_get(restriction, &links));
+  const CeedSize at_once = sharing->components_alias ? 1 : restriction->num_comp;
   for (CeedSize c = 0; c < restriction->num_comp; c += at_once) {
-    CeedCall(restriction_launch(STAGED_SCATTER, restriction, range, at_once, layout, links->links, e + c * layout.comp,
+    CeedCall(restriction_launch(STAGED_SCATTER, restriction, range, at_once, layout, links, e + c * layout.comp,
                                 l + c * restriction->comp_stride));
   }
   return CEED_ERROR_SUCCESS;
@@ -207,4 +143,16 @@ int staged_pad(CeedElemRestriction points, ElemRange range, PadValue value, Ceed
                                       GPU_VALUE(is_zero),     GPU_VALUE(num_rows),    GPU_POINTER(arrays.offsets),
                                       GPU_POINTER(rows)};
   return STAGED_LAUNCH(object_ceed(points), STAGED_PAD, (CeedSize)range.count * range.max_points, arguments);
+}
+
+int staged_pass(Ceed ceed, const SfPass *pass) {
+  const KernelArgument arguments[] = {
+      GPU_VALUE(pass->kind),      GPU_VALUE(pass->begin),     GPU_VALUE(pass->end),         GPU_VALUE(pass->num_workers),
+      GPU_VALUE(pass->size),      GPU_VALUE(pass->marks),     GPU_VALUE(pass->num_entries), GPU_VALUE(pass->comp_stride),
+      GPU_VALUE(pass->elem_size), GPU_VALUE(pass->num_comp),  GPU_VALUE(pass->num_bins),    GPU_VALUE(pass->lowest),
+      GPU_VALUE(pass->hash_bits), GPU_POINTER(pass->offsets), GPU_POINTER(pass->keys),      GPU_POINTER(pass->classes),
+      GPU_POINTER(pass->bins),    GPU_POINTER(pass->links),   GPU_POINTER(pass->table),     GPU_POINTER(pass->work),
+      GPU_POINTER(pass->out),     GPU_POINTER(pass->results)};
+
+  return STAGED_LAUNCH(ceed, STAGED_PASS, pass->num_workers, arguments);
 }

@@ -11,6 +11,7 @@ typedef enum {
   STAGED_GATHER,
   STAGED_SCATTER,
   STAGED_ORIENT,
+  STAGED_PASS,
   STAGED_PAD,
   STAGED_COUNT
 } StagedKernel;
@@ -41,6 +42,7 @@ int staged_gather(CeedElemRestriction restriction, ElemRange range, const CeedSc
 int staged_scatter_add(CeedElemRestriction restriction, ElemRange range, const CeedScalar *e, Strides layout, CeedScalar *l);
 int staged_orient(CeedElemRestriction restriction, ElemRange range, CeedSize count, Strides layout, const CeedScalar *in, CeedScalar *out);
 int staged_pad(CeedElemRestriction points, ElemRange range, PadValue value, CeedSize num_rows, CeedScalar *rows);
+int staged_pass(Ceed ceed, const SfPass *pass);
 int staged_contract(Ceed ceed, const Contraction *contraction);
 int staged_chebyshev(Ceed ceed, CeedSize count, CeedInt order, const CeedScalar *x, CeedScalar *values, CeedScalar *slopes);
 int staged_qfunction_prepare(CeedQFunction qf, size_t context_size, const char **failure);

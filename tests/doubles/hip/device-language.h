@@ -65,6 +65,9 @@ template <class A, class B> auto min(A a, B b) { return b < a ? b : a; }
 inline void __syncthreads() { hip_grid.barrier(); }
 // Threads take turns, and only at barriers.
 template <class T> T atomicAdd(T *address, T value) { return (*address += value) - value; }
+template <class T> T atomicExch(T *address, T value) { const T before = *address; *address = value; return before; }
+template <class T> T atomicCAS(T *address, T expected, T value) { return atomicExch(address, *address == expected ? value : *address); }
+template <class T> T atomicMax(T *address, T value) { return atomicExch(address, *address < value ? value : *address); }
 
 template <class T> constexpr int hip_size      = sizeof(T);
 template <class T> constexpr int hip_size<T *> = -(int)sizeof(T *);

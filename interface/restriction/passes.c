@@ -1,0 +1,102 @@
+// Runs passes on either side, and owns their arrays.
+#include "interface/restriction/passes.h"
+
+#include <string.h>
+
+#include "jit-source/passes/all.h"
+
+// Enough threads to fill the largest GPUs, and few enough that each may end with an atomic operation on one word.
+enum { MAX_WORKERS = 1 << 18 };
+
+int passes_open(CeedElemRestriction restriction, CeedMemType side, Passes *passes) {
+  const CeedElemRestriction owner = restriction_owner(restriction);
+
+  passes->ceed = object_ceed(restriction);
+  passes->side = side;
+  passes->pass = (SfPass){.num_entries = (CeedSize)restriction->num_elem * restriction_nodes(restriction),
+                          .comp_stride = restriction->comp_stride,
+                          .elem_size   = restriction_nodes(restriction),
+                          .num_comp    = restriction->num_comp};
+  return mirror_get(passes->ceed, &owner->offsets, side, ACCESS_READ, &passes->pass.offsets);
+}
+
+int passes_close(Passes *passes, int error) {
+  while (passes->num_arrays) memory_release(passes->ceed, passes->side, passes->arrays[--passes->num_arrays]);
+  return error;
+}
+
+CeedSize passes_workers(const Passes *passes, CeedSize num_items) {
+  if (passes->side == CEED_MEM_HOST || num_items < 1) return 1;
+  return num_items < MAX_WORKERS ? num_items : MAX_WORKERS;
+}
+
+int passes_run_with(Passes *passes, SfPassKind kind, CeedSize begin, CeedSize end, CeedSize num_workers) {
+  // With a copy of its own, the compiler knows that no store changes the sizes.
+  SfPass pass = passes->pass;
+
+  pass.kind        = (int)kind;
+  pass.begin       = begin;
+  pass.end         = end;
+  pass.num_workers = 1;
+  if (passes->side == CEED_MEM_HOST) {
+    sf_pass_work(&pass, 0);
+    return CEED_ERROR_SUCCESS;
+  }
+  SfPass queued = pass;
+
+  queued.num_workers = num_workers;
+  return passes->ceed->backend->pass(passes->ceed, &queued);
+}
+
+int passes_run(Passes *passes, SfPassKind kind, CeedSize begin, CeedSize end) {
+  return passes_run_with(passes, kind, begin, end, passes_workers(passes, end - begin));
+}
+
+// A device clears an array as a vector, so each holds a whole number of scalars.
+static CeedSize array_scalars(CeedSize count) { return count * (CeedSize)sizeof(unsigned) / (CeedSize)sizeof(CeedScalar) + 1; }
+
+int passes_clear(const Passes *passes, unsigned *array, CeedSize count) {
+  const VectorUpdate clear = {.operation = VECTOR_SET, .count = array_scalars(count), .step = 1, .w = (void *)array};
+
+  if (passes->side == CEED_MEM_DEVICE) return passes->ceed->backend->vector_update(passes->ceed, &clear);
+  memset(array, 0, count * sizeof *array);
+  return CEED_ERROR_SUCCESS;
+}
+
+int passes_take(Passes *passes, CeedSize count, void *pointer) {
+  void *array;
+
+  CeedCall(memory_allocate(passes->ceed, passes->side, array_scalars(count) * sizeof(CeedScalar), &array));
+  passes->arrays[passes->num_arrays++] = array;
+  memcpy(pointer, &array, sizeof array);
+  return passes_clear(passes, array, count);
+}
+
+int passes_read(const Passes *passes, unsigned *host, const void *array, CeedSize count) {
+  return memory_copy(passes->ceed, host, CEED_MEM_HOST, array, passes->side, count * sizeof *host);
+}
+
+int passes_write(const Passes *passes, const void *array, const unsigned *host, CeedSize count) {
+  return memory_copy(passes->ceed, (void *)array, passes->side, host, CEED_MEM_HOST, count * sizeof *host);
+}
+
+void passes_keep(Passes *passes, unsigned *array, CeedSize count, Mirror *mirror) {
+  int index = 0;
+
+  while (passes->arrays[index] != array) index++;
+  passes->arrays[index]       = passes->arrays[--passes->num_arrays];
+  mirror->bytes               = count * sizeof *array;
+  mirror->sides[passes->side] = (MirrorSide){.owned = array, .is_current = true};
+}
+
+int passes_keep_on_device(Passes *passes, unsigned *array, CeedSize count, void *pointer) {
+  Mirror mirror = {0};
+  void  *device;
+
+  passes_keep(passes, array, count, &mirror);
+  const int error = mirror_get(passes->ceed, &mirror, CEED_MEM_DEVICE, ACCESS_READ, &device);
+
+  memcpy(pointer, &mirror.sides[CEED_MEM_DEVICE].owned, sizeof device);
+  memory_release(passes->ceed, CEED_MEM_HOST, mirror.sides[CEED_MEM_HOST].owned);
+  return error;
+}
