@@ -6,7 +6,9 @@
 
 static int check_strided_size(Ceed ceed, const struct CeedElemRestriction_private *shape) {
   const CeedSize e_size = (CeedSize)shape->num_elem * shape->elem_size * shape->num_comp;
-  CeedCheck(shape->l_size >= e_size, ceed, CEED_ERROR_DIMENSION,
+  // With a node stride of 0, an element's nodes share their entries, and only the reach of the strides counts.
+  const bool nodes_share_entries = !shape->has_backend_strides && shape->strides.node == 0;
+  CeedCheck(nodes_share_entries || shape->l_size >= e_size, ceed, CEED_ERROR_DIMENSION,
             "L-vector size %td is less than the %td entries of %d elements with %d nodes and %d components", shape->l_size, e_size,
             shape->num_elem, shape->elem_size, shape->num_comp);
   return CEED_ERROR_SUCCESS;

@@ -187,3 +187,13 @@ TEST(no_elements_give_no_multiplicity) {
   DESTROY_VECTORS(l, e);
   CHECK_OK(CeedElemRestrictionDestroy(&rstr));
 }
+
+TEST(a_node_stride_of_zero_gives_all_nodes_the_entries_of_their_element) {
+  Mesh                mesh = {CEED_RESTRICTION_STRIDED, 5, 4, 3, 1, .strides = {0, 1, 3}, .l_size = 15};
+  CeedElemRestriction rstr;
+  CHECK_OK(mesh_restrict(ceed, mesh, &rstr));
+  check_apply(ceed, mesh, AS_GIVEN, rstr, -1);
+  CHECK_OK(CeedElemRestrictionDestroy(&rstr));
+  mesh.l_size--;
+  CHECK_ERROR(mesh_restrict(ceed, mesh, &rstr), CEED_ERROR_DIMENSION, "reach entry 14");
+}
