@@ -16,6 +16,9 @@ static bool stream_is_captured(hipStream_t stream) {
 bool hip_is_captured(RuntimeQueue *queue) { return stream_is_captured(queue->stream); }
 
 bool hip_set_stream(RuntimeQueue *queue, void *handle, Fault *fault) {
+  // Clients cannot pass NULL, so they name the default stream by hipStreamLegacy, which older releases would read as a pointer.
+  enum { LEGACY_STREAM = 1 };
+  if ((uintptr_t)handle == LEGACY_STREAM) handle = NULL;
   if (handle == queue->stream) return true;
   if (stream_is_captured(handle) && !hip_is_captured(queue)) return fault_set(fault, STREAM_IS_CAPTURED);
   const int  previous = hip_enter(queue->ordinal);
