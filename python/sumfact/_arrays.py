@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import itertools
 import math
+import operator
 import warnings
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -17,7 +19,10 @@ if TYPE_CHECKING:
     from .ceed import Ceed
 
 Array = NDArray[Any]
+Shape = tuple[int, ...]
 SCALAR = np.dtype(scalar_types[lib.CEED_SCALAR_TYPE])
+# Beyond this many axes, their orders are too many to try.
+_MAX_PERMUTED_AXES = 6
 
 
 class Argument(NamedTuple):
@@ -73,21 +78,39 @@ def _borrow_host(values: Any, dtype: np.dtype[Any], name: str) -> Array:
     return array
 
 
+def _has_same_order(shape: Shape, wanted: Shape) -> bool:
+    """Whether one shape comes from the other by joining neighbouring axes."""
+    cuts, wanted_cuts = ({1, *itertools.accumulate(extents, operator.mul)} for extents in (shape, wanted))
+    return cuts <= wanted_cuts or wanted_cuts <= cuts
+
+
+def refuse_transposed(name: str, shape: Shape, wanted: Shape) -> None:
+    """Raises if an array has the wanted axes in another order, which C would read as other values."""
+    if math.prod(shape) != math.prod(wanted) or 0 in shape or _has_same_order(shape, wanted):
+        return
+    orders = itertools.permutations(shape) if len(shape) <= _MAX_PERMUTED_AXES else [shape[::-1]]
+    if any(_has_same_order(order, wanted) for order in orders):
+        raise ValueError(f"{name} has the shape {shape}, but must be {wanted}, or flat in that order: transpose it")
+
+
 def argument(
-    ceed: Ceed, values: Any, dtype: DTypeLike, count: int, name: str, memtype: int = 0, cmode: int = COPY_VALUES, writes: bool = False
+    ceed: Ceed, values: Any, dtype: DTypeLike, wanted: Shape, name: str, memtype: int = 0, cmode: int = COPY_VALUES, writes: bool = False
 ) -> Argument:
-    """At least `count` items for C to copy or, by `cmode`, to borrow. `writes` says that C may write to what it borrows."""
+    """At least the items of the `wanted` shape, for C to copy or, by `cmode`, to borrow. `writes` says that C may write to a borrow."""
     dtype = np.dtype(dtype)
     is_borrowed = cmode != COPY_VALUES
     if memtype == MEM_DEVICE:
         block = _exchange.receive(ceed, values, name)
         _require_layout(name, dtype, block.dtype, block.is_contiguous)
-        address, size, is_writeable, owner = block.address, math.prod(block.shape), block.is_writeable, block.owner
+        address, shape, is_writeable, owner = block.address, block.shape, block.is_writeable, block.owner
     elif _exchange.is_on_device(values):
         raise TypeError(f"{name} is on a device, but a host array is needed: pass memtype=MEM_DEVICE where there is one")
     else:
         owner = _borrow_host(values, dtype, name) if is_borrowed else convert(values, dtype, name)
-        address, size, is_writeable = owner.ctypes.data, owner.size, owner.flags.writeable
+        address, shape, is_writeable = owner.ctypes.data, owner.shape, owner.flags.writeable
+    wanted = tuple(map(int, wanted))
+    refuse_transposed(name, shape, wanted)
+    size, count = math.prod(shape), math.prod(wanted)
     if size < count:
         raise ValueError(f"{name} has {size} entries, but {count} are needed")
     if is_borrowed and writes and not is_writeable:

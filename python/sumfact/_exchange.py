@@ -150,9 +150,13 @@ class DeviceArray:
 
     def copy_to_host(self) -> NDArray[Any]:
         """The values as a NumPy array."""
-        vector = self._ceed.Vector(self.size)
-        vector.set_array(DeviceArray(self._ceed, wrap(self._alias.ctypes.data, self.shape, self.dtype, self)), MEM_DEVICE, USE_POINTER)
-        return np.array(vector).reshape(self.shape)
+        if not self.size:
+            return np.empty(self.shape, self.dtype)
+        # A context, unlike a vector, takes memory of any type.
+        context = self._ceed.QFunctionContext()
+        context.set_data(DeviceArray(self._ceed, wrap(self._alias.ctypes.data, self.shape, self.dtype, self)), MEM_DEVICE, USE_POINTER)
+        with context.data(self.shape) as values:
+            return np.array(values)
 
     @property
     def __cuda_array_interface__(self) -> dict[str, Any]:

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, ClassVar, NoReturn, TypeVar
 
-from ._library import ffi, from_c, lib, libc, raise_error
+from ._library import Error, ffi, from_c, lib, libc, raise_error
 
 if TYPE_CHECKING:
     from .ceed import Ceed
@@ -50,12 +52,15 @@ class Gate:
 
     def collect(self) -> None:
         """Makes the last calls of dead objects. A finaliser may run on any thread, so it never waits: the holder of the lock follows up."""
-        if self.lock.acquire(blocking=False):
-            try:
-                while self.garbage:
-                    for function, *arguments in self.garbage.pop():
-                        function(*arguments)
-            finally:
+        acquired: list[bool] = []
+        try:
+            # One C step takes the lock and notes it, so no interrupt can come between the two.
+            acquired.extend(map(self.lock.acquire, [False]))
+            while True in acquired and self.garbage:
+                for function, *arguments in self.garbage.pop():
+                    function(*arguments)
+        finally:
+            if True in acquired:
                 self.lock.release()
 
 
@@ -68,6 +73,7 @@ class Object:
     _handle: Any = None
     # Python objects whose memory the C object may use.
     _kept: tuple[Any, ...] = ()
+    _unrecorded: tuple[Any, ...] = ()
 
     def _create(self, ceed: Ceed, constructor: Any, *arguments: Any) -> None:
         slot = ffi.new(f"{self._ctype} *")
@@ -99,6 +105,18 @@ class Object:
         slot = ffi.new(f"{ctype} *")
         self._gate.call(function, self._handle, *arguments, slot)
         return slot[0]
+
+    @contextmanager
+    def _keeping(self, value: Any) -> Iterator[None]:
+        """For a block that hands C the memory of `value` and then records so. If it is cut short, `value` is kept for good."""
+        self._unrecorded += (value,)
+        try:
+            yield
+        except Error:
+            # C refused, and holds nothing.
+            self._unrecorded = self._unrecorded[:-1]
+            raise
+        self._unrecorded = self._unrecorded[:-1]
 
     def _last_calls(self) -> list[tuple[Any, ...]]:
         return [self._destroy]

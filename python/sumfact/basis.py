@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from . import _exchange
-from ._arrays import SCALAR, Array, argument, copied
+from ._arrays import SCALAR, Array, Shape, argument, copied
 from ._library import ffi, lib
 from ._object import Object, Sentinel, handle_of
 from .constants import EVAL_INTERP, MEM_HOST, NOTRANSPOSE, TRANSPOSE
@@ -26,8 +26,8 @@ class Basis(Object):
 
     _ctype = "CeedBasis"
 
-    def _create_from(self, ceed: Ceed, constructor: Any, sizes: tuple[int, ...], **tables: tuple[Any, int]) -> None:
-        given = [argument(ceed, values, SCALAR, count, name) for name, (values, count) in tables.items()]
+    def _create_from(self, ceed: Ceed, constructor: Any, sizes: tuple[int, ...], **tables: tuple[Any, Shape]) -> None:
+        given = [argument(ceed, values, SCALAR, shape, name) for name, (values, shape) in tables.items()]
         self._create(ceed, constructor, *sizes, *(table.pointer for table in given))
 
     def _table(self, getter: Any, count: int) -> Array:
@@ -76,7 +76,8 @@ class BasisTensorH1(Basis):
     def __init__(
         self, ceed: Ceed, dim: int, ncomp: int, P1d: int, Q1d: int, interp1d: Any, grad1d: Any, qref1d: Any, qweight1d: Any
     ) -> None:
-        tables = {"interp1d": (interp1d, Q1d * P1d), "grad1d": (grad1d, Q1d * P1d), "qref1d": (qref1d, Q1d), "qweight1d": (qweight1d, Q1d)}
+        matrix, line = (Q1d, P1d), (Q1d,)
+        tables = {"interp1d": (interp1d, matrix), "grad1d": (grad1d, matrix), "qref1d": (qref1d, line), "qweight1d": (qweight1d, line)}
         self._create_from(ceed, lib.CeedBasisCreateTensorH1, (dim, ncomp, P1d, Q1d), **tables)
 
     def _nodes_1d(self) -> int:
@@ -114,8 +115,8 @@ class _DenseBasis(Basis):
         self, ceed: Ceed, constructor: Any, sizes: tuple[int, int, int, int], qref: Any, qweight: Any, **matrices: tuple[Any, int]
     ) -> None:
         topo, _, nnodes, nqpts = sizes
-        tables = {name: (values, components * nqpts * nnodes) for name, (values, components) in matrices.items()}
-        self._create_from(ceed, constructor, sizes, **tables, qref=(qref, _dimension(topo) * nqpts), qweight=(qweight, nqpts))
+        tables = {name: (values, (components, nqpts, nnodes)) for name, (values, components) in matrices.items()}
+        self._create_from(ceed, constructor, sizes, **tables, qref=(qref, (_dimension(topo), nqpts)), qweight=(qweight, (nqpts,)))
 
     def get_q_ref(self) -> Array:
         """The quadrature points, flat and read-only: [direction][point]."""

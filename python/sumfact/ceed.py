@@ -94,17 +94,21 @@ class Ceed(Object):
         handle = getattr(stream, "ptr", getattr(stream, "cuda_stream", stream))
         if not isinstance(handle, int):
             raise TypeError(f"expected a stream or its handle, not {type(stream).__name__}")
-        # C refuses NULL, and 1 is the vendors' other name for the default stream.
-        self._call(lib.CeedSetStream, ffi.cast("void *", handle or 1))
-        self._kept = (stream,)
+        runtime, _, current = self._native() if self._has_device else ("", 0, None)
+        # C refuses NULL, and takes 1 for the default stream. Other runtimes have no default, and would read 1 as a pointer.
+        is_default = handle == 0 and runtime in ("cuda", "hip")
+        with self._keeping(stream):
+            if handle != current:
+                self._call(lib.CeedSetStream, ffi.cast("void *", 1 if is_default else handle))
+            self._kept = (stream,)
 
     def synchronize(self) -> None:
         """Waits for the work that is queued on the device."""
         if self._has_device:
             # A copy to the host follows all earlier work.
             marker = vector.Vector(self, 1)
-            marker.get_array_write(MEM_DEVICE)
-            marker.restore_array()
+            with marker.array_write(memtype=MEM_DEVICE):
+                pass
             marker.sync_array(MEM_HOST)
 
     def _native(self) -> tuple[str, int, int]:

@@ -8,9 +8,10 @@ import numpy as np
 
 from ._arrays import SCALAR, Array, argument, copied
 from ._library import ffi, from_c, lib, libc, to_c
+from ._linearity import require_linear
 from ._object import Object, Sentinel, handle_of
 from .basis import Basis, BasisTensorH1
-from .constants import REQUEST_IMMEDIATE, USE_POINTER
+from .constants import REQUEST_IMMEDIATE, USE_POINTER, VECTOR_ACTIVE
 from .context import LabelledField
 from .qfunctions import _QFunction
 from .restriction import AtPointsElemRestriction, StridedElemRestriction, _Restriction
@@ -25,6 +26,31 @@ if TYPE_CHECKING:
 
 class _Operator(Object):
     _ctype = "CeedOperator"
+    # The operators that this one is made of: the terms of a sum, or the fine operator of a coarse one.
+    _parts: tuple[_Operator, ...] = ()
+    _qf: _QFunction | None = None
+
+    def _terms(self) -> list[Operator]:
+        """The operators whose QFunctions this one evaluates, as far as the user has made them."""
+        if isinstance(self, Operator) and self._qf is not None:
+            return [self]
+        return [term for part in self._parts for term in part._terms()]
+
+    def _require_linear(self, tests_c_functions: bool = False) -> None:
+        """Tests each term that may not be linear. One with a C QFunction always may, so it is tested only if asked for."""
+        for term in self._terms():
+            is_linear = term._is_linear()
+            if is_linear is False or (is_linear is None and tests_c_functions):
+                require_linear(term)
+
+    def _assemble(self, function: Any, target: Vector, *request: Any) -> None:
+        handle = handle_of(target, "CeedVector")
+        self._require_linear()
+        self._call(function, handle, *request)
+
+    def _context_field(self, name: str) -> LabelledField:
+        contexts = [term._qf._context for term in self._terms() if term._qf and term._qf._context]
+        return LabelledField(self, name, contexts)
 
     def apply(self, u: Vector | Sentinel, v: Vector | Sentinel, request: Any = REQUEST_IMMEDIATE) -> None:
         """v = A u. A side with no active field takes VECTOR_NONE."""
@@ -57,27 +83,27 @@ class _Operator(Object):
 
     def get_context_field(self, name: str) -> Any:
         """The value of a labelled context field or a parameter: one number, or a flat array."""
-        return LabelledField(self, name).get()
+        return self._context_field(name).get()
 
     def set_context_field(self, name: str, values: Any) -> None:
         """Sets a labelled context field or a parameter, in every sub-operator that has it."""
-        LabelledField(self, name).set(values)
+        self._context_field(name).set(values)
 
     def linear_assemble_diagonal(self, d: Vector, request: Any = REQUEST_IMMEDIATE) -> None:
         """Overwrites `d` with the diagonal."""
-        self._call(lib.CeedOperatorLinearAssembleDiagonal, handle_of(d, "CeedVector"), request)
+        self._assemble(lib.CeedOperatorLinearAssembleDiagonal, d, request)
 
     def linear_assemble_add_diagonal(self, d: Vector, request: Any = REQUEST_IMMEDIATE) -> None:
         """Adds the diagonal to `d`."""
-        self._call(lib.CeedOperatorLinearAssembleAddDiagonal, handle_of(d, "CeedVector"), request)
+        self._assemble(lib.CeedOperatorLinearAssembleAddDiagonal, d, request)
 
     def linear_assemble_point_block_diagonal(self, d: Vector, request: Any = REQUEST_IMMEDIATE) -> None:
         """Overwrites `d` with the [node][output component][input component] blocks of the diagonal."""
-        self._call(lib.CeedOperatorLinearAssemblePointBlockDiagonal, handle_of(d, "CeedVector"), request)
+        self._assemble(lib.CeedOperatorLinearAssemblePointBlockDiagonal, d, request)
 
     def linear_assemble_add_point_block_diagonal(self, d: Vector, request: Any = REQUEST_IMMEDIATE) -> None:
         """Adds the blocks of the diagonal to `d`."""
-        self._call(lib.CeedOperatorLinearAssembleAddPointBlockDiagonal, handle_of(d, "CeedVector"), request)
+        self._assemble(lib.CeedOperatorLinearAssembleAddPointBlockDiagonal, d, request)
 
     def linear_assemble_symbolic(self) -> tuple[Array, Array]:
         """The rows and columns of the matrix's entries. Entries in the same place add up."""
@@ -88,21 +114,23 @@ class _Operator(Object):
 
     def linear_assemble(self, values: Vector) -> None:
         """Overwrites `values` with the matrix's entries, in the order of `linear_assemble_symbolic`."""
-        self._call(lib.CeedOperatorLinearAssemble, handle_of(values, "CeedVector"))
+        self._assemble(lib.CeedOperatorLinearAssemble, values)
 
     def diagonal(self) -> Array:
-        """The diagonal, as a NumPy array."""
+        """The diagonal, as a NumPy array. An operator that is not linear is refused."""
+        self._require_linear(tests_c_functions=True)
         diagonal = Vector(self._ceed, self.shape[0])
-        self.linear_assemble_diagonal(diagonal)
+        self._call(lib.CeedOperatorLinearAssembleDiagonal, diagonal._handle, REQUEST_IMMEDIATE)
         return np.array(diagonal)
 
     def to_sparse(self) -> csr_array:
-        """The assembled matrix, for SciPy."""
+        """The assembled matrix, for SciPy. An operator that is not linear is refused."""
         from scipy.sparse import csr_array
 
+        self._require_linear(tests_c_functions=True)
         rows, columns = self.linear_assemble_symbolic()
         values = Vector(self._ceed, rows.size)
-        self.linear_assemble(values)
+        self._call(lib.CeedOperatorLinearAssemble, values._handle)
         with values.array_read() as entries:
             return csr_array((entries, (rows, columns)), shape=self.shape, copy=True)
 
@@ -132,7 +160,9 @@ class _Operator(Object):
         given = (handle_of(p_mult_fine, "CeedVector"), handle_of(rstr_coarse, "CeedElemRestriction"), handle_of(basis_coarse, "CeedBasis"))
         made = ffi.new("CeedOperator[3]")
         self._call(constructor, *given, *interp, made, made + 1, made + 2)
-        return [self._adopt(Operator, handle, self, rstr_coarse) for handle in made]
+        levels = [self._adopt(Operator, handle, self, rstr_coarse) for handle in made]
+        levels[0]._parts = (self,)
+        return levels
 
     def _fine_basis(self) -> BasisTensorH1:
         return self._adopt(BasisTensorH1, self._get(lib.CeedOperatorGetActiveBasis, "CeedBasis"))
@@ -145,16 +175,16 @@ class _Operator(Object):
         self, p_mult_fine: Vector, rstr_coarse: _Restriction, basis_coarse: BasisTensorH1, interp_C_to_F: Any
     ) -> list[Operator]:
         """`multigrid_create` with a given 1D interpolation, [fine node][coarse node]."""
-        count = self._fine_basis()._nodes_1d() * basis_coarse._get(lib.CeedBasisGetNumNodes1D, "CeedInt")
-        interp = argument(self._ceed, interp_C_to_F, SCALAR, count, "interp_C_to_F")
+        shape = (self._fine_basis()._nodes_1d(), basis_coarse._get(lib.CeedBasisGetNumNodes1D, "CeedInt"))
+        interp = argument(self._ceed, interp_C_to_F, SCALAR, shape, "interp_C_to_F")
         return self._create_level(lib.CeedOperatorMultigridLevelCreateTensorH1, p_mult_fine, rstr_coarse, basis_coarse, interp.pointer)
 
     def multigrid_create_h1(
         self, p_mult_fine: Vector, rstr_coarse: _Restriction, basis_coarse: Basis, interp_C_to_F: Any
     ) -> list[Operator]:
         """`multigrid_create` with a given interpolation for a whole element, [fine node][coarse node]."""
-        count = self._fine_basis().get_num_nodes() * basis_coarse.get_num_nodes()
-        interp = argument(self._ceed, interp_C_to_F, SCALAR, count, "interp_C_to_F")
+        shape = (self._fine_basis().get_num_nodes(), basis_coarse.get_num_nodes())
+        interp = argument(self._ceed, interp_C_to_F, SCALAR, shape, "interp_C_to_F")
         return self._create_level(lib.CeedOperatorMultigridLevelCreateH1, p_mult_fine, rstr_coarse, basis_coarse, interp.pointer)
 
 
@@ -167,16 +197,31 @@ class Operator(_Operator):
     def _create_with(self, ceed: Ceed, constructor: Any, qf: _QFunction, *derivatives: _QFunction | None) -> None:
         handles = [ffi.NULL if function is None else handle_of(function, "CeedQFunction") for function in derivatives]
         self._create(ceed, constructor, handle_of(qf, "CeedQFunction"), *handles)
-        self._kept = (qf, *derivatives)
+        self._qf, self._kept = qf, derivatives
+
+    def _hold(self, handle: Any) -> None:
+        self._vectors: dict[str, Vector | Sentinel] = {}
+        super()._hold(handle)
+
+    def _is_linear(self) -> bool | None:
+        assert self._qf is not None
+        return self._qf._is_linear([name for name, vector in self._vectors.items() if vector is VECTOR_ACTIVE])
+
+    def _passive_outputs(self) -> list[Vector]:
+        assert self._qf is not None
+        return [vector for name, vector in self._vectors.items() if name in self._qf._outputs and isinstance(vector, Vector)]
 
     def set_field(self, fieldname: str, restriction: _Restriction | Sentinel, basis: Basis | Sentinel, vector: Vector | Sentinel) -> None:
         """Binds a field of the QFunction. With VECTOR_ACTIVE it uses the vector that is given to `apply`."""
         handles = (handle_of(restriction, "CeedElemRestriction"), handle_of(basis, "CeedBasis"), handle_of(vector, "CeedVector"))
-        self._call(lib.CeedOperatorSetField, to_c(fieldname), *handles)
-        self._kept += (restriction, vector)
+        with self._keeping((restriction, vector)):
+            self._call(lib.CeedOperatorSetField, to_c(fieldname), *handles)
+            self._kept += (restriction, vector)
+            self._vectors[fieldname] = vector
 
     def linear_assemble_qfunction(self, request: Any = REQUEST_IMMEDIATE) -> tuple[Vector, _Restriction]:
         """The linearised QFunction at every point, and the restriction that describes its layout."""
+        self._require_linear()
         values, layout = ffi.new("CeedVector *"), ffi.new("CeedElemRestriction *")
         self._call(lib.CeedOperatorLinearAssembleQFunction, values, layout, request)
         kind = AtPointsElemRestriction if self._get(lib.CeedOperatorIsAtPoints, "bool") else StridedElemRestriction
@@ -201,5 +246,7 @@ class CompositeOperator(_Operator):
 
     def add_sub(self, subop: _Operator) -> None:
         """Adds a term."""
-        self._call(lib.CeedOperatorCompositeAddSub, handle_of(subop, "CeedOperator"))
-        self._kept += (subop,)
+        handle = handle_of(subop, "CeedOperator")
+        with self._keeping(subop):
+            self._call(lib.CeedOperatorCompositeAddSub, handle)
+            self._parts += (subop,)

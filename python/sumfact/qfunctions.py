@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING, Any
 
 from ._library import ffi, lib, to_c
@@ -19,6 +19,11 @@ if TYPE_CHECKING:
 class _QFunction(Object):
     _ctype = "CeedQFunction"
     _context: QFunctionContext | None = None
+    _outputs: tuple[str, ...] = ()
+
+    def _is_linear(self, active: Collection[str]) -> bool | None:
+        """Whether its form shows it to be linear between these fields, or None if its form is not known."""
+        return None
 
     def add_input(self, fieldname: str, size: int, emode: int) -> None:
         """Appends an input of `size` values a point."""
@@ -27,11 +32,14 @@ class _QFunction(Object):
     def add_output(self, fieldname: str, size: int, emode: int) -> None:
         """Appends an output of `size` values a point."""
         self._call(lib.CeedQFunctionAddOutput, to_c(fieldname), size, emode)
+        self._outputs += (fieldname,)
 
     def set_context(self, ctx: QFunctionContext | None) -> None:
         """Sets or clears the data that the function receives."""
-        self._call(lib.CeedQFunctionSetContext, ffi.NULL if ctx is None else handle_of(ctx, "CeedQFunctionContext"))
-        self._context = ctx
+        handle = ffi.NULL if ctx is None else handle_of(ctx, "CeedQFunctionContext")
+        with self._keeping(ctx):
+            self._call(lib.CeedQFunctionSetContext, handle)
+            self._context = ctx
 
     def apply(self, q: int, inputs: Sequence[Vector], outputs: Sequence[Vector]) -> None:
         """Evaluates at `q` points, with one [size][q] vector for each field."""

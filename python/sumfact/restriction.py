@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ._arrays import Array, argument, copied, copy_mode
+from ._arrays import Array, Shape, argument, copied, copy_mode
 from ._library import ffi, lib
 from ._object import Object, handle_of
 from .constants import COPY_VALUES, MEM_HOST, NOTRANSPOSE, REQUEST_IMMEDIATE, TRANSPOSE
@@ -19,12 +19,12 @@ if TYPE_CHECKING:
 class _Restriction(Object):
     _ctype = "CeedElemRestriction"
 
-    def _count_offsets(self, nelem: int, elemsize: int, /) -> int:
-        return nelem * elemsize
+    def _offsets_shape(self, nelem: int, elemsize: int, /) -> Shape:
+        return (nelem, elemsize)
 
     def _create_indexed(self, ceed: Ceed, constructor: Any, sizes: tuple[int, ...], memtype: int, cmode: int, **arrays: Any) -> None:
-        count = self._count_offsets(int(sizes[0]), int(sizes[1]))
-        kinds = {"offsets": (np.int32, count), "orients": (np.bool_, count), "curl_orients": (np.int8, 3 * count)}
+        shape = self._offsets_shape(int(sizes[0]), int(sizes[1]))
+        kinds = {"offsets": (np.int32, shape), "orients": (np.bool_, shape), "curl_orients": (np.int8, (*shape, 3))}
         given = [argument(ceed, values, *kinds[name], name, memtype, cmode) for name, values in arrays.items()]
         self._create(ceed, constructor, *sizes, memtype, copy_mode(cmode), *(array.pointer for array in given))
         if cmode != COPY_VALUES:
@@ -33,7 +33,7 @@ class _Restriction(Object):
             ceed.synchronize()
 
     def _create_strided(self, ceed: Ceed, constructor: Any, sizes: tuple[int, ...], strides: Any) -> None:
-        given = argument(ceed, (0, 0, 0) if strides is None else strides, np.int32, 3, "strides")
+        given = argument(ceed, (0, 0, 0) if strides is None else strides, np.int32, (3,), "strides")
         self._create(ceed, constructor, *sizes, given.pointer)
 
     def apply(self, u: Vector, v: Vector, tmode: int = NOTRANSPOSE, request: Any = REQUEST_IMMEDIATE) -> None:
@@ -246,5 +246,5 @@ class AtPointsElemRestriction(_Restriction):
         sizes = (nelem, npoints, ncomp, lsize)
         self._create_indexed(ceed, lib.CeedElemRestrictionCreateAtPoints, sizes, memtype, cmode, offsets=offsets)
 
-    def _count_offsets(self, nelem: int, npoints: int, /) -> int:
-        return nelem + 1 + npoints
+    def _offsets_shape(self, nelem: int, npoints: int, /) -> Shape:
+        return (nelem + 1 + npoints,)

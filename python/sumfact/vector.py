@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import weakref
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from . import _exchange
+from ._access import Access, Accesses, Scope, reshaped
 from ._arrays import SCALAR, Array, argument, copy_mode
 from ._library import ffi, lib
 from ._object import Object, handle_of
@@ -18,15 +18,10 @@ from .constants import COPY_VALUES, MEM_DEVICE, MEM_HOST, NORM_2
 if TYPE_CHECKING:
     from .ceed import Ceed
 
-
-@contextmanager
-def accessed(get: Callable[[int], Any], restore: Callable[[], None], shape: tuple[Any, ...], memtype: int) -> Iterator[Any]:
-    """Holds an access for the length of a `with` block."""
-    array = get(memtype)
-    try:
-        yield array.reshape(*shape) if shape else array
-    finally:
-        restore()
+# The C functions that grant and restore each kind of access.
+_READ = (lib.CeedVectorGetArrayRead, lib.CeedVectorRestoreArrayRead)
+_WRITE = (lib.CeedVectorGetArrayWrite, lib.CeedVectorRestoreArray)
+_UPDATE = (lib.CeedVectorGetArray, lib.CeedVectorRestoreArray)
 
 
 class _Export:
@@ -48,12 +43,12 @@ class Vector(Object):
         # For each side, the object that the user lent and what keeps its memory alive.
         self._lent: dict[int, tuple[Any, Any]] = {}
         self._exports: weakref.WeakSet[_Export] = weakref.WeakSet()
-        self._restores: list[tuple[Any, ...]] = []
+        self._accesses = Accesses(self._gate, handle)
         super()._hold(handle)
         self._length: int = self._get(lib.CeedVectorGetLength, "CeedSize")
 
     def _last_calls(self) -> list[tuple[Any, ...]]:
-        return [*self._restores, self._destroy]
+        return [*map(Access.last_call, self._accesses.held()), self._destroy]
 
     def _view(self, stream: Any) -> None:
         self._touch_device()
@@ -70,12 +65,14 @@ class Vector(Object):
         """Copies `array`, converting it if no value changes, or with USE_POINTER makes it the storage and keeps it alive."""
         if cmode != COPY_VALUES and self._exports:
             raise BufferError("another array shares this vector's memory, so it cannot be replaced: delete that array, or copy")
-        given = argument(self._ceed, array, SCALAR, self._length, "array", memtype, cmode, writes=True)
-        self._call(lib.CeedVectorSetArray, memtype, copy_mode(cmode), given.pointer)
-        if cmode != COPY_VALUES:
-            self._release(memtype)
-            self._lent[memtype] = (array, given.owner)
-        elif memtype == MEM_DEVICE:
+        given = argument(self._ceed, array, SCALAR, (self._length,), "array", memtype, cmode, writes=True)
+        with self._keeping(given):
+            self._call(lib.CeedVectorSetArray, memtype, copy_mode(cmode), given.pointer)
+            if cmode != COPY_VALUES:
+                self._release(memtype)
+                self._lent[memtype] = (array, given.owner)
+                return
+        if memtype == MEM_DEVICE:
             self._ceed.synchronize()
         else:
             self._touch_device()
@@ -107,62 +104,69 @@ class Vector(Object):
     def _touch_device(self) -> None:
         """Another library writes to shared device memory with no notice, so that side is made the only current one."""
         is_shared = MEM_DEVICE in self._lent or (self._exports and self._ceed._has_device)
-        if is_shared and not self._restores:
-            self._get(lib.CeedVectorGetArray, "CeedScalar *", MEM_DEVICE)
-            self._call(lib.CeedVectorRestoreArray, ffi.new("CeedScalar **"))
+        if is_shared and not self._accesses.held():
+            access = self._accesses.new(*_UPDATE, MEM_DEVICE)
+            with Scope(access.open, access.close):
+                pass
 
-    def _open(self, get: Any, restore: Any, memtype: int, export: _Export | None = None) -> Any:
+    def _open(self, access: Access, export: _Export | None = None) -> Any:
+        memtype = access.memtype
         if memtype == MEM_HOST:
             self._touch_device()
-        pointer = self._get(get, "CeedScalar *", memtype)
-        self._restores.append((restore, self._handle, ffi.new("CeedScalar **")))
         owner = (self, self._lent.get(memtype), export)
-        return _exchange.view(self._ceed, pointer, self._length, SCALAR, memtype, owner, get is not lib.CeedVectorGetArrayRead)
+        is_writeable = access.get is not lib.CeedVectorGetArrayRead
+        return self._accesses.open(
+            access, lambda pointer: _exchange.view(self._ceed, pointer, self._length, SCALAR, memtype, owner, is_writeable)
+        )
 
-    def _close(self, restore: Any) -> None:
-        self._call(restore, ffi.new("CeedScalar **"))
-        self._restores.pop()
+    def _scope(self, access: Access, shape: tuple[Any, ...]) -> Scope:
+        def end() -> None:
+            access.close()
+            if access.restore is lib.CeedVectorRestoreArray:
+                self._touch_device()
+
+        return Scope(lambda: reshaped(self._open(access), shape), end)
 
     def get_array(self, memtype: int = MEM_HOST) -> Any:
         """A view for reading and writing, valid until `restore_array`: a NumPy array, or a `DeviceArray` for MEM_DEVICE."""
-        return self._open(lib.CeedVectorGetArray, lib.CeedVectorRestoreArray, memtype)
+        return self._open(self._accesses.new(*_UPDATE, memtype))
 
     def get_array_read(self, memtype: int = MEM_HOST) -> Any:
         """A read-only view, valid until `restore_array_read`."""
-        return self._open(lib.CeedVectorGetArrayRead, lib.CeedVectorRestoreArrayRead, memtype)
+        return self._open(self._accesses.new(*_READ, memtype))
 
     def get_array_write(self, memtype: int = MEM_HOST) -> Any:
         """A view to be overwritten, valid until `restore_array`."""
-        return self._open(lib.CeedVectorGetArrayWrite, lib.CeedVectorRestoreArray, memtype)
+        return self._open(self._accesses.new(*_WRITE, memtype))
 
     def restore_array(self) -> None:
         """Ends the access of `get_array` or `get_array_write`."""
-        self._close(lib.CeedVectorRestoreArray)
+        self._accesses.close_latest(lib.CeedVectorRestoreArray)
         self._touch_device()
 
     def restore_array_read(self) -> None:
         """Ends one access of `get_array_read`."""
-        self._close(lib.CeedVectorRestoreArrayRead)
+        self._accesses.close_latest(lib.CeedVectorRestoreArrayRead)
 
     def array(self, *shape: Any, memtype: int = MEM_HOST) -> AbstractContextManager[Any]:
         """`get_array` for a `with` block, reshaped if a shape is given."""
-        return accessed(self.get_array, self.restore_array, shape, memtype)
+        return self._scope(self._accesses.new(*_UPDATE, memtype), shape)
 
     def array_read(self, *shape: Any, memtype: int = MEM_HOST) -> AbstractContextManager[Any]:
         """`get_array_read` for a `with` block, reshaped if a shape is given."""
-        return accessed(self.get_array_read, self.restore_array_read, shape, memtype)
+        return self._scope(self._accesses.new(*_READ, memtype), shape)
 
     def array_write(self, *shape: Any, memtype: int = MEM_HOST) -> AbstractContextManager[Any]:
         """`get_array_write` for a `with` block, reshaped if a shape is given."""
-        return accessed(self.get_array_write, self.restore_array, shape, memtype)
+        return self._scope(self._accesses.new(*_WRITE, memtype), shape)
 
     def _share(self) -> Any:
         """The storage on the Ceed's own side, with no lock."""
         export = _Export()
-        array = self._open(lib.CeedVectorGetArray, lib.CeedVectorRestoreArray, MEM_DEVICE if self._ceed._has_device else MEM_HOST, export)
-        self._close(lib.CeedVectorRestoreArray)
-        self._exports.add(export)
-        return array
+        access = self._accesses.new(*_UPDATE, MEM_DEVICE if self._ceed._has_device else MEM_HOST)
+        with Scope(lambda: self._open(access, export), access.close) as array:
+            self._exports.add(export)
+            return array
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
         if copy is False:

@@ -1,12 +1,13 @@
 """Arrays are read as they were meant, and live as long as they are used."""
 
 import gc
+import re
 import weakref
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from problems import applied, line_mass, quadratic_mass_matrix, vector_of
+from problems import applied, line_mass, line_restriction, quadratic_mass_matrix, vector_of
 
 import sumfact as sf
 
@@ -61,6 +62,67 @@ def test_a_borrow_says_what_it_needs(host, values, message):
     with pytest.raises((TypeError, ValueError), match=message):
         vector.set_array(values, cmode=sf.USE_POINTER)
     assert vector.norm(sf.NORM_1) == 10
+
+
+def test_an_array_with_its_axes_in_another_order_is_refused(host):
+    cells, line = np.arange(24).reshape(6, 4), np.ones(4)
+    table, tables = np.ones((4, 3)), np.ones((2, 4, 3))
+    coarse_space = line_restriction(host, 4, 2), host.BasisTensorH1Lagrange(1, 1, 2, 4, sf.GAUSS)
+    context = host.QFunctionContext()
+    context.set_data(table)
+    context.register_field("k", (float, (4, 3)), 0)
+    weigh = sf.qfunction(inputs={"u": sf.Value()}, outputs={"v": sf.Value()})(lambda u, k=table: k.sum() * u)
+    cases = [
+        (cells, lambda a: host.ElemRestriction(6, 4, 1, 1, 24, a)),
+        (cells.reshape(6, 2, 2), lambda a: host.BlockedElemRestriction(6, 4, 2, 1, 1, 24, a)),
+        (cells > 2, lambda a: host.OrientedElemRestriction(6, 4, 1, 1, 24, cells, a)),
+        (np.zeros((24, 3)), lambda a: host.CurlOrientedElemRestriction(6, 4, 1, 1, 24, cells, a)),
+        (table, lambda a: host.BasisTensorH1(1, 1, 3, 4, table, a, line, line)),
+        (tables, lambda a: host.BasisH1(sf.TRIANGLE, 1, 3, 4, table, a, np.ones(8), line)),
+        (np.ones((2, 4)), lambda a: host.BasisHcurl(sf.TRIANGLE, 1, 3, 4, tables, table, a, line)),
+        (np.ones((3, 2)), lambda a: line_mass(host).multigrid_create_tensor_h1(vector_of(host, np.ones(9)), *coarse_space, a)),
+        (table, lambda a: context.set_field("k", a)),
+        (table, lambda a: host.Operator(weigh.build(host)).set_context_field("k", a)),
+    ]
+    for right, use in cases:
+        for accepted in (right, right.ravel(), right.reshape(1, -1), right.reshape(-1, right.shape[-1])):
+            use(accepted)
+        for refused in (right.T, right.swapaxes(0, 1)):
+            with pytest.raises(ValueError, match=re.escape(f"has the shape {refused.shape}, but must be")):
+                use(refused)
+
+
+@pytest.mark.parametrize("dtype", [np.int32, np.uint8, np.int16, np.float32, bool, ">i4"])
+def test_a_context_keeps_the_bytes_of_a_narrow_type(ceed, dtype):
+    context, values = ceed.QFunctionContext(), np.array([3, 0, 2], dtype)
+    native = values.astype(values.dtype.newbyteorder("="))
+    for data, cmode in ((values, sf.COPY_VALUES), (native, sf.USE_POINTER), (memoryview(native), sf.COPY_VALUES)):
+        context.set_data(data, cmode=cmode)
+        with context.data() as held:
+            assert held.tobytes() == native.tobytes()
+            assert_array_equal(held, values)
+
+
+@pytest.mark.parametrize("data", [[3, 2], (np.int32(3), np.int32(2)), np.array([3, 2]), range(3, 1, -1)])
+def test_a_context_makes_scalars_of_lists_and_default_integers(host, data):
+    context = host.QFunctionContext()
+    context.set_data(data)
+    assert context.get_data().tobytes() == np.array([3.0, 2.0]).tobytes()
+
+
+def test_a_context_keeps_a_narrow_type_on_the_device(device):
+    first, second = device.QFunctionContext(), device.QFunctionContext()
+    first.set_data(np.array([3, 2, 1], np.int32))
+    with first.data(memtype=sf.MEM_DEVICE) as memory:
+        assert_array_equal(memory.copy_to_host(), [3, 2, 1])
+        second.set_data(memory, memtype=sf.MEM_DEVICE)
+    assert second.get_data().tobytes() == np.array([3, 2, 1], np.int32).tobytes()
+
+
+def test_opencl_has_no_default_stream(device):
+    with pytest.raises(sf.Error, match="must not be NULL"):
+        device.set_stream(0)
+    assert vector_of(device, [3, 4]).norm() == 5
 
 
 def test_a_host_array_is_not_taken_for_device_memory(device):

@@ -31,6 +31,76 @@ def test_scipy_forms_are_the_mass_matrix(ceed):
     assert_allclose(cg(action, MASS @ U, rtol=1e-13)[0], U, atol=1e-11)
 
 
+def pointwise(ceed, qf, **vectors):
+    """An operator on one line element whose points are its two nodes."""
+    operator, basis = ceed.Operator(qf), ceed.BasisTensorH1Lagrange(1, 1, 2, 2, sf.GAUSS_LOBATTO)
+    restriction = line_restriction(ceed, 1, 2)
+    for name, vector in {"u": sf.VECTOR_ACTIVE, "v": sf.VECTOR_ACTIVE, **vectors}.items():
+        operator.set_field(name, restriction, basis, vector)
+    return operator
+
+
+of_u = sf.qfunction(inputs={"u": sf.Value()}, outputs={"v": sf.Value()})
+
+
+@pytest.mark.parametrize("function", [lambda u: 2 * u + 1e-30, lambda u: u**3, lambda u: abs(u), lambda u: np.where(u > 0, u, 2 * u)])
+def test_assembly_refuses_what_is_not_linear(host, function):
+    operator, composite = pointwise(host, of_u(function).build(host)), host.CompositeOperator()
+    composite.add_sub(operator)
+    coarse_space = line_restriction(host, 1, 2), host.BasisTensorH1Lagrange(1, 1, 2, 2, sf.GAUSS_LOBATTO)
+    coarse = operator.multigrid_create(vector_of(host, [1, 1]), *coarse_space)[0]
+    calls = [operator.diagonal, operator.to_sparse, operator.linear_assemble_qfunction, composite.to_sparse, coarse.diagonal]
+    for call in (*calls, lambda: operator.linear_assemble_diagonal(host.Vector(2)), lambda: operator.linear_assemble(host.Vector(4))):
+        with pytest.raises(ValueError, match=r"not linear.*jacobian"):
+            call()
+
+
+def test_assembly_takes_what_is_linear_as_it_stands(ceed):
+    @sf.qfunction(inputs={"u": sf.Value()}, outputs={"v": sf.Value(), "kept": sf.Value()})
+    def affine(u, source=0.0):
+        return 2 * u + source, u + 1
+
+    qf, kept = affine.build(ceed), vector_of(ceed, [7, 8])
+    operator = pointwise(ceed, qf, kept=kept)
+    assert_allclose(operator.diagonal(), 2)
+    assert_allclose(kept, [7, 8])
+    qf.set_parameters(source=5)
+    with pytest.raises(ValueError, match="entry 0 of its output is 5"):
+        operator.diagonal()
+
+    total = ceed.CompositeOperator()
+    total.add_sub(pointwise(ceed, qf.jacobian("u"), u=kept, delta_u=sf.VECTOR_ACTIVE, kept=ceed.Vector(2)))
+    total.add_sub(pointwise(ceed, qf, u=kept, kept=ceed.Vector(2)))
+    assert_allclose(total.to_sparse().toarray(), 2 * np.eye(2))
+
+
+def test_a_linear_python_qfunction_is_assembled_with_no_apply(host, monkeypatch):
+    @sf.qfunction(inputs={"u": sf.Value(), "k": sf.Value()}, outputs={"v": sf.Value()})
+    def linear(u, k):
+        return np.where(k > 1, u / k, 0) - np.exp(k) * u
+
+    monkeypatch.delattr(sf.operators._Operator, "apply")
+    assert_allclose(pointwise(host, linear.build(host), k=vector_of(host, [0, 2])).diagonal(), [-1, 0.5 - np.exp(2)])
+
+
+def test_the_scipy_forms_refuse_an_affine_c_qfunction(host):
+    @sf.ffi.callback("CeedQFunctionUser")
+    def affine(context, count, inputs, outputs):
+        outputs[0][0:count] = [2 * inputs[0][i] + 5 for i in range(count)]
+        return 0
+
+    qf = host.QFunction(1, affine, "")
+    qf.add_input("u", 1, sf.EVAL_INTERP)
+    qf.add_output("v", 1, sf.EVAL_INTERP)
+    operator, diagonal = pointwise(host, qf), host.Vector(2)
+    for call in (operator.diagonal, operator.to_sparse):
+        with pytest.raises(ValueError, match="not linear"):
+            call()
+    # The calls that libCEED has give what C gives: the outputs for unit inputs.
+    operator.linear_assemble_diagonal(diagonal)
+    assert_allclose(diagonal, 7)
+
+
 def test_composite_sums_its_terms(host):
     composite, diagonal = host.CompositeOperator(), host.Vector(9)
     composite.add_sub(line_mass(host))

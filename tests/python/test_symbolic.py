@@ -68,6 +68,77 @@ def test_derivative_of_a_power_is_finite_at_zero(host):
     assert_allclose(evaluate(jacobian, [np.array([[0, 1]]), np.ones((1, 2))], 1), [[0, 5.5]])
 
 
+def root(x):
+    return np.sqrt(np.maximum(x, 0))
+
+
+def derivatives(ceed, functions, points, change):
+    """[function, point] for functions of x and y."""
+    declare = sf.qfunction(inputs={"a": sf.Stored(2)}, outputs={"b": sf.Stored(len(functions))})
+    jacobian = declare(lambda a, p=2.0: [function(*a, p) for function in functions]).build(ceed).jacobian("a")
+    state = np.transpose(points)
+    return evaluate(jacobian, [state, np.outer(change, np.ones(len(points)))], len(functions))
+
+
+def test_derivatives_are_finite_at_the_zero_of_a_root(ceed):
+    slopes = [
+        (lambda x, y, p: np.hypot(x, y) * x, 0),
+        (lambda x, y, p: (1 + np.linalg.norm(sf.tensor([x, y]))) * y, 3),
+        (lambda x, y, p: np.hypot(x, y) ** (p - 2) * x, 2),
+        (lambda x, y, p: np.hypot(x, y) ** (p - 1.75) * x, 0),
+        (lambda x, y, p: (x * x + y * y) ** 0.1 * x, 0),
+        (lambda x, y, p: np.cos(np.hypot(x, y)), 0),
+        (lambda x, y, p: np.sqrt(abs(x)) * x, 0),
+        (lambda x, y, p: x * root(x), 0),
+        (lambda x, y, p: (1 + root(x)) * y, 3),
+        (lambda x, y, p: root(x - 1), 0),
+        (lambda x, y, p: root(x) ** 3, 0),
+        (lambda x, y, p: root(x) * root(x) * root(x), 0),
+        (lambda x, y, p: (root(x) / 7) ** 3, 0),
+        (lambda x, y, p: np.sqrt(x) ** 2, 2),
+        (lambda x, y, p: np.sqrt(x) ** p, 2),
+        (lambda x, y, p: x ** (2 + y), 0),
+        (lambda x, y, p: np.arccos(np.clip(x + 2, -1, 1)), 0),
+        (lambda x, y, p: x * np.arctan2(y, x), 0),
+    ]
+    functions, expected = zip(*slopes, strict=True)
+    assert_allclose(derivatives(ceed, functions, [(0, 0)], (2, 3))[:, 0], expected, atol=0)
+    # The squares underflow here.
+    assert_allclose(derivatives(ceed, functions[:2], [(1e-170, 1e-170)], (2, 3))[:, 0], expected[:2], atol=1e-100)
+
+
+def test_derivatives_are_finite_where_an_exponential_overflows(ceed):
+    functions = [
+        lambda x, y, p: 1 / (1 + np.exp(-x)),
+        lambda x, y, p: 1 / (1 + y * np.exp(x)) ** 2,
+        lambda x, y, p: (1 + np.exp(x)) ** -p,
+        lambda x, y, p: 1 / np.sqrt(1 + 10**x),
+        lambda x, y, p: 1 / np.cosh(x) ** 2,
+        lambda x, y, p: np.exp(-np.exp(x)),
+        lambda x, y, p: np.tanh(np.exp(x)),
+        lambda x, y, p: np.arctan(np.sinh(x)),
+    ]
+    # At 708 only the exponential's change overflows.
+    points = [(sign * x, 1) for x in (400, 708, 800, 1e6) for sign in (1, -1)]
+    assert_allclose(derivatives(ceed, functions, points, (1000, 0)), 0, atol=1e-100)
+    assert_allclose(derivatives(ceed, [lambda x, y, p: np.exp(x) / (1 + np.exp(x))], [(400, 0)], (1, 0)), 0, atol=1e-15)
+
+    points = np.random.default_rng(1).uniform(0.2, 2, (5, 2))
+    differences = [[(f(*point + 1e-6, 2) - f(*point - 1e-6, 2)) / 2e-6 for point in points] for f in functions]
+    assert_allclose(derivatives(ceed, functions, points, (1, 1)), differences, rtol=1e-6, atol=1e-9)
+
+
+def test_a_guard_never_stands_for_a_slope_that_is_not_zero(host):
+    functions = [
+        lambda x, y, p: np.sqrt(x),
+        lambda x, y, p: np.sqrt(x) * np.sin(np.sqrt(x)),
+        lambda x, y, p: np.cos(np.sqrt(x)),
+        lambda x, y, p: np.arccos(1 - x) ** 2,
+        lambda x, y, p: 1 / (1 + 1 / x),
+    ]
+    assert not np.isfinite(derivatives(host, functions, [(0, 0)], (1, 1))).any()
+
+
 def test_gradient_of_a_vector_is_component_by_direction(host):
     @sf.qfunction(inputs={"du": sf.Grad(3, 2)}, outputs={"kept": sf.Stored(3, 2)})
     def keep(du):
@@ -126,6 +197,7 @@ def test_neo_hookean_jacobian_matches_finite_differences(ceed):
     qf = neo_hookean.build(ceed)
     residual = make_operator(qf, du=sf.VECTOR_ACTIVE)
     jacobian = make_operator(qf.jacobian("du"), du=vector_of(ceed, u), delta_du=sf.VECTOR_ACTIVE)
+    assert "?" not in qf.jacobian("du").source, "a function with no root or exponential needs no guard"
     qf.set_parameters(lam=7)
     differences = (applied(residual, u + 1e-5 * change) - applied(residual, u - 1e-5 * change)) / 2e-5
     assert_allclose(applied(jacobian, change), differences, atol=1e-7)

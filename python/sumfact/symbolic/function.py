@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import contextvars
 import functools
 import inspect
 import re
-from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Collection, Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -45,6 +46,15 @@ def _check_fields(side: str, fields: Mapping[str, Field]) -> dict[str, Field]:
         if not isinstance(field, Field):
             raise TypeError(f"{side} {name!r} is {field!r}, but must be a field such as Value(), Grad(3), Stored(6) or Weight()")
     return dict(fields)
+
+
+class _Trace(NamedTuple):
+    """A function as steps on a tape."""
+
+    tape: Any
+    # The symbols of each argument, and the value of each entry of each output, by the C that it is assigned to.
+    loads: dict[str, list[Any]]
+    stores: dict[str, dict[str, Any]]
 
 
 class PointFunction:
@@ -93,10 +103,16 @@ class PointFunction:
             raise TraceError(f"{self._name} must return its outputs ({', '.join(self.outputs)}), in a tuple or a dictionary if several")
         return results
 
-    def _trace(self, tape: Any) -> tuple[dict[str, list[Any]], dict[str, Any]]:
-        """Calls the function on symbols. Gives those of each argument, and the value of each entry of the outputs."""
-        from .scalars import Scalar, as_number
+    def _trace(self) -> _Trace:
+        """Calls the function on symbols."""
+        try:
+            from .scalars import Scalar, as_number
+            from .tape import Tape
+        except ModuleNotFoundError as error:
+            raise ModuleNotFoundError("QFunctions written in Python need SymPy: pip install 'sumfact[symbolic]'") from error
 
+        tape = Tape()
+        current_tape.set(tape)
         texts = {name: _entries("in", index, field) for index, (name, field) in enumerate(self.inputs.items())}
         shapes = {name: field.shape for name, field in self.inputs.items()}
         count = 0
@@ -107,13 +123,13 @@ class PointFunction:
         arguments = {name: tensor(np.reshape(np.array([Scalar(s) for s in symbols[name]], object), shapes[name])) for name in symbols}
 
         results = self._results_by_name(self._call_traced(arguments))
-        stores: dict[str, Any] = {}
+        stores = {}
         for index, (name, field) in enumerate(self.outputs.items()):
             values = np.array(results[name], object)
             if values.squeeze().shape != field.components().squeeze().shape:
                 raise TraceError(f"{self._name} returns the shape {values.shape} for {name!r}, which is {field!r}")
-            stores.update(zip(_entries("out", index, field), map(as_number, values.flat), strict=True))
-        return symbols, stores
+            stores[name] = dict(zip(_entries("out", index, field), map(as_number, values.flat), strict=True))
+        return _Trace(tape, symbols, stores)
 
     def _call_traced(self, arguments: dict[str, Any]) -> Any:
         try:
@@ -128,25 +144,18 @@ class PointFunction:
                 "in place of `if` or an index, and take no more of numpy.linalg than det, inv, solve and norm"
             ) from error
 
-    def _generate(self, varied: tuple[str, ...]) -> tuple[str, str, dict[str, Field]]:
+    def _generate(self, trace: _Trace, varied: tuple[str, ...]) -> tuple[str, str, dict[str, Field]]:
         """The C name, the source and the inputs of the function or, if inputs are varied, of its Jacobian."""
-        try:
-            from .tape import Tape
-        except ModuleNotFoundError as error:
-            raise ModuleNotFoundError("QFunctions written in Python need SymPy: pip install 'sumfact[symbolic]'") from error
+        from .derivative import differentiate
 
-        tape, inputs = Tape(), dict(self.inputs)
+        tape, symbols, inputs = trace.tape, trace.loads, dict(self.inputs)
+        stores = {target: value for entries in trace.stores.values() for target, value in entries.items()}
         increments: dict[Any, Any] = {}
-        token = current_tape.set(tape)
-        try:
-            symbols, stores = self._trace(tape)
-        finally:
-            current_tape.reset(token)
         for name in varied:
             increments.update(zip(symbols[name], map(tape.load, _entries("in", len(inputs), inputs[name])), strict=True))
             inputs[f"delta_{name}"] = inputs[name]
         if varied:
-            stores = dict(zip(stores, tape.differentiate(list(stores.values()), increments), strict=True))
+            stores = dict(zip(stores, differentiate(tape, list(stores.values()), increments), strict=True))
 
         head = [f"const CeedScalar *in{k} = in[{k}];" for k in range(len(inputs))]
         head += [f"CeedScalar *out{k} = out[{k}];" for k in range(len(self.outputs))]
@@ -161,7 +170,9 @@ class TracedQFunction(_QFunction):
     """What `PointFunction.build` makes. `source` holds its C."""
 
     def __init__(self, ceed: Ceed, function: PointFunction, context: QFunctionContext | None, varied: tuple[str, ...]) -> None:
-        name, self.source, inputs = function._generate(varied)
+        # The current tape is set in a copy of the context, which no exception can leave in force.
+        self._trace = contextvars.copy_context().run(function._trace)
+        name, self.source, inputs = function._generate(self._trace, varied)
         self._function, self._varied = function, varied
         self._create(ceed, lib.SumfactQFunctionCreateFromSource, to_c(self.source), to_c(name))
         for fieldname, field in inputs.items():
@@ -170,6 +181,15 @@ class TracedQFunction(_QFunction):
             self.add_output(fieldname, field.size, field.mode)
         self.set_context(context)
         self._call(lib.CeedQFunctionSetContextWritable, False)
+
+    def _is_linear(self, active: Collection[str]) -> bool:
+        from .derivative import is_linear
+
+        tape, loads, stores = self._trace
+        if self._varied:
+            return set(active) - stores.keys() == {f"delta_{name}" for name in self._varied}
+        results = [value for name in stores if name in active for value in stores[name].values()]
+        return is_linear(tape, results, [symbol for name in self._function.inputs if name in active for symbol in loads[name]])
 
     def set_parameters(self, /, **parameters: Any) -> None:
         """Changes parameters, here and in the Jacobians made from here, with no compilation."""

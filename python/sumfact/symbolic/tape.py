@@ -1,4 +1,4 @@
-"""A straight-line program of SymPy steps, which can be differentiated and printed as C.
+"""A straight-line program of SymPy steps, which can be printed as C.
 
 Each step is one operation on earlier steps, and equal operations share a step. So common subexpressions never form, and the size of a
 derivative stays proportional to the size of the function.
@@ -73,7 +73,11 @@ class Tape:
         self._steps[symbol] = step
         return symbol
 
-    def _needed(self, results: Iterable[Any]) -> list[Any]:
+    def step_of(self, atom: Any) -> Any:
+        """The operation that gives a symbol, or None for a load or a constant."""
+        return self._steps.get(atom)
+
+    def needed(self, results: Iterable[Any]) -> list[Any]:
         """The loads and steps that the results depend on, in order."""
         needed = {symbol for result in results for symbol in result.free_symbols}
         for symbol in reversed(self._steps):
@@ -81,36 +85,12 @@ class Tape:
                 needed |= self._steps[symbol].free_symbols
         return [symbol for symbol in (*self._loads, *self._steps) if symbol in needed]
 
-    def differentiate(self, results: list[Any], increments: dict[Any, Any]) -> list[Any]:
-        """The changes of the results, to first order, when the given loads change by their increments."""
-        changes = dict(increments)
-        for symbol in self._needed(results):
-            step = self._steps.get(symbol)
-            if step is None or not step.free_symbols & changes.keys() or isinstance(step, sympy.floor | sympy.ceiling):
-                continue
-            if isinstance(step, sympy.Piecewise):
-                # The branch that is not taken may hold a NaN, so it is selected away and never multiplied by zero.
-                change = sympy.Piecewise(*((changes.get(value, 0), condition) for value, condition in step.args))
-            else:
-                moved = sorted(step.free_symbols & changes.keys(), key=str)
-                change = sympy.Add(*(self.record(_partial(step, operand)) * changes[operand] for operand in moved))
-            if change != 0:
-                changes[symbol] = self.record(change)
-        return [changes.get(result, sympy.S.Zero) for result in results]
-
     def print_c(self, stores: dict[str, Any]) -> Iterator[str]:
         """The statements that compute these values and assign them to these C expressions."""
-        for symbol in self._needed(stores.values()):
+        for symbol in self.needed(stores.values()):
             yield f"const CeedScalar {symbol} = {self._loads.get(symbol) or _print(self._steps[symbol])};"
         for target, value in stores.items():
             yield f"{target} = {_print(value)};"
-
-
-def _partial(step: Any, operand: Any) -> Any:
-    if step.is_Pow and step.base == operand and step.exp != operand:
-        # SymPy's form, n x^n / x, is NaN at zero.
-        return step.exp * operand ** (step.exp - 1)
-    return step.diff(operand)
 
 
 def _print_power(base: str, exponent: Any) -> str:
