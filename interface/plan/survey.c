@@ -69,7 +69,8 @@ static int sharing_find(CeedElemRestriction restriction, Passes *passes, Sharing
   if (num_comp > 1) CeedCall(passes_run(passes, SF_PASS_ALIASES, 0, pass->num_bins));
   CeedCall(passes_read(passes, results, pass->results, SF_NUM_RESULTS));
 
-  *sharing = (Sharing){results[SF_MOST_ENTRIES], results[SF_HAS_ALIASES], .num_bins = pass->num_bins, .hash_bits = pass->hash_bits};
+  *sharing = (Sharing){results[SF_MOST_ENTRIES], results[SF_NUM_UNSHARED], results[SF_HAS_ALIASES], .num_bins = pass->num_bins,
+                       .hash_bits = pass->hash_bits};
   if (pass->hash_bits) passes_keep(passes, pass->keys, pass->num_bins, &sharing->keys);
   passes_keep(passes, pass->classes, num_words, &sharing->classes);
   return CEED_ERROR_SUCCESS;

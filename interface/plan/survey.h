@@ -7,6 +7,7 @@
 // Which nodes are shared. A node is one offset.
 typedef struct {
   unsigned most_entries;      // that have one node
+  unsigned num_unshared;      // nodes with one entry
   bool     components_alias;  // two nodes reach one entry of the vector, through different components
   // As in SfPass.
   CeedSize num_bins;

@@ -16,7 +16,8 @@ SF_INLINE void sf_pass_work(const SfPass *pass, CeedSize worker) {
     case SF_PASS_LINK: sf_pass_link(pass, worker); break;
     case SF_PASS_TALLY: sf_pass_tally(pass, worker); break;
     case SF_PASS_PLACE: sf_pass_place(pass, worker); break;
-    case SF_PASS_UNWRITTEN: sf_pass_unwritten(pass, worker); break;
+    case SF_PASS_UNUSED:
+    case SF_PASS_UNMARKED: sf_pass_unwritten(pass, worker, pass->kind == SF_PASS_UNUSED); break;
     case SF_PASS_FIRST_USERS: sf_pass_first_users(pass, worker); break;
     default: sf_pass_pack(pass, worker, pass->kind == SF_PASS_PACK_PLACES);
   }

@@ -25,15 +25,15 @@ SF_INLINE void sf_pass_pack(const SfPass *pass, CeedSize worker, bool has_places
 }
 
 // Over the vector: sets `out` for the pages, of 2^size entries, in which a kernel does not store every entry. It stores the marked nodes,
-// or without `marks` all nodes.
-SF_INLINE void sf_pass_unwritten(const SfPass *pass, CeedSize worker) {
+// or with `stores_shared` all nodes.
+SF_INLINE void sf_pass_unwritten(const SfPass *pass, CeedSize worker, bool stores_shared) {
   SF_EACH_ITEM (index) {
     bool is_written = false;
 
     for (int comp = 0; comp < pass->num_comp && !is_written; comp++) {
       const int kind = sf_bin_class(pass, sf_bin(pass, index - comp * pass->comp_stride));
 
-      is_written = pass->marks ? kind == SF_UNSHARED : kind != SF_UNUSED;
+      is_written = stores_shared ? kind != SF_UNUSED : kind == SF_UNSHARED;
     }
     if (!is_written) pass->out[index >> pass->size] = 1;
   }

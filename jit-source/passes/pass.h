@@ -19,12 +19,13 @@ typedef enum {
   // maps.h
   SF_PASS_PACK,
   SF_PASS_PACK_PLACES,
-  SF_PASS_UNWRITTEN,
+  SF_PASS_UNUSED,
+  SF_PASS_UNMARKED,
   SF_PASS_FIRST_USERS,
 } SfPassKind;
 
 // Where a pass leaves a number among its `results`, which start as zeros and only rise.
-enum { SF_HIGHEST, SF_NOT_LOWEST, SF_MOST_ENTRIES, SF_HAS_ALIASES, SF_HAS_REPEATS, SF_NUM_RESULTS };
+enum { SF_HIGHEST, SF_NOT_LOWEST, SF_MOST_ENTRIES, SF_NUM_UNSHARED, SF_HAS_ALIASES, SF_HAS_REPEATS, SF_NUM_RESULTS };
 
 // What the survey knows of a node, in two bits.
 enum { SF_UNUSED, SF_UNSHARED, SF_SHARED_NODE, SF_BINS_PER_WORD = 16 };

@@ -24,7 +24,7 @@ SF_INLINE void sf_pass_count(const SfPass *pass, CeedSize worker) {
 
 // Over the words of `classes`, from those counts.
 SF_INLINE void sf_pass_classify(const SfPass *pass, CeedSize worker) {
-  unsigned most = 0;
+  unsigned most = 0, num_unshared = 0;
 
   SF_EACH_ITEM (word) {
     unsigned classes = 0;
@@ -34,10 +34,12 @@ SF_INLINE void sf_pass_classify(const SfPass *pass, CeedSize worker) {
 
       classes |= (count < SF_SHARED_NODE ? count : (unsigned)SF_SHARED_NODE) << 2 * i;
       most = count > most ? count : most;
+      num_unshared += count == 1;
     }
     pass->classes[word] = classes;
   }
   sf_count_raise(pass->results + SF_MOST_ENTRIES, most);
+  if (num_unshared) sf_count_add(pass->results + SF_NUM_UNSHARED, num_unshared);
 }
 
 // Over the bins: whether a later component of one node is the first of another.

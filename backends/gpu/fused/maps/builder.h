@@ -1,36 +1,24 @@
-// What the steps that build a node map share. Its arrays are on the host.
+// What the steps that build a node map share. They are passes, so they run where the restriction's offsets are.
 #pragma once
 
 #include "backends/gpu/fused/maps/node_map.h"
 #include "backends/gpu/fused/text/text.h"
 #include "backends/gpu/gpu.h"
+#include "interface/plan/survey.h"
 
 typedef struct {
-  Ceed                ceed;
   CeedElemRestriction restriction;
+  const Sharing      *sharing;  // NULL for MAP_READ
   NodeMap            *map;
-  const CeedInt      *offsets;
-  CeedSize            num_entries, num_offsets;
-  uint32_t           *touches;     // by offset: how many entries have it, up to UINT32_MAX
-  unsigned char      *is_written;  // by L index: an overwriting apply stores it
-  bool                is_aliased;  // two offsets reach one L index through their components
+  Passes              passes;  // whose `marks` says if the map has any
 
-  // The window in hand. `counts` and `ranks` go by offset, and a rank stays above 0 once a window has had the node.
-  CeedInt *counts, *ranks, *nodes, *starts;
-
-  CeedInt *entries, *places;  // the map, and the place of each node of an element in it
+  // For the ordered sums. The counters are those of the passes that tally and place.
+  CeedSize  num_workers, num_counters, num_starts;
+  unsigned *counters, *host_counters, *host_starts;
 } Builder;
 
-static inline bool node_is_unshared(const Builder *builder, CeedSize offset) {
-  return builder->touches && builder->touches[offset] == 1 && !builder->is_aliased && builder->map->key.kind != MAP_ALL_BUFFERED;
-}
+// clears.c: fills in the map's runs and pages.
+int builder_list_clears(Builder *builder);
 
-// clears.c: fills in the map's runs and pages, once the touches are counted.
-int builder_list_clears(const Builder *builder);
-
-// sums.c: gives the shared nodes of elements `first` to `end` their places in the buffer, and appends the window's sum to the map.
-int builder_open_window(Builder *builder, CeedSize first, CeedSize end);
-// The place of the node's next value.
-static inline CeedInt builder_take_place(const Builder *builder, CeedInt offset) {
-  return builder->starts[builder->counts[offset]++] + builder->ranks[offset] - 1;
-}
+// sums.c: gives the shared nodes of the entries `begin` to `end` their places in the buffer, and appends that window's sum to the map.
+int builder_place_window(Builder *builder, CeedSize begin, CeedSize end);

@@ -1,33 +1,10 @@
-// Builds node maps on the host, and keeps them with their restriction.
+// Builds node maps, and keeps them with their restriction.
 #include <stdlib.h>
 
 #include "backends/gpu/fused/maps/builder.h"
 
-static int count_touches(Builder *builder) {
-  const CeedElemRestriction restriction = builder->restriction;
-
-  builder->num_offsets = restriction->l_size < INT32_MAX ? restriction->l_size : (CeedSize)INT32_MAX + 1;
-  CeedCall(ALLOCATE(builder->ceed, builder->num_offsets, &builder->touches));
-  CeedCall(ALLOCATE(builder->ceed, restriction->l_size, &builder->is_written));
-  for (CeedSize i = 0; i < builder->num_entries; i++) {
-    uint32_t *touches = &builder->touches[builder->offsets[i]];
-
-    *touches += *touches < UINT32_MAX;
-  }
-  for (CeedSize offset = 0; offset < builder->num_offsets; offset++) {
-    for (CeedSize comp = 0; comp < restriction->num_comp && builder->touches[offset]; comp++) {
-      unsigned char *mark = &builder->is_written[offset + comp * restriction->comp_stride];
-
-      builder->is_aliased |= *mark;
-      *mark = 1;
-    }
-  }
-  for (CeedSize offset = 0; offset < builder->num_offsets && builder->map->key.kind == MAP_MARKED; offset++) {
-    if (!builder->touches[offset] || node_is_unshared(builder, offset)) continue;
-    for (CeedSize comp = 0; comp < restriction->num_comp; comp++) builder->is_written[offset + comp * restriction->comp_stride] = 0;
-  }
-  return CEED_ERROR_SUCCESS;
-}
+// Marks are not worth a copy of the offsets if fewer than one entry in so many would have one, as with linear elements.
+enum { MAX_ENTRIES_PER_MARK = 1024 };
 
 static CeedInt node_place(const MapOrder *order, CeedInt node) {
   CeedInt place = 0, stride = 1, slowest = 0;
@@ -41,22 +18,6 @@ static CeedInt node_place(const MapOrder *order, CeedInt node) {
   return place + slowest * stride;
 }
 
-static void pack_entries(const Builder *builder, CeedSize first, CeedSize end) {
-  const CeedSize nodes = builder->restriction->elem_size, lanes = builder->map->key.order.is_elem_fastest ? MAP_LANES : 1;
-
-  for (CeedSize elem = first; elem < end; elem++) {
-    CeedInt *entries = &builder->entries[elem / lanes * lanes * nodes + elem % lanes];
-
-    for (CeedSize node = 0; node < nodes; node++) {
-      const CeedInt offset = builder->offsets[elem * nodes + node];
-
-      entries[builder->places[node] * lanes] = node_is_unshared(builder, offset) ? ~offset
-                                               : builder->starts                 ? builder_take_place(builder, offset)
-                                                                                 : offset;
-    }
-  }
-}
-
 // An entry of the first block. `repeat` counts the earlier ones with its offset.
 typedef struct {
   CeedInt repeat, offset, item;
@@ -68,71 +29,97 @@ static int sortable_compare(const void *left, const void *right) {
   return a->repeat != b->repeat ? a->repeat - b->repeat : a->offset != b->offset ? a->offset - b->offset : a->item - b->item;
 }
 
-// Puts every block in the order that sorts the first, moves it up by one, and leaves that order in front. Mesh libraries number alike
-// around every element, so it suits the rest. Repeats of a node are kept apart, since atomic additions to one address take turns.
-static int sort_blocks(const Builder *builder, CeedInt size, CeedSize num_blocks) {
-  const CeedSize total = builder->num_entries;
-  const CeedInt  count = total < size ? (CeedInt)total : size;
-  Sortable      *items;
+// The order that sorts the first block. Mesh libraries number alike around every element, so it suits the rest. Repeats of a node are kept
+// apart, since atomic additions to one address take turns.
+static int order_sort(const Passes *passes, CeedInt size, unsigned *order) {
+  const CeedInt count = passes->pass.num_entries < size ? (CeedInt)passes->pass.num_entries : size;
+  Sortable     *items;
 
-  CeedCall(ALLOCATE(builder->ceed, size, &items));
-  for (CeedInt i = 0; i < size; i++) items[i] = (Sortable){0, i < count ? builder->offsets[i] : 0, i};
+  CeedCall(passes_read(passes, order, passes->pass.offsets, count));
+  CeedCall(ALLOCATE(passes->ceed, size, &items));
+  for (CeedInt i = 0; i < size; i++) items[i] = (Sortable){0, i < count ? (CeedInt)order[i] : 0, i};
   qsort(items, count, sizeof *items, sortable_compare);
   for (CeedInt i = 1; i < count; i++) items[i].repeat = items[i].offset == items[i - 1].offset ? items[i - 1].repeat + 1 : 0;
   qsort(items, count, sizeof *items, sortable_compare);
-  for (CeedSize first = (num_blocks - 1) * size; first >= 0; first -= size) {
-    for (CeedInt i = 0; i < size; i++) {
-      // A spare slot repeats the block's first.
-      const CeedInt item = first + items[i].item < total ? items[i].item : items[i].item % builder->restriction->elem_size;
-
-      builder->entries[first + size + i] = builder->entries[first + item];
-    }
-  }
-  for (CeedInt i = 0; i < size; i++) builder->entries[i] = items[i].item;
+  for (CeedInt i = 0; i < size; i++) order[i] = (unsigned)items[i].item;
   free(items);
   return CEED_ERROR_SUCCESS;
 }
 
-static int entries_make(Builder *builder) {
-  NodeMap        *map   = builder->map;
-  const MapOrder *order = &map->key.order;
-  const CeedInt   nodes = builder->restriction->elem_size, group = order->is_elem_fastest ? MAP_LANES : CeedIntMax(1, order->sorted_slots);
-  const CeedSize  num_elem = builder->restriction->num_elem, window = map->key.window ? map->key.window : num_elem;
-  const CeedSize  num_groups = (num_elem + group - 1) / group, size = (num_groups + (order->sorted_slots > 0)) * group * nodes;
+// Fills `table` with the entry that each place takes, in a group of `count` elements.
+static int order_write(const Passes *passes, const MapOrder *order, CeedInt count, unsigned *table) {
+  const CeedInt nodes = passes->pass.elem_size, size = count * nodes;
+  unsigned     *host;
+  int           error = CEED_ERROR_SUCCESS;
 
-  CeedCall(ALLOCATE(builder->ceed, size, &builder->entries));
-  CeedCall(ALLOCATE(builder->ceed, nodes, &builder->places));
-  for (CeedInt node = 0; node < nodes; node++) builder->places[node] = node_place(order, node);
-  for (CeedSize first = 0; first < num_elem; first += window) {
-    const CeedSize end = first + window < num_elem ? first + window : num_elem;
-
-    if (map->key.window) CeedCall(builder_open_window(builder, first, end));
-    pack_entries(builder, first, end);
+  CeedCall(ALLOCATE(passes->ceed, size, &host));
+  if (order->sorted_slots) {
+    error = order_sort(passes, size, host);
+  } else {
+    for (CeedInt entry = 0; entry < size; entry++) host[node_place(order, entry % nodes) * count + entry / nodes] = (unsigned)entry;
   }
-  if (order->sorted_slots) CeedCall(sort_blocks(builder, group * nodes, num_groups));
-  CeedCall(gpu_upload(builder->ceed, builder->entries, size * sizeof(CeedInt), &map->owned_entries));
+  if (!error) error = passes_write(passes, table, host, size);
+  free(host);
+  return error;
+}
+
+static int entries_make(Builder *builder) {
+  NodeMap        *map    = builder->map;
+  Passes         *passes = &builder->passes;
+  SfPass         *pass   = &passes->pass;
+  const MapOrder *order  = &map->key.order;
+  const CeedInt   count  = order->is_elem_fastest ? MAP_LANES : CeedIntMax(1, order->sorted_slots);
+  const CeedSize  size = (CeedSize)count * pass->elem_size, total = pass->num_entries;
+  const CeedSize  front = order->sorted_slots ? size : 0, length = front + (total + size - 1) / size * size;
+  const CeedSize  window = map->key.window ? (CeedSize)map->key.window * pass->elem_size : total;
+  unsigned       *entries, *table;
+
+  CeedCall(passes_take(passes, length, &entries));
+  table = entries;
+  if (!front) CeedCall(passes_take(passes, size, &table));
+  CeedCall(order_write(passes, order, count, table));
+  for (CeedSize begin = 0; begin < total; begin += window) {
+    const CeedSize end = begin + window < total ? begin + window : total;
+
+    if (map->key.window) CeedCall(builder_place_window(builder, begin, end));
+    pass->size  = size;
+    pass->table = table;
+    pass->out   = entries + front;
+    CeedCall(passes_run(passes, map->key.window ? SF_PASS_PACK_PLACES : SF_PASS_PACK, begin, end));
+  }
+  CeedCall(passes_keep_on_device(passes, entries, length, &map->owned_entries));
   map->entries = map->owned_entries;
   return CEED_ERROR_SUCCESS;
 }
 
+static int output_prepare(Builder *builder) {
+  NodeMap *map  = builder->map;
+  SfPass  *pass = &builder->passes.pass;
+
+  CeedCall(survey_open_passes(builder->restriction, map->key.window, &builder->passes, &builder->sharing));
+  const bool is_aliased   = builder->sharing->components_alias;
+  const bool has_unshared = builder->sharing->num_unshared > pass->num_entries / MAX_ENTRIES_PER_MARK;
+
+  pass->marks = map->key.kind == MAP_BUFFERED || (map->key.kind == MAP_MARKED && has_unshared && !is_aliased);
+  if (map->key.window && is_aliased) map->refusal = "the components of different nodes overlap, and their sum must have a fixed order";
+  return map->refusal ? CEED_ERROR_SUCCESS : builder_list_clears(builder);
+}
+
 static int map_fill(Builder *builder) {
-  NodeMap          *map         = builder->map;
-  const MapKey     *key         = &map->key;
-  const bool        is_original = key->kind == MAP_READ && key->order.dim == 1 && !key->order.is_elem_fastest && !key->order.sorted_slots;
+  NodeMap          *map      = builder->map;
+  const MapOrder   *order    = &map->key.order;
+  const bool        reorders = order->dim > 1 || order->is_elem_fastest || order->sorted_slots;
   RestrictionArrays arrays;
 
-  CeedCall(restriction_arrays(builder->restriction, is_original ? CEED_MEM_DEVICE : CEED_MEM_HOST, &arrays));
-  if (is_original) {
-    map->entries = arrays.offsets;
-    return CEED_ERROR_SUCCESS;
-  }
-  builder->offsets = arrays.offsets;
-  if (key->kind != MAP_READ) {
-    CeedCall(count_touches(builder));
-    CeedCall(builder_list_clears(builder));
-  }
-  if (key->window && builder->is_aliased) map->refusal = "the components of different nodes overlap, and their sum must have a fixed order";
-  return map->refusal ? CEED_ERROR_SUCCESS : entries_make(builder);
+  if (map->key.kind == MAP_READ)
+    CeedCall(passes_open(builder->restriction, restriction_side(builder->restriction), &builder->passes));
+  else
+    CeedCall(output_prepare(builder));
+  if (map->refusal) return CEED_ERROR_SUCCESS;
+  if (reorders || builder->passes.pass.marks || map->key.window) return entries_make(builder);
+  CeedCall(restriction_arrays(builder->restriction, CEED_MEM_DEVICE, &arrays));
+  map->entries = arrays.offsets;
+  return CEED_ERROR_SUCCESS;
 }
 
 static void maps_destroy(Ceed ceed, void *first) {
@@ -144,7 +131,9 @@ static void maps_destroy(Ceed ceed, void *first) {
     }
     memory_release(ceed, CEED_MEM_DEVICE, map->owned_entries);
     memory_release(ceed, CEED_MEM_DEVICE, map->pages);
-    free(map->sums), free(map->page_users), free(map);
+    free(map->sums);
+    free(map->page_users);
+    free(map);
   }
 }
 
@@ -161,18 +150,17 @@ int node_map_get(CeedElemRestriction restriction, const MapKey *key, const NodeM
   for (*result = maps->data; *result; *result = (*result)->next) {
     if (map_serves(*result, key)) return CEED_ERROR_SUCCESS;
   }
-  Builder builder = {.ceed        = object_ceed(restriction),
-                     .restriction = restriction,
-                     .num_entries = (CeedSize)restriction->num_elem * restriction->elem_size};
+  const Ceed ceed    = object_ceed(restriction);
+  Builder    builder = {.restriction = restriction};
 
-  CeedCall(ALLOCATE(builder.ceed, 1, &builder.map));
+  CeedCall(ALLOCATE(ceed, 1, &builder.map));
   builder.map->key = *key;
-  const int error  = map_fill(&builder);
+  const int error  = passes_close(&builder.passes, map_fill(&builder));
 
-  free(builder.touches), free(builder.is_written), free(builder.entries), free(builder.places);
-  free(builder.counts), free(builder.ranks), free(builder.nodes), free(builder.starts);
+  free(builder.host_counters);
+  free(builder.host_starts);
   if (error) {
-    maps_destroy(builder.ceed, builder.map);
+    maps_destroy(ceed, builder.map);
     return error;
   }
   builder.map->next = maps->data;

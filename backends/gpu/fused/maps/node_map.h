@@ -40,7 +40,7 @@ typedef struct NodeMap {
   int num_clears;
   Run clears[MAP_MAX_CLEARS];
   // For an output that outgrows the cache, the same as pages in the order of their first use. Each has its number on the device, and on
-  // the host the element that first uses it, or the number of elements.
+  // the host an element no later than the first that uses it.
   CeedInt  num_pages;
   CeedInt *pages, *page_users;
 

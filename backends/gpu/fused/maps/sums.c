@@ -1,69 +1,71 @@
 // Lays out the buffer of an ordered sum, for one window of elements at a time.
-#include <stdlib.h>
-
 #include "backends/gpu/fused/maps/builder.h"
 
-// Counts the window's values at each shared node, and lists those nodes in the order of the L-vector. Returns the highest count.
-static CeedInt count_values(const Builder *builder, CeedSize first, CeedSize end, MapSum *sum) {
-  const CeedSize size = builder->restriction->elem_size;
-  CeedInt        most = 0;
-
-  for (const CeedInt *offset = builder->offsets + first * size; offset < builder->offsets + end * size; offset++) {
-    if (!node_is_unshared(builder, *offset)) most = CeedIntMax(most, ++builder->counts[*offset]);
-  }
-  for (CeedSize offset = 0; offset < builder->num_offsets; offset++) {
-    if (builder->counts[offset]) builder->nodes[sum->num_nodes++] = (CeedInt)offset;
-  }
-  return most;
-}
-
-// Sorts the nodes by falling count, keeping their order among equals, and finds where each rank of values starts.
-static void rank_nodes(const Builder *builder, const MapSum *sum, CeedInt num_starts, CeedInt *cursors, CeedInt *offsets) {
-  // First cursors[m] counts the nodes with more than m values. Those are rank m's values, and they precede the nodes with m.
-  for (CeedInt i = 0; i < sum->num_nodes; i++) cursors[builder->counts[builder->nodes[i]] - 1]++;
-  for (CeedInt rank = num_starts - 2; rank >= 0; rank--) cursors[rank] += cursors[rank + 1];
-  for (CeedInt rank = 1; rank < num_starts; rank++) builder->starts[rank] = builder->starts[rank - 1] + cursors[rank - 1];
-  for (CeedInt i = 0; i < sum->num_nodes; i++) {
-    const CeedInt offset = builder->nodes[i], rank = cursors[builder->counts[offset]]++;
-
-    offsets[rank]           = builder->ranks[offset] ? ~offset : offset;
-    builder->ranks[offset]  = rank + 1;
-    builder->counts[offset] = 0;
-  }
-}
+// The host sums up the workers' counters for each window, so there should not be many more than this.
+enum { MAX_COUNTERS = 1 << 18 };
 
 static int windows_start(Builder *builder) {
   NodeMap       *map    = builder->map;
-  const CeedSize window = map->key.window, values = window * builder->restriction->elem_size;
+  Passes        *passes = &builder->passes;
+  const CeedSize window = map->key.window, most = builder->sharing->most_entries;
 
-  CeedCall(ALLOCATE(builder->ceed, (builder->restriction->num_elem + window - 1) / window, &map->sums));
-  CeedCall(ALLOCATE(builder->ceed, builder->num_offsets, &builder->counts));
-  CeedCall(ALLOCATE(builder->ceed, builder->num_offsets, &builder->ranks));
-  return ALLOCATE(builder->ceed, values < builder->num_offsets ? values : builder->num_offsets, &builder->nodes);
+  builder->num_workers  = passes_workers(passes, MAX_COUNTERS / most < passes->pass.num_bins ? MAX_COUNTERS / most : passes->pass.num_bins);
+  builder->num_counters = builder->num_workers * most;
+  builder->num_starts   = most + 2 * SUM_RANKS;
+  CeedCall(ALLOCATE(passes->ceed, (builder->restriction->num_elem + window - 1) / window, &map->sums));
+  CeedCall(ALLOCATE(passes->ceed, builder->num_counters, &builder->host_counters));
+  CeedCall(ALLOCATE(passes->ceed, builder->num_starts, &builder->host_starts));
+  CeedCall(passes_take(passes, builder->num_counters, &builder->counters));
+  CeedCall(passes_take(passes, passes->pass.num_bins, &passes->pass.bins));
+  return passes_take(passes, 2 * window * passes->pass.elem_size, &passes->pass.links);
 }
 
-int builder_open_window(Builder *builder, CeedSize first, CeedSize end) {
-  NodeMap *map     = builder->map;
-  CeedInt *cursors = NULL, *offsets = NULL;
+// Turns the counts of nodes into their positions, and finds where each rank of values starts. Returns the number of nodes.
+static unsigned counters_sum_up(const Builder *builder) {
+  unsigned *counter = builder->host_counters, *starts = builder->host_starts;
+  unsigned  total = 0;
 
-  if (!first) CeedCall(windows_start(builder));
+  // At first starts[m] counts the nodes with at least m values, which are the values of rank m - 1.
+  for (CeedSize length = builder->sharing->most_entries; length > 0; length--) {
+    for (CeedSize worker = 0; worker < builder->num_workers; worker++) {
+      const unsigned count = *counter;
+
+      *counter++ = total;
+      total += count;
+    }
+    starts[length] = total;
+  }
+  for (CeedSize rank = 1; rank < builder->num_starts; rank++) {
+    starts[rank] = starts[rank - 1] + (rank <= builder->sharing->most_entries ? starts[rank] : 0);
+  }
+  return total;
+}
+
+int builder_place_window(Builder *builder, CeedSize begin, CeedSize end) {
+  NodeMap  *map    = builder->map;
+  Passes   *passes = &builder->passes;
+  SfPass   *pass   = &passes->pass;
+  unsigned *starts;
+
+  if (!begin) CeedCall(windows_start(builder));
   MapSum *sum = &map->sums[map->num_sums++];
 
-  for (CeedInt i = 0; first && i < sum[-1].num_nodes; i++) builder->counts[builder->nodes[i]] = 0;
-  const CeedInt num_starts = count_values(builder, first, end, sum) + 2 * SUM_RANKS;
+  pass->size = 0;
+  CeedCall(passes_run(passes, SF_PASS_CHAIN, begin, end));
+  pass->size = builder->sharing->most_entries;
+  pass->work = builder->counters;
+  CeedCall(passes_clear(passes, builder->counters, builder->num_counters));
+  CeedCall(passes_run_with(passes, SF_PASS_TALLY, 0, 0, builder->num_workers));
+  CeedCall(passes_read(passes, builder->host_counters, builder->counters, builder->num_counters));
+  sum->num_nodes  = (CeedInt)counters_sum_up(builder);
+  map->num_places = CeedIntMax(map->num_places, (CeedInt)builder->host_starts[builder->num_starts - 1]);
 
-  free(builder->starts);
-  builder->starts = NULL;
-  int error       = ALLOCATE(builder->ceed, num_starts, &builder->starts);
-
-  if (!error) error = ALLOCATE(builder->ceed, num_starts, &cursors);
-  if (!error) error = ALLOCATE(builder->ceed, sum->num_nodes, &offsets);
-  if (!error) {
-    rank_nodes(builder, sum, num_starts, cursors, offsets);
-    map->num_places = CeedIntMax(map->num_places, builder->starts[num_starts - 1]);
-    error           = gpu_upload(builder->ceed, builder->starts, num_starts * sizeof(CeedInt), &sum->starts);
-  }
-  if (!error) error = gpu_upload(builder->ceed, offsets, sum->num_nodes * sizeof *offsets, &sum->offsets);
-  free(cursors), free(offsets);
-  return error;
+  CeedCall(passes_write(passes, builder->counters, builder->host_counters, builder->num_counters));
+  CeedCall(passes_take(passes, builder->num_starts, &starts));
+  CeedCall(passes_write(passes, starts, builder->host_starts, builder->num_starts));
+  CeedCall(passes_take(passes, sum->num_nodes, &pass->out));
+  pass->table = starts;
+  CeedCall(passes_run_with(passes, SF_PASS_PLACE, 0, 0, builder->num_workers));
+  CeedCall(passes_keep_on_device(passes, starts, builder->num_starts, &sum->starts));
+  return passes_keep_on_device(passes, pass->out, sum->num_nodes, &sum->offsets);
 }

@@ -1,4 +1,5 @@
 // Surveys and node maps that are made on the device: of offsets that arrive there, and of long ones.
+#include "backends/gpu/device.h"
 #include "tests/device/device.h"
 
 enum { P = 3, SIZE = P * P, NUM_COMP = 2 };
@@ -90,8 +91,7 @@ static void mesh_check(Ceed ceed, Ceed oracle, const Mesh *mesh, CeedMemType typ
   for (CeedSize i = 0; i < 3 * mesh_length(mesh); i++) CHECK_NEAR(actual[i], expected[i], TEST_TOLERANCE);
 }
 
-TEST(offsets_in_device_memory_give_the_hosts_results) {
-  device_require();
+static void meshes_check(Ceed ceed) {
   const Ceed oracle   = test_ceed("/cpu/self/ref/serial");
   const Mesh meshes[] = {
       {"interleaved components", 70, 2, 1, 40, false},      {"components apart", 70, 1, 500, 40, false},
@@ -100,6 +100,22 @@ TEST(offsets_in_device_memory_give_the_hosts_results) {
   };
 
   for (size_t i = 0; i < sizeof meshes / sizeof *meshes; i++) mesh_check(ceed, oracle, &meshes[i], CEED_MEM_DEVICE);
+}
+
+TEST(offsets_in_device_memory_give_the_hosts_results) {
+  device_require();
+  meshes_check(ceed);
+}
+
+TEST(offsets_in_device_memory_are_summed_in_order_and_in_windows) {
+  device_require();
+  Capabilities  *device = &gpu_of(ceed)->device->capabilities;
+  const uint64_t real   = device->global_bytes;
+
+  device->global_bytes          = 16 * sizeof(CeedScalar) * 500;
+  ceed->policy.is_deterministic = true;
+  meshes_check(ceed);
+  device->global_bytes = real;
 }
 
 TEST(long_offsets_from_the_host_give_its_results) {
