@@ -1,5 +1,6 @@
 // The choice between the fused and the staged route, and its description.
 #include "interface/operator/lowering.h"
+#include "interface/plan/points.h"
 
 static int route_offer(const Plan *plan, Task task, FusedRoute *answer) {
   const char *reason = NULL;
@@ -9,8 +10,9 @@ static int route_offer(const Plan *plan, Task task, FusedRoute *answer) {
     reason = "the operator has no points to evaluate";
   else if (plan->ceed->policy.is_staged || !plan->ceed->backend->fuse)
     reason = "the resource is staged";
-  else
-    return plan->ceed->backend->fuse(plan, task, answer);
+  else if (plan->points)
+    CeedCall(points_prepare(plan, task, &reason));
+  if (!reason) return plan->ceed->backend->fuse(plan, task, answer);
   snprintf(answer->reason, sizeof answer->reason, "%s", reason);
   return CEED_ERROR_SUCCESS;
 }

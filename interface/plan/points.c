@@ -54,6 +54,8 @@ static void sorter_add_cell(Sorter *sorter, Piece rest) {
 }
 
 static int piece_max_rounds(PieceSizes sizes, CeedInt num_points) {
+  if (!sizes.num_concurrent) return MAX_PIECE_ROUNDS;
+
   const CeedSize points_at_once = (CeedSize)sizes.round_points * sizes.batch_pieces * sizes.num_concurrent;
   const CeedInt  rounds         = (CeedInt)(num_points / points_at_once / MIN_BATCHES_IN_TURN);
 
@@ -71,6 +73,14 @@ static CeedInt points_find_cell(const Plan *plan, const CeedInt *offsets, CeedIn
     *(offsets[middle] <= position ? &low : &high) = middle;
   }
   return low;
+}
+
+int points_list(const Plan *plan, PointList *list) {
+  RestrictionArrays arrays;
+
+  CeedCall(restriction_arrays(plan->points, CEED_MEM_HOST, &arrays));
+  *list = (PointList){arrays.offsets, arrays.offsets[0], arrays.offsets[plan->num_elem]};
+  return CEED_ERROR_SUCCESS;
 }
 
 int pieces_create(const Plan *plan, PointList points, PieceSizes sizes, Pieces *pieces) {
@@ -127,15 +137,12 @@ static int side_tabulate(const Plan *plan, const SideShape *side) {
   return CEED_ERROR_SUCCESS;
 }
 
-int points_prepare(const Plan *plan, Task task, PointList *list, const char **refusal) {
-  const SideShape  *out           = &plan->shape.out;
-  bool              writes_points = false;
-  bool              has_repeat    = false;
-  RestrictionArrays arrays;
+int points_prepare(const Plan *plan, Task task, const char **refusal) {
+  const SideShape *out           = &plan->shape.out;
+  bool             writes_points = false;
+  bool             has_repeat    = false;
+  PointList        list;
 
-  *refusal = NULL;
-  CeedCall(restriction_arrays(plan->points, CEED_MEM_HOST, &arrays));
-  *list = (PointList){arrays.offsets, arrays.offsets[0], arrays.offsets[plan->num_elem]};
   CeedCall(side_tabulate(plan, &plan->shape.in));
   CeedCall(side_tabulate(plan, out));
   for (const GroupShape *group = out->groups; group < out->groups + out->num_groups && task == TASK_APPLY; group++) {
@@ -143,7 +150,9 @@ int points_prepare(const Plan *plan, Task task, PointList *list, const char **re
     writes_points = true;
     if (group->shares_vector) *refusal = "an output at points shares its vector with another output";
   }
-  if (writes_points) CeedCall(numbers_find_repeat(plan, *list, &has_repeat));
+  if (!writes_points) return CEED_ERROR_SUCCESS;
+  CeedCall(points_list(plan, &list));
+  CeedCall(numbers_find_repeat(plan, list, &has_repeat));
   if (has_repeat) *refusal = "two points have one number, and an output is written at the points";
   return CEED_ERROR_SUCCESS;
 }

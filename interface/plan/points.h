@@ -24,6 +24,7 @@ typedef struct {
   int round_points;  // of one piece
   int batch_pieces;
   // The batches that run at the same time. Pieces are cut short enough for all of them to finish together.
+  // With 0 they are as long as they can be.
   int num_concurrent;
 } PieceSizes;
 
@@ -35,14 +36,15 @@ typedef struct {
   CeedInt max_rank;  // 0 if no cell is cut
 } Pieces;
 
-// Lists the points, and gives the bases of all groups their BasisTables.chebyshev. Sets `*refusal` to why no route can fuse the task, or to
-// NULL. If there is no refusal, no entry of an output at points is written twice.
-int points_prepare(const Plan *plan, Task task, PointList *list, const char **refusal);
+// Comes before a plan is offered to a backend. It gives the bases of all groups their BasisTables.chebyshev, and sets `*refusal` if no
+// route can fuse the task. Otherwise no entry of an output at points is written twice.
+int points_prepare(const Plan *plan, Task task, const char **refusal);
 
+int points_list(const Plan *plan, PointList *list);
 // Shares out the points of a list, or of a part of one. It takes one pass over their cells, and none over the points.
 int pieces_create(const Plan *plan, PointList list, PieceSizes sizes, Pieces *pieces);
 
-// Whether an output group with no basis writes every entry of a target.
-static inline bool points_cover(const Plan *plan, PointList list, const GroupShape *group, const Target *target) {
-  return (CeedSize)(list.end - list.begin) * plan->shape.restrictions[group->restriction].num_comp == target->length;
+// Whether an output at points writes every entry of a target.
+static inline bool points_cover(PointList list, CeedInt num_comp, const Target *target) {
+  return (CeedSize)(list.end - list.begin) * num_comp == target->length;
 }

@@ -289,7 +289,7 @@ static void case_run(Ceed ceed, uint64_t seed, const Family *family, bool checks
   CHECK_OK(SumfactOperatorGetInfo(c->op, &info));
 
   const bool is_empty = c->model.parts[0].is_at_points && !c->model.parts[0].total_points;
-  const bool is_fused = resource_fuses() && !is_empty && !(c->model.parts[0].is_at_points && resource_is_device());
+  const bool is_fused = resource_fuses() && !is_empty;
 
   if (info->route == SUMFACT_ROUTE_HOST || (family->must_fuse && is_fused != (info->route == SUMFACT_ROUTE_FUSED))) {
     FAIL("route %d is not the one expected: %s", info->route, info->reason);

@@ -44,7 +44,7 @@ static int route_fetch_offsets(PointsRoute *route) {
     CeedCall(restriction_arrays(plan->restrictions[i], CEED_MEM_HOST, &arrays));
     route->offsets[i] = arrays.offsets;
   }
-  return CEED_ERROR_SUCCESS;
+  return points_list(plan, &route->points);
 }
 
 // Sets the position where each part ends, so that all have about the same work. A cell's matrix is left to one part.
@@ -100,8 +100,7 @@ static int parts_create(PointsRoute *route) {
 static int route_build(PointsRoute *route, const char **refusal) {
   const Plan *plan = route->plan;
 
-  CeedCall(points_prepare(plan, route->task, &route->points, refusal));
-  if (!*refusal) *refusal = route_find_refusal(route);
+  *refusal = route_find_refusal(route);
   if (*refusal) return CEED_ERROR_SUCCESS;
   CeedCall(route_fetch_offsets(route));
   CeedCall(parts_create(route));

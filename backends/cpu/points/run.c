@@ -53,7 +53,7 @@ static int targets_prepare(PointsBatch *job) {
     const Target *target = &job->bindings->out[group->vector];
 
     job->stores[group->vector] =
-        target->overwrite && group->basis == PLAN_ABSENT && points_cover(route->plan, route->points, group, target);
+        target->overwrite && group->basis == PLAN_ABSENT && points_cover(route->points, group_num_comp(route->plan, group), target);
   }
   for (int i = 0; i < (route->task == TASK_APPLY ? out->num_vectors : 1); i++) {
     const Target *target = &job->bindings->out[i];

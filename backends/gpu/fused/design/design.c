@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "backends/gpu/fused/points/points.h"
+
 const GroupDesign *design_find_group(const Design *design, Side side, int index) {
   for (const GroupDesign *group = design->groups; group < design->groups + design->num_groups; group++) {
     if (group->is_output == (side == SIDE_OUT) && group->index == index) return group;
@@ -144,7 +146,9 @@ static bool group_create(Design *design, Side side, int index) {
   (group->has_pairs ? group_list_pairs : group_list_rows)(request->shape, planned, group);
   // Adding back through a tridiagonal orientation needs the neighbours' values, so they pass through shared memory and an identity.
   if (group->is_output && orientation_mixes_nodes(group->orientation)) group->kind = GROUP_DENSE;
-  if (!group_has_basis(group)) return true;
+  if (request->shape->is_at_points) group_suit_points(design, group, basis);
+  if (group->kind == GROUP_AT_POINTS) group_share_contractions(group);
+  if (!group_has_basis(group) || group->kind == GROUP_AT_POINTS) return true;
   if (basis && basis->is_tensor) {
     group->kind        = GROUP_TENSOR;
     group->dim         = basis->dim;
@@ -199,7 +203,10 @@ bool design_create(const Request *request, const Schedule *schedule, Design *des
     }
   }
   design->clears_ahead = design_can_clear_ahead(design);
-  design_lay_out(design);
+  if (!shape->is_at_points)
+    design_lay_out(design);
+  else if (!pieces_lay_out(design, reason))
+    return false;
   design->has_failed = design->constants.has_failed;
   if (design->has_failed) return false;
   if (design->shared_size * sizeof(CeedScalar) <= request->device->max_shared_bytes) return true;

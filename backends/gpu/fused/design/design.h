@@ -17,8 +17,9 @@ enum { DENSE_ROWS_AT_ONCE = 4 };
 typedef enum {
   GROUP_POINTWISE,  // no basis: read or written in the point stage
   GROUP_TENSOR,
-  GROUP_DENSE,  // one direction, with a table for each row
-  GROUP_PROBE,  // the active input of a diagonal
+  GROUP_DENSE,      // one direction, with a table for each row
+  GROUP_PROBE,      // the active input of a diagonal
+  GROUP_AT_POINTS,  // a tensor basis in FAMILY_PIECES: it has no tables, and its point stage does all its contractions
 } GroupKind;
 
 // How a group meets its vector.
@@ -29,6 +30,8 @@ typedef enum {
   ADDRESS_BUFFERED,       // an output whose shared nodes go to a buffer, for a second kernel to add in order
   ADDRESS_UNIT_VECTOR,    // the active input of a matrix
   ADDRESS_MATRIX_COLUMN,  // its output
+  ADDRESS_POINTS,         // a vector at points, by the point's number; an output is its vector's only one
+  ADDRESS_PIECE,          // an output of FAMILY_PIECES that goes to a buffer, to be added in order
 } Addressing;
 
 // The order of the entries of a node map.
@@ -83,7 +86,22 @@ typedef struct {
   size_t       deals[3];          // by level: 0, or 1 plus the place among the constants of a table that deals the lines to the threads
   int          slab_planes;       // as in the schedule
   int          first_slab_table;  // the first contraction of a slab has tables of its own, from this one on, which are never split
+
+  // GROUP_AT_POINTS: the first directions, which a thread's patch spans, and where an output's rows start in a record.
+  int patch_directions, record_start;
 } GroupDesign;
+
+// The 1D functions of a basis at a point. A record holds them as [direction][kind][node], from direction `first_recorded` on.
+typedef struct {
+  int num_kinds;  // values, and then slopes; 0 if no group has the basis
+  int first_recorded, start;
+} BasisFunctions;
+
+// In FAMILY_PIECES, each thread leaves a record of its point in shared memory.
+typedef struct {
+  int            base, slot_stride, point_stride;
+  BasisFunctions functions[PLAN_MAX];  // by basis
+} Records;
 
 typedef struct {
   const Request *request;
@@ -97,6 +115,7 @@ typedef struct {
   bool           has_failed;               // memory ran out
   int            num_slabs;
   bool           clears_ahead;  // some blocks may clear the last group's vector, as in launch/clearers.h
+  Records        records;
 } Design;
 
 // Designs the kernel for a legal schedule. Returns false if memory ran out, or with a `reason` if there is none. Release it either way.
@@ -108,7 +127,7 @@ const GroupDesign *design_find_group(const Design *design, Side side, int index)
 // The row of a diagonal's output that is the product of these two, or `num_rows` if it has none.
 int group_find_pair(const GroupDesign *group, Row row, Row other);
 
-static inline bool group_has_basis(const GroupDesign *group) { return group->kind == GROUP_TENSOR || group->kind == GROUP_DENSE; }
+static inline bool group_has_basis(const GroupDesign *group) { return group->kind != GROUP_POINTWISE && group->kind != GROUP_PROBE; }
 static inline bool group_has_map(const GroupDesign *group) {
   return group->addressing == ADDRESS_OFFSETS || group->addressing == ADDRESS_BUFFERED;
 }
@@ -117,6 +136,11 @@ static inline bool group_is_strided(const GroupDesign *group) {
 }
 static inline bool group_leads(const GroupDesign *group, int level, int row) { return group->leaders[level][row] == row; }
 static inline int  group_table(const GroupDesign *group, int level, int row) { return group->row_tables[row][group->directions[level]]; }
+
+// How many of a row's factors in a direction are derivatives.
+static inline int group_row_derivatives(const GroupDesign *group, int row, int direction) {
+  return row_differentiates(group->rows[row][0], direction) + row_differentiates(group->rows[row][1], direction);
+}
 
 // The points in one direction that are in shared memory at a time.
 static inline int group_points(const GroupDesign *group, int direction) {

@@ -49,8 +49,7 @@ bool group_build_tables(const Design *design, GroupDesign *group, const BasisTab
 
   for (int row = 0; row < group->num_rows; row++) {
     for (int direction = 0; direction < group->dim; direction++) {
-      const Row *pair  = group->rows[row];
-      const int  table = is_tensor ? row_differentiates(pair[0], direction) + row_differentiates(pair[1], direction) : row;
+      const int table = is_tensor ? group_row_derivatives(group, row, direction) : row;
 
       group->row_tables[row][direction] = table;
       group->num_tables                 = CeedIntMax(group->num_tables, table + 1);
@@ -143,7 +142,7 @@ bool design_pack_constants(Design *design) {
   for (int i = 0; i < shape->in.num_fields; i++) {
     const FieldShape *field = &shape->in.fields[i];
 
-    if (field->mode != CEED_EVAL_WEIGHT) continue;
+    if (field->mode != CEED_EVAL_WEIGHT || shape->is_at_points) continue;
     design->weights[i] = constants_count(design);
     for (int q = 0; q < shape->num_points; q++) constants_add(design, tables_weight(shape->bases[field->basis], q));
   }

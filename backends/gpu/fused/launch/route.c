@@ -7,9 +7,9 @@
 // The buffers of an ordered sum take at most this, and a 16th of the device's memory. The elements then go in several windows.
 enum { MAX_BUFFER_BYTES = 192 << 20 };
 
-static MapKind group_map_kind(const GroupLaunch *group) {
+static MapKind group_map_kind(const Plan *plan, const GroupLaunch *group) {
   if (group->addressing == ADDRESS_BUFFERED) return group->is_sole ? MAP_BUFFERED : MAP_ALL_BUFFERED;
-  return group->is_output ? MAP_MARKED : MAP_READ;
+  return group->is_output && !plan->points ? MAP_MARKED : MAP_READ;
 }
 
 // The blocks whose shared nodes fit the buffers, even if all are shared.
@@ -50,16 +50,20 @@ static int group_prepare(const Plan *plan, const Design *design, const GroupDesi
     ready->orients = arrays.orients;
   }
   if (!group_has_map(group)) return CEED_ERROR_SUCCESS;
-  CeedCall(node_map_get(restriction, &(MapKey){group_map_kind(ready), group->order, group->addressing == ADDRESS_BUFFERED ? window : 0},
-                        &ready->map));
+  CeedCall(node_map_get(
+      restriction, &(MapKey){group_map_kind(plan, ready), group->order, group->addressing == ADDRESS_BUFFERED ? window : 0}, &ready->map));
   if (!ready->map->num_places) return CEED_ERROR_SUCCESS;
   return memory_allocate(plan->ceed, CEED_MEM_DEVICE, sizeof(CeedScalar) * ready->map->num_places * group->num_comp, &ready->buffer);
 }
 
 // Takes over the kernel's module. Sets `*refusal` if the mesh rules the route out.
 static int route_fill(const Plan *plan, Kernel *kernel, GpuRoute *route, const char **refusal) {
-  const Design  *design    = &kernel->design;
-  const CeedSize num_slots = (CeedSize)plan->num_elem * design->columns, slots = design->schedule.slots;
+  const Design *design = &kernel->design;
+
+  if (plan->points) CeedCall(pieces_launch_create(plan, kernel, &route->points, refusal));
+  route->num_elem = plan->points ? route->points.num_pieces : plan->num_elem;
+
+  const CeedSize num_slots = (CeedSize)route->num_elem * design->columns, slots = design->schedule.slots;
 
   route->task          = design->request->task;
   route->module        = kernel->module;
@@ -78,6 +82,9 @@ static int route_fill(const Plan *plan, Kernel *kernel, GpuRoute *route, const c
   // Outputs first, since an input can read an output's map.
   for (int i = design->num_groups - 1; i >= 0 && !*refusal; i--) {
     CeedCall(group_prepare(plan, design, &design->groups[i], window, &route->groups[i]));
+    if (design->groups[i].addressing == ADDRESS_PIECE) {
+      CeedCall(pieces_buffer_create(plan, &design->groups[i], &route->points, &route->groups[i].buffer));
+    }
     if (route->groups[i].map) *refusal = route->groups[i].map->refusal;
   }
   if (design->clears_ahead && !*refusal) {
@@ -115,6 +122,7 @@ void gpu_unfuse(void *data, const Plan *plan) {
 
   for (int i = 0; i < route->num_groups; i++) memory_release(plan->ceed, CEED_MEM_DEVICE, route->groups[i].buffer);
   memory_release(plan->ceed, CEED_MEM_DEVICE, route->constants);
+  pieces_launch_release(plan->ceed, &route->points);
   clearers_release(plan->ceed, &route->clearers);
   gpu_module_release(plan->ceed, route->module);
   free(route);

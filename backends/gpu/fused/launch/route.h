@@ -3,6 +3,7 @@
 
 #include "backends/gpu/fused/build.h"
 #include "backends/gpu/fused/launch/clearers.h"
+#include "backends/gpu/fused/points/launch.h"
 
 // What a launch needs of a group.
 typedef struct {
@@ -23,7 +24,9 @@ typedef struct {
   RuntimeKernel *function, *sum_function;
   Launch         launch;         // without its arguments
   size_t         window_blocks;  // of the grid, that one launch takes
+  CeedInt        num_elem;       // at points, the number of pieces
   Clearers       clearers;
+  PiecesLaunch   points;
   CeedScalar    *constants;
   int            num_arguments, num_groups;
   Argument       arguments[MAX_ARGUMENTS];

@@ -14,9 +14,11 @@ static int clear_run(Ceed ceed, const Target *target, CeedSize first, CeedSize e
 }
 
 // Clears those entries of a group's vector that it will not store, and tells whether it may store the rest.
-static int group_clear(Ceed ceed, const GpuRoute *route, const GroupLaunch *group, const Target *target, int *overwrite) {
+static int group_clear(const Plan *plan, const GpuRoute *route, const GroupLaunch *group, const Target *target, int *overwrite) {
   const CeedElemRestriction restriction = group->restriction;
+  const Ceed                ceed        = plan->ceed;
 
+  if (plan->points) return pieces_clear(plan, &route->points, group->addressing, restriction, target, overwrite);
   if (group->addressing == ADDRESS_MATRIX_COLUMN) return CEED_ERROR_SUCCESS;
   if (group->addressing == ADDRESS_STRIDED) {
     *overwrite = true;
@@ -32,15 +34,18 @@ static int group_clear(Ceed ceed, const GpuRoute *route, const GroupLaunch *grou
   return clear_run(ceed, target, 0, target->length);
 }
 
-static KernelArgument argument_bind(const GpuRoute *route, const Plan *plan, const Pass *pass, Argument argument) {
+static KernelArgument argument_bind(const GpuRoute *route, const Pass *pass, Argument argument) {
   const GroupLaunch *group = &route->groups[argument.index], *last = &route->groups[route->num_groups - 1];
   const Bindings    *bindings = pass->bindings;
 
   switch (argument.kind) {
-    case ARGUMENT_NUM_ELEM: return GPU_VALUE(plan->num_elem);
+    case ARGUMENT_NUM_ELEM: return GPU_VALUE(route->num_elem);
     case ARGUMENT_CONTEXT: return GPU_POINTER(bindings->context);
     case ARGUMENT_CONSTANTS: return GPU_POINTER(route->constants);
     case ARGUMENT_FIRST_BLOCK: return GPU_VALUE(pass->first_block);
+    case ARGUMENT_PIECES: return GPU_POINTER(route->points.pieces);
+    case ARGUMENT_POINTS: return GPU_POINTER(route->points.offsets);
+    case ARGUMENT_COORDINATES: return GPU_POINTER(bindings->coordinates);
     case ARGUMENT_PAGES: return GPU_POINTER(last->map->pages);
     case ARGUMENT_LENGTH: return GPU_VALUE(last->restriction->l_size);
     case ARGUMENT_FLAGS: return GPU_POINTER(pass->clearers->flags);
@@ -81,7 +86,7 @@ static int window_run(const GpuRoute *route, const Plan *plan, Pass *pass, size_
   Launch         launch = route->launch;
 
   pass->first_block = (int)first;
-  for (int i = 0; i < route->num_arguments; i++) arguments[i] = argument_bind(route, plan, pass, route->arguments[i]);
+  for (int i = 0; i < route->num_arguments; i++) arguments[i] = argument_bind(route, pass, route->arguments[i]);
   launch.num_blocks    = (left < route->window_blocks ? left : route->window_blocks) + pass->clearers->count;
   launch.arguments     = arguments;
   launch.num_arguments = route->num_arguments;
@@ -90,7 +95,12 @@ static int window_run(const GpuRoute *route, const Plan *plan, Pass *pass, size_
     const GroupLaunch *group = &route->groups[i];
 
     if (!group->buffer) continue;
-    CeedCall(group_sum(plan->ceed, route, group, &group->map->sums[window], &pass->bindings->out[group->vector], pass->overwrites[i]));
+    const Target *target = &pass->bindings->out[group->vector];
+
+    if (plan->points)
+      CeedCall(pieces_sum(plan, &route->points, group->restriction, group->buffer, target));
+    else
+      CeedCall(group_sum(plan->ceed, route, group, &group->map->sums[window], target, pass->overwrites[i]));
   }
   return CEED_ERROR_SUCCESS;
 }
@@ -104,7 +114,7 @@ int gpu_run(void *data, const Plan *plan, const Bindings *bindings) {
     const GroupLaunch *group = &route->groups[i];
 
     if (!group->is_output || !bindings->out[group->vector].overwrite || is_cleared[group->vector]) continue;
-    CeedCall(group_clear(plan->ceed, route, group, &bindings->out[group->vector], &pass.overwrites[i]));
+    CeedCall(group_clear(plan, route, group, &bindings->out[group->vector], &pass.overwrites[i]));
     is_cleared[group->vector] = true;
     if (route->clearers.count) pass.clearers = &route->clearers;
   }

@@ -1,4 +1,5 @@
 // The rules that pick a default schedule, from an operator's sizes and the fitted numbers of its device.
+#include "backends/gpu/fused/points/points.h"
 #include "backends/gpu/fused/schedule/fit.h"
 #include "backends/gpu/fused/schedule/schedule.h"
 
@@ -278,6 +279,8 @@ static void schedule_adapt(const Request *request, Schedule *schedule) {
 }
 
 int schedules_default(const Request *request, const Sizes *sizes, Schedule schedules[MAX_DEFAULT_SCHEDULES]) {
+  if (request->shape->is_at_points) return pieces_default_schedules(request, sizes, schedules);
+
   const Facts facts  = facts_gather(request, sizes);
   Schedule    points = schedule_points(&facts);
   int         count  = schedule_special(&facts, &schedules[0]);

@@ -1,5 +1,5 @@
 // Which schedules the generator can print for a shape and a device. Nothing here is about speed.
-#include "backends/gpu/fused/schedule/schedule.h"
+#include "backends/gpu/fused/points/points.h"
 
 // A thread's lines are unrolled in full, and a block's work is counted in an int. These keep the text and the counts bounded.
 enum { MAX_LINE_VALUES = 256, MAX_UNROLLED_PRODUCTS = 4096, MAX_UNROLLED_POINTS = 32, MAX_SLOTS = 1024 };
@@ -7,6 +7,8 @@ enum { MAX_LINE_VALUES = 256, MAX_UNROLLED_PRODUCTS = 4096, MAX_UNROLLED_POINTS 
 static const char *family_fault(const Request *request, const Sizes *sizes, const Schedule *schedule) {
   const bool is_all_dense = sizes->has_dense && !sizes->has_tensor;
 
+  if (request->shape->is_at_points != (schedule->family == FAMILY_PIECES)) return "operators at points, and only they, take pieces";
+  if (schedule->family == FAMILY_PIECES) return pieces_fault(schedule);
   if (schedule->family == FAMILY_LINES) {
     if (!sizes->dim) return "lines need tensor bases of one dimension";
     if (sizes->held_values * sizes->points_1d > MAX_LINE_VALUES) return "a line has too many values for one thread";

@@ -12,6 +12,7 @@ typedef enum {
   FAMILY_ELEMENTS,  // the same for dense bases, so that a line is a whole element
   FAMILY_POINTS,    // every value at the points is in shared memory, and a thread takes a point at a time: any bases, any QFunction
   FAMILY_TILES,     // dense bases on the matrix unit: a subgroup multiplies TILE_ELEMS elements by TILE_SIDE points at a time
+  FAMILY_PIECES,    // the one family of operators at points: see points/points.h
   FAMILY_COUNT,
 } Family;
 
@@ -52,4 +53,4 @@ int schedules_default(const Request *request, const Sizes *sizes, Schedule sched
 // Gives the threads more registers, for a kernel that spills. Returns false if there are no more.
 bool schedule_relax(const Request *request, Schedule *schedule);
 
-static inline const char *family_name(Family family) { return (const char *[]){"lines", "elements", "points", "tiles"}[family]; }
+static inline const char *family_name(Family family) { return (const char *[]){"lines", "elements", "points", "tiles", "pieces"}[family]; }

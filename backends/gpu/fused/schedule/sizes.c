@@ -69,9 +69,8 @@ bool sizes_measure(const Request *request, Sizes *sizes, char reason[REASON_SIZE
   const Shape   *shape  = request->shape;
   const CeedSize values = shape->in.size + shape->out.size;
 
-  if (shape->is_at_points) return decline(reason, "operators at points have no fused kernel");
   if (!limit_holds(values, MAX_POINT_VALUES, "values at a point", reason)) return false;
-  if (!limit_holds(shape->num_points, MAX_ELEMENT_VALUES, "points in an element", reason)) return false;
+  if (!shape->is_at_points && !limit_holds(shape->num_points, MAX_ELEMENT_VALUES, "points in an element", reason)) return false;
   *sizes = (Sizes){.field_values = (int)values};
   sizes_add_side(sizes, request, SIDE_IN);
   sizes_add_side(sizes, request, SIDE_OUT);

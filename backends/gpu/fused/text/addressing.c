@@ -1,4 +1,5 @@
 // Prints how a group reads or writes its vector.
+#include "backends/gpu/fused/points/points.h"
 #include "backends/gpu/fused/text/writer.h"
 
 // The last group with the same map, which is an output if any is: the block then finds the map in its cache when it scatters.
@@ -33,6 +34,7 @@ static Expression vector_address(const Writer *writer, const GroupDesign *group,
   const int        number = group_number(writer, group);
   const Expression vector = expression("sf_%c%d", group->is_output ? 'y' : 'x', group->vector);
 
+  if (group->addressing == ADDRESS_POINTS) return expression("%s + (CeedSize)%s * %d + sf_c", vector.text, node, group->num_comp);
   if (!group_is_strided(group)) {
     return group->is_interleaved ? expression("%s + sf_c", vector.text) : expression("%s + sf_c * sf_comp_stride%d", vector.text, number);
   }
@@ -98,9 +100,13 @@ void print_vector_write(Writer *writer, const GroupDesign *group, const char *no
   const char      *is_first = group->slab_planes ? "sf_slab == 0" : "true";
   const Expression stores   = expression("sf_overwrite%d && %s", number, is_first);
 
-  if (group->addressing == ADDRESS_MATRIX_COLUMN) {
+  if (group->addressing == ADDRESS_PIECE) {
+    print_piece_write(writer, group, node, oriented.text);
+  } else if (group->addressing == ADDRESS_MATRIX_COLUMN && group->kind == GROUP_AT_POINTS) {
+    print_piece_column_write(writer, column_address(writer, group, node).text, oriented.text);
+  } else if (group->addressing == ADDRESS_MATRIX_COLUMN) {
     print(writer, "sf_put(%s, %s, %s);", column_address(writer, group, node).text, is_first, oriented.text);
-  } else if (group->addressing == ADDRESS_STRIDED) {
+  } else if (group->addressing == ADDRESS_STRIDED || group->addressing == ADDRESS_POINTS) {
     print(writer, "sf_put(%s, %s, %s);", address.text, stores.text, oriented.text);
   } else if (group->addressing == ADDRESS_STRIDED_SUM) {
     print(writer, "sf_atomic_add(%s, %s);", address.text, oriented.text);

@@ -13,6 +13,8 @@ void arguments_list(const Design *design, KernelText *text) {
   arguments_add(text, ARGUMENT_CONTEXT, 0);
   arguments_add(text, ARGUMENT_CONSTANTS, 0);
   if (design->request->is_ordered) arguments_add(text, ARGUMENT_FIRST_BLOCK, 0);
+  for (int kind = ARGUMENT_PIECES; kind <= ARGUMENT_COORDINATES && design->request->shape->is_at_points; kind++)
+    arguments_add(text, kind, 0);
   for (int kind = ARGUMENT_PAGES; kind < ARGUMENT_INPUT && design->clears_ahead; kind++) arguments_add(text, kind, 0);
   for (int i = 0; i < design->num_groups; i++) {
     const GroupDesign *group = &design->groups[i];
@@ -20,6 +22,8 @@ void arguments_list(const Design *design, KernelText *text) {
     if (group->kind == GROUP_PROBE) continue;
     if (group->addressing != ADDRESS_UNIT_VECTOR) arguments_add(text, group->is_output ? ARGUMENT_OUTPUT : ARGUMENT_INPUT, group->vector);
     if (group->orientation != ORIENTATION_NONE) arguments_add(text, ARGUMENT_ORIENTS, i);
+    if (group->addressing == ADDRESS_PIECE) arguments_add(text, ARGUMENT_BUFFER, i);
+    if (group->addressing == ADDRESS_POINTS && group->is_output) arguments_add(text, ARGUMENT_OVERWRITE, i);
     if (!group_has_map(group) && !group_is_strided(group)) continue;
     if (!group->is_interleaved || group_is_strided(group)) arguments_add(text, ARGUMENT_COMP_STRIDE, i);
     if (group_is_strided(group)) {
@@ -40,6 +44,9 @@ Expression argument_declaration(Argument argument) {
       [ARGUMENT_CONTEXT]      = "SF_GLOBAL char *SF_RESTRICT sf_context_bytes",
       [ARGUMENT_CONSTANTS]    = "const SF_GLOBAL CeedScalar *SF_RESTRICT sf_constants",
       [ARGUMENT_FIRST_BLOCK]  = "int sf_first_block",
+      [ARGUMENT_PIECES]       = "const SF_GLOBAL sf_piece_record *SF_RESTRICT sf_pieces",
+      [ARGUMENT_POINTS]       = "const SF_GLOBAL int *SF_RESTRICT sf_points",
+      [ARGUMENT_COORDINATES]  = "const SF_GLOBAL CeedScalar *SF_RESTRICT sf_coordinates",
       [ARGUMENT_PAGES]        = "const SF_GLOBAL int *SF_RESTRICT sf_pages",
       [ARGUMENT_LENGTH]       = "CeedSize sf_length",
       [ARGUMENT_FLAGS]        = "SF_GLOBAL unsigned *sf_flags",

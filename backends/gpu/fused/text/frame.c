@@ -1,4 +1,5 @@
 // Prints the frame of a fused kernel: its constants, arguments and tables, around the stages and the point stage.
+#include "backends/gpu/fused/points/points.h"
 #include "backends/gpu/fused/text/writer.h"
 
 static void print_library(Writer *writer) {
@@ -9,6 +10,7 @@ static void print_library(Writer *writer) {
   print(writer, "#include \"jit-source/fused/lines.h\"");
   print(writer, "#include \"jit-source/fused/nodes.h\"");
   if (design->schedule.family == FAMILY_TILES) print(writer, "#include \"jit-source/fused/tiles.h\"");
+  if (design->schedule.family == FAMILY_PIECES) print_pieces_library(writer);
   if (design->clears_ahead) {
     print(writer, "#define SF_PAGE_ENTRIES %d", PAGE_ENTRIES);
     print(writer, "#include \"jit-source/fused/clear.h\"");
@@ -74,7 +76,8 @@ static void print_map_prefetches(Writer *writer) {
 }
 
 static void print_legend(Writer *writer) {
-  static const char *const kinds[] = {"no basis", "a tensor basis", "a dense basis", "unit vectors that probe the QFunction"};
+  static const char *const kinds[] = {"no basis", "a tensor basis", "a dense basis", "unit vectors that probe the QFunction",
+                                      "a tensor basis at points"};
 
   for (int i = 0; i < writer->design->num_groups; i++) {
     const GroupDesign *group = &writer->design->groups[i];

@@ -1,4 +1,5 @@
 // Prints the point stage: how a thread comes by the values at its points, and where it leaves the results.
+#include "backends/gpu/fused/points/points.h"
 #include "backends/gpu/fused/text/writer.h"
 
 typedef void GroupPrinter(Writer *writer, const GroupDesign *group);
@@ -232,6 +233,10 @@ static void print_preload(Writer *writer) {
 void print_point_stage_prologue(Writer *writer) {
   const Design *design = writer->design;
 
+  if (design->schedule.family == FAMILY_PIECES) {
+    print_pieces_prologue(writer);
+    return;
+  }
   if (design->schedule.preload == PRELOAD_FIRST) print_preload(writer);
   for (int i = 0; i < design->num_groups && design->schedule.prefetches; i++) {
     const GroupDesign *group = &design->groups[i];
@@ -255,6 +260,8 @@ void print_point_stage(Writer *writer) {
     print_points(writer);
   else if (schedule->family == FAMILY_TILES)
     print_tiles(writer);
+  else if (schedule->family == FAMILY_PIECES)
+    print_rounds(writer);
   else
     print_lines(writer);
 }

@@ -51,7 +51,9 @@ static void print_fields(Writer *writer) {
     const FieldShape *field = &shape->in.fields[i];
 
     if (field->mode == CEED_EVAL_WEIGHT) {
-      print(writer, "const CeedScalar sf_weight%d = sf_constants[%zu + sf_q];", i, design->weights[i]);
+      const Expression weight = shape->is_at_points ? expression("1") : expression("sf_constants[%zu + sf_q]", design->weights[i]);
+
+      print(writer, "const CeedScalar sf_weight%d = %s;", i, weight.text);
       print(writer, "sf_in[%d] = &sf_weight%d;", i, i);
     } else {
       const GroupDesign *group = design_find_group(design, SIDE_IN, field->group);

@@ -6,8 +6,7 @@
 
 #include "backends/gpu/fused/text/writer.h"
 
-// Exact, and the same in every locale.
-static Expression scalar_literal(CeedScalar value) {
+Expression scalar_literal(CeedScalar value) {
   int             exponent;
   const long long mantissa = (long long)ldexp(frexp(fabs(value), &exponent), 53);
 

@@ -4,11 +4,14 @@
 #include "backends/gpu/fused/design/design.h"
 
 typedef enum {
-  ARGUMENT_NUM_ELEM,
+  ARGUMENT_NUM_ELEM,  // at points, the number of pieces
   ARGUMENT_CONTEXT,
   ARGUMENT_CONSTANTS,
   ARGUMENT_FIRST_BLOCK,  // of a window of an ordered sum
-  ARGUMENT_PAGES,        // from here to the inputs: for a design that clears ahead
+  ARGUMENT_PIECES,       // this and the next two: at points
+  ARGUMENT_POINTS,
+  ARGUMENT_COORDINATES,
+  ARGUMENT_PAGES,  // from here to the inputs: for a design that clears ahead
   ARGUMENT_LENGTH,
   ARGUMENT_FLAGS,
   ARGUMENT_BOUNDS,

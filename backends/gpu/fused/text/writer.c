@@ -91,7 +91,12 @@ void print_element(Writer *writer) {
 
   print(writer, "const bool sf_is_live = sf_slot < sf_num_live;");
   print(writer, "const unsigned sf_place = sf_first_column + (sf_is_live ? sf_slot : 0);");
-  print(writer, "const int sf_e = sf_first + sf_place / %d, sf_column = sf_place %% %d;", columns, columns);
+  if (writer->design->schedule.family != FAMILY_PIECES) {
+    print(writer, "const int sf_e = sf_first + sf_place / %d, sf_column = sf_place %% %d;", columns, columns);
+    return;
+  }
+  print(writer, "const int sf_piece = sf_first + sf_place / %d, sf_column = sf_place %% %d;", columns, columns);
+  print(writer, "const int sf_e = sf_pieces[sf_piece].sf_cell;");
 }
 
 Expression shared_address(const GroupDesign *group, const Items *items, int array) {

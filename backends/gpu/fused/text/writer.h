@@ -36,7 +36,7 @@ void print_items_open(Writer *writer, const Items *items, LoopKind kind);
 // The same for `chunk` passes only, those of chunk number sf_chunk.
 void print_chunk_open(Writer *writer, const Items *items, LoopKind kind, int chunk);
 void print_items_close(Writer *writer);
-// Declares the element of sf_slot. A spare slot repeats the block's first, and is not live.
+// Declares the element of sf_slot, and at points its piece sf_piece. A spare slot repeats the block's first, and is not live.
 void print_element(Writer *writer);
 
 // The address in shared memory of an item's place in an array, with 0 for the indices that the items lack.
@@ -64,6 +64,8 @@ int map_owner(const Design *design, const GroupDesign *group);
 // sf_point_product<group>_<table>(point, nodal, value). All but an input's line product add to their result. An output's split line
 // products leave out the last butterfly, so that several share one.
 void print_products(Writer *writer);
+// Exact, and the same in every locale.
+Expression scalar_literal(CeedScalar value);
 
 // stages.c: between the vectors and the point stage.
 void print_input_stages(Writer *writer);

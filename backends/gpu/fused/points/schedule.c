@@ -1,0 +1,71 @@
+// The schedules of operators at points.
+#include "backends/gpu/fused/points/points.h"
+
+// A patch is in registers. A whole small cell or a plane of a hexahedron reads least from shared memory for its work.
+enum { MAX_CELL_PATCH_NODES = 16, MAX_PLANE_PATCH_NODES = 64 };
+// A slot has a thread for each patch. With fewer than the least, its reads of stored data would be too short; with more than the most,
+// the last round of a piece would leave too many idle.
+enum { MIN_ROUND_POINTS = 4, MAX_ROUND_POINTS = 32 };
+// Small blocks wait least at their two barriers in each round.
+enum { BLOCK_THREADS = 64 };
+// The cap on registers, for patches of up to MAX_CELL_PATCH_NODES and for larger ones.
+enum { SMALL_PATCH_REGISTERS = 168, LARGE_PATCH_REGISTERS = 255 };
+// Up to this many stored values are read a round ahead.
+enum { MAX_PRELOADED_VALUES = 32 };
+
+const char *pieces_fault(const Schedule *schedule) {
+  if (schedule->threads % schedule->slots) return "pieces need the same number of threads for each slot";
+  if (schedule->gathers_lines || schedule->sorts_nodes || schedule->prefetches_maps) return "pieces gather single nodes, in their order";
+  if (schedule->first_direction || schedule->slab_planes) return "pieces need first_direction=0 and no slabs";
+  if (schedule->preload == PRELOAD_LAST) return "pieces preload a round ahead, or not at all";
+  return NULL;
+}
+
+int patch_directions(const BasisTables *basis, int num_comp) {
+  const int  side        = basis->num_nodes_1d;
+  const bool fills_round = num_comp + 1 >= MIN_ROUND_POINTS;
+
+  if (basis->num_nodes <= MAX_CELL_PATCH_NODES && fills_round) return basis->dim;
+  return basis->dim == 3 && side * side <= MAX_PLANE_PATCH_NODES ? 2 : 1;
+}
+
+// The most patches of any group, and the most nodes in one.
+static void patches_measure(const Shape *shape, int *count, int *nodes) {
+  for (Side side = SIDE_IN; side <= SIDE_OUT; side++) {
+    for (int i = 0; i < shape_side(shape, side)->num_groups; i++) {
+      const GroupShape  *group    = &shape_side(shape, side)->groups[i];
+      const BasisTables *basis    = shape_basis(shape, group->basis);
+      const int          num_comp = shape->restrictions[group->restriction].num_comp;
+
+      if (!basis) continue;
+      const int patch_nodes = CeedIntPow(basis->num_nodes_1d, patch_directions(basis, num_comp));
+
+      *count = CeedIntMax(*count, num_comp * basis->num_nodes / patch_nodes);
+      *nodes = CeedIntMax(*nodes, patch_nodes);
+    }
+  }
+}
+
+int pieces_default_schedules(const Request *request, const Sizes *sizes, Schedule schedules[MAX_DEFAULT_SCHEDULES]) {
+  int num_patches = MIN_ROUND_POINTS;
+  int patch_nodes = 1;
+  int count       = 0;
+
+  patches_measure(request->shape, &num_patches, &patch_nodes);
+
+  const int  width    = ceil_div(num_patches, ceil_div(num_patches, MAX_ROUND_POINTS));
+  const int  threads  = CeedIntMin(BLOCK_THREADS, request->device->max_block_threads);
+  const bool preloads = request->device->is_gpu && sizes->stored_values <= MAX_PRELOADED_VALUES;
+
+  // The last resorts ask for ever less shared memory.
+  for (int slots = threads / width; slots > 0; slots /= 2) {
+    schedules[count++] = (Schedule){.family    = FAMILY_PIECES,
+                                    .threads   = slots * width,
+                                    .slots     = slots,
+                                    .registers = patch_nodes <= MAX_CELL_PATCH_NODES ? SMALL_PATCH_REGISTERS : LARGE_PATCH_REGISTERS,
+                                    .is_gather_slot_fastest = request->task == TASK_MATRIX,
+                                    .preload                = preloads ? PRELOAD_FIRST : PRELOAD_NEVER,
+                                    .is_compact             = !request->device->is_gpu};
+  }
+  return count;
+}
