@@ -111,4 +111,5 @@ const Backend cpu_backend = {
     .fuse            = route_fuse,
     .run             = route_run,
     .unfuse          = route_unfuse,
+    .fuses_single    = true,
 };

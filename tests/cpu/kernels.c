@@ -79,9 +79,21 @@ TEST_ONCE(oriented_tensor_bases_match_plain_loops) {
   }
 }
 
-TEST_ONCE(vectors_long_enough_to_prefetch_match_plain_loops) {
-  const Ceeds ceeds = ceeds_create();
-  sets_check(&ceeds, (Problem){2, 3, 3, CEED_GAUSS, 3, 5001, CEED_EVAL_INTERP, .is_blocked = false}, APPLY);
+// From the second run on, the batches prefetch such vectors and clear them line by line. Lines that no element reaches are cleared too.
+TEST_ONCE(long_vectors_give_the_same_result_on_every_run) {
+  Ceed ref = test_ceed("/cpu/self/ref");
+  for (int kind = 0; kind < 4; kind++) {
+    const Problem problem = {2, 3, 3, CEED_GAUSS, 3, 5001, CEED_EVAL_INTERP, .is_blocked = kind == 3, .band = kind % 2 * 200, .grain = 24};
+    for (Work work = APPLY; work <= POINT_BLOCKS; work++) {
+      test_note("kind %d, work %d", kind, work);
+      CeedOperator op    = problem_create(test_ceed(kind == 1 || kind == 2 ? "/cpu/self:threads=3" : "/cpu/self"), problem);
+      const Result first = operator_result(op, work, 1);
+      results_check_near(first, problem_result(ref, problem, work));
+      for (int run = 0; run < 2; run++)
+        CHECK(!memcmp(first.values, operator_result(op, work, 1).values, first.length * sizeof *first.values));
+      CHECK_OK(CeedOperatorDestroy(&op));
+    }
+  }
 }
 
 TEST_ONCE(the_environment_caps_the_instruction_set) {

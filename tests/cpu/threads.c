@@ -43,7 +43,7 @@ TEST_ONCE(threads_match_one_thread_and_repeat_bit_for_bit) {
   }
 }
 
-// With teams turned off, one thread takes the other workers' parts from their ends, so those all use their ghosts.
+// With teams turned off, one thread takes the other workers' parts from their ends.
 static Result result_of_one_thread(CeedOperator op) {
   Result result = {0};
 #ifdef _OPENMP
@@ -56,11 +56,11 @@ static Result result_of_one_thread(CeedOperator op) {
   return result;
 }
 
-// Parts of a banded mesh meet only their neighbours. With runs that are single, aligned or staggered, they may or may not add directly.
+// The parts meet all others, or only their neighbours, in runs that are single, aligned or staggered.
 TEST_ONCE(the_result_is_the_same_whichever_thread_takes_a_part) {
   threads_require();
   for (int kind = 0; kind < 10; kind++) {
-    Problem problem     = {3, 2, 5, CEED_GAUSS, 1 + kind / 5 * 2, 1001, CEED_EVAL_INTERP, .band = kind % 5 ? 40 : 0};
+    Problem problem     = {3, 2, 5, CEED_GAUSS, 1 + kind / 5 * 2, 2001, CEED_EVAL_INTERP, .band = kind % 5 ? 40 : 0};
     problem.is_shuffled = kind % 5 == 1;
     problem.grain       = kind % 5 < 3 ? 1 : 6;
     problem.has_huddles = kind % 5 == 4;

@@ -1,55 +1,63 @@
-// Lists the cache lines that gathers and scatters are about to need.
+// Chooses the cache lines that a batch prefetches: of stored data by a pattern, and of the vectors from their lists.
 #include "backends/cpu/fused/fetches.h"
 
-#include <stdlib.h>
-#include <string.h>
+enum {
+  MIN_STREAM_BYTES = 1 << 18,  // less stays in the second-level cache
+  MIN_WINDOW_BYTES = 1 << 15,  // gives each section pages of its own, which is how the processor tells them apart
+};
 
-#include "backends/cpu/fused/moves.h"
-
-// A shorter vector stays in the second-level cache.
-enum { MIN_FETCHED_BYTES = 1 << 18 };
-
-// Sets `starts`, and lists the lines unless `lines` is NULL. `stamps` is zeros, and comes to hold the last batch of each line plus two.
-static void lines_list(const Pipeline *pipeline, const Move *move, uint32_t *stamps, CeedSize *starts, uint32_t *lines) {
-  CeedSize count = 0;
-  for (CeedSize batch = 0; batch < pipeline->num_batches; starts[++batch] = count) {
-    for (const Run *run = move->runs; run < move->runs + move->num_runs; run++) {
-      for (int lane = 0; lane < pipeline->kernels->lanes; lane++) {
-        const size_t first = run_start(pipeline, move, run, batch, lane);
-        for (size_t line = first / LINE_ENTRIES; line <= (first + run->length - 1) / LINE_ENTRIES; line++) {
-          const bool is_new = stamps[line] <= batch;
-          stamps[line]      = (uint32_t)batch + 2;
-          if (is_new && lines) lines[count] = (uint32_t)line;
-          count += is_new;
-        }
-      }
-    }
+static void pattern_make(Pipeline *pipeline, const Stream *stream, Pattern *pattern) {
+  *pattern = (Pattern){stream, .batch_bytes = stream->elem_stride * pack_bytes(pipeline)};
+  while (pattern->batch_bytes << pattern->window_bits < MIN_WINDOW_BYTES) pattern->window_bits++;
+  const CeedSize slice = pattern->batch_bytes / BURST_LINES, section = slice << pattern->window_bits;
+  pattern->count      = (int)((slice + CACHE_LINE - 1) / CACHE_LINE) * BURST_LINES;
+  uint32_t *positions = pipeline_allocate(pipeline, pattern->count, sizeof *positions);
+  for (CeedSize i = 0; positions && i < pattern->count; i++) {
+    positions[i] = (uint32_t)((i % BURST_LINES * section + i / BURST_LINES * CACHE_LINE) / POSITION_BYTES);
   }
-  starts[pipeline->num_batches + 1] = count;
+  pattern->positions = positions;
 }
 
-static void fetch_make(Pipeline *pipeline, const Move *move, Fetch *fetch) {
-  const CeedSize num_lines = move_reach(pipeline, move) / LINE_ENTRIES + 1;
-  if (num_lines * CACHE_LINE < MIN_FETCHED_BYTES || num_lines > UINT32_MAX) return;
-  CeedSize *starts = pipeline_allocate(pipeline, pipeline->num_batches + 2, sizeof *starts);
-  uint32_t *stamps;
-  if (!starts || (pipeline->status = ALLOCATE(pipeline->plan->ceed, num_lines, &stamps))) return;
-  lines_list(pipeline, move, stamps, starts, NULL);
-  uint32_t *lines = pipeline_allocate(pipeline, starts[pipeline->num_batches], sizeof *lines);
-  if (lines) lines_list(pipeline, move, memset(stamps, 0, num_lines * sizeof *stamps), starts, lines);
-  free(stamps);
-  fetch->starts = starts, fetch->lines = lines;
+void patterns_make(Pipeline *pipeline, Patterns *patterns) {
+  for (const Stream *stream = pipeline->streams; stream < pipeline->streams + pipeline->num_streams; stream++) {
+    const CeedSize bytes = stream->elem_stride * pack_bytes(pipeline) * pipeline->num_batches;
+    if (bytes >= MIN_STREAM_BYTES) pattern_make(pipeline, stream, &patterns->items[patterns->count++]);
+  }
 }
 
-void fetches_find(Pipeline *pipeline, Fetches *fetches) {
-  for (const Step *step = pipeline->steps; step < pipeline->steps + pipeline->num_steps && fetches->count < MAX_FETCHES; step++) {
-    const Direction direction = step->kernel == pipeline->kernels->move[TO_POINTS] ? TO_POINTS : TO_NODES;
-    if (step->kernel != pipeline->kernels->move[direction] || !step->move.table) continue;
-    Fetch fetch = {.direction = direction, .vector = step->move.vector, .table = step->move.table};
-    for (const Fetch *twin = fetches->items; twin < fetches->items + fetches->count; twin++) {
-      if (twin->table == fetch.table) fetch.starts = twin->starts, fetch.lines = twin->lines;
-    }
-    if (!fetch.lines) fetch_make(pipeline, &step->move, &fetch);
-    if (fetch.lines) fetches->items[fetches->count++] = fetch;
+static uintptr_t vector_address(const Batch *batch, Direction direction, int vector) {
+  return (uintptr_t)(direction == TO_POINTS ? batch->in[vector] : batch->out[vector]);
+}
+
+static Fetch pattern_fetch(const Pipeline *pipeline, const Pattern *pattern, const Batch *batch) {
+  const Stream   *stream = pattern->stream;
+  const CeedSize  window = (CeedSize)1 << pattern->window_bits, place = batch->index & (window - 1);
+  const CeedSize  next  = (batch->index - place + window) * pattern->batch_bytes + place * (pattern->batch_bytes / BURST_LINES);
+  const uintptr_t first = vector_address(batch, stream->direction, stream->vector) + stream->shift * pipeline->kernels->scalar_bytes;
+  return (Fetch){first + next, pattern->positions, pattern->positions + pattern->count, NULL};
+}
+
+static Fetch *lists_append(const Footprints *footprints, Direction direction, const Batch *batch, Fetch *end) {
+  for (const Footprint *footprint = footprints->items; footprint < footprints->items + footprints->count; footprint++) {
+    if (footprint->direction != direction || !footprint->lists) continue;
+    const LineList *list = &footprint->lists[batch->index + 1];
+    if (list->count)
+      *end++ = (Fetch){vector_address(batch, direction, footprint->vector), list->positions, list->positions + list->count, NULL};
   }
+  return end;
+}
+
+// They come in the order in which they will be needed.
+int64_t fetches_chain(const Pipeline *pipeline, const Footprints *footprints, const Patterns *patterns, const Batch *batch,
+                      Fetch room[MAX_FETCHES]) {
+  Fetch *end = lists_append(footprints, TO_POINTS, batch, room);
+  for (int i = 0; i < patterns->count; i++) *end++ = pattern_fetch(pipeline, &patterns->items[i], batch);
+  end = lists_append(footprints, TO_NODES, batch, end);
+
+  int64_t bursts = 0;
+  for (Fetch *fetch = room; fetch < end; fetch++) {
+    fetch->next = fetch + 1 < end ? fetch + 1 : fetch;
+    bursts += (fetch->end - fetch->positions + BURST_LINES - 1) / BURST_LINES;
+  }
+  return bursts;
 }

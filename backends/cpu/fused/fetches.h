@@ -1,23 +1,26 @@
-// Prefetching through offsets, where the processor cannot foresee the addresses.
+// What each batch prefetches for the ones after it.
 #pragma once
 
-#include "backends/cpu/fused/pipeline.h"
+#include "backends/cpu/fused/footprints.h"
 
-enum { LINE_ENTRIES = CACHE_LINE / sizeof(CeedScalar), MAX_FETCHES = 8 };
+enum { MAX_FETCHES = MAX_FOOTPRINTS + MAX_STREAMS };
 
-// The cache lines of a vector that each batch reaches and the one before it does not.
+// How a stream is prefetched. A window of `1 << window_bits` batches is cut into BURST_LINES sections, and each batch of the window before
+// it takes a slice of every section. The processor's own prefetcher then runs ahead in several places at once.
 typedef struct {
-  Direction       direction;
-  int             vector;
-  const CeedInt  *table;   // of the moves that it serves
-  const CeedSize *starts;  // in `lines`, for each batch and two more
-  const uint32_t *lines;
-} Fetch;
+  const Stream   *stream;
+  const uint32_t *positions;
+  int             count, window_bits;
+  CeedSize        batch_bytes;
+} Pattern;
 
 typedef struct {
-  int   count;
-  Fetch items[MAX_FETCHES];
-} Fetches;
+  int     count;
+  Pattern items[MAX_STREAMS];
+} Patterns;
 
 // The memory belongs to the pipeline.
-void fetches_find(Pipeline *pipeline, Fetches *fetches);
+void patterns_make(Pipeline *pipeline, Patterns *patterns);
+// Chains in `room` the fetches for the batches after this one, which must have a next, and returns how many bursts they take.
+int64_t fetches_chain(const Pipeline *pipeline, const Footprints *footprints, const Patterns *patterns, const Batch *batch,
+                      Fetch room[MAX_FETCHES]);

@@ -16,6 +16,21 @@ static int side_planes(const Shape *shape, const SideShape *side, int planes) {
   return planes;
 }
 
+// A QFunction's arguments in a higher precision than the packs' take at most this, so that they stay in the first-level cache.
+enum { STAGING_BYTES = 16 << 10 };
+
+static void calls_plan(Pipeline *pipeline) {
+  const Shape *shape    = &pipeline->plan->shape;
+  pipeline->call_points = pipeline->slab_points;
+  if (!shape->is_single) return;
+  const CeedSize point_packs = (shape->in.size + shape->out.size) * (CeedSize)(sizeof(CeedScalar) / sizeof(float));
+  for (int count = 1; count <= pipeline->slab_points; count++) {
+    if (count > 1 && count * point_packs * pack_bytes(pipeline) > STAGING_BYTES) break;
+    if (pipeline->slab_points % count == 0) pipeline->call_points = count;
+  }
+  pipeline->staging = pipeline_reserve(pipeline, pipeline->call_points * point_packs);
+}
+
 void groups_plan(Pipeline *pipeline, bool allows_slabs) {
   const Shape   *shape  = &pipeline->plan->shape;
   const CeedSize values = (shape->in.size + shape->out.size) * shape->num_points;
@@ -30,9 +45,10 @@ void groups_plan(Pipeline *pipeline, bool allows_slabs) {
   if (values > MAX_PACKS) pipeline_reserve(pipeline, values);
   pipeline->scratch = pipeline_reserve(pipeline, nodes + plane_stack);
 
-  const bool is_large   = values * pipeline->kernels->lanes * (CeedSize)sizeof(CeedScalar) > WHOLE_ELEMENT_BYTES;
+  const bool is_large   = values * pack_bytes(pipeline) > WHOLE_ELEMENT_BYTES;
   pipeline->num_slabs   = allows_slabs && is_large ? CeedIntMax(side_planes(shape, &shape->out, side_planes(shape, &shape->in, 1)), 1) : 1;
   pipeline->slab_points = shape->num_points / pipeline->num_slabs;
+  calls_plan(pipeline);
 }
 
 Group group_describe(Pipeline *pipeline, Direction direction, const GroupShape *shape) {

@@ -28,9 +28,9 @@ struct Group {
   // Slab k's fields are at values + k * values_step and slopes + k * slopes_step.
   int values, values_step, slopes, slopes_step;
   // The method's own.
-  int               stages[3][4];
-  Matrix            interp, deriv;
-  const CeedScalar *split_interp, *split_grad;
+  int         stages[3][4];
+  Matrix      interp, deriv;
+  const void *split_interp, *split_grad;
 };
 
 extern const Method dense_method, direct_method, split_method;

@@ -116,7 +116,7 @@ bool split_is_suitable(const Kernels *kernels, const BasisTables *basis, bool ha
 }
 
 // The even and odd parts of a [rows][columns] table, or of its transpose for an output.
-static const CeedScalar *split_table(Pipeline *pipeline, const Group *group, int rows, int columns, const CeedScalar *entries) {
+static const void *split_table(Pipeline *pipeline, const Group *group, int rows, int columns, const CeedScalar *entries) {
   const bool  is_input = group->use.direction == TO_POINTS;
   const int   m = is_input ? rows : columns, n = is_input ? columns : rows, down = is_input ? columns : 1, across = is_input ? 1 : columns;
   CeedScalar *table = pipeline_allocate(pipeline, (size_t)m * n, sizeof *table);
@@ -127,7 +127,7 @@ static const CeedScalar *split_table(Pipeline *pipeline, const Group *group, int
       if (j < n / 2) table[i * n + (n + 1) / 2 + j] = (near - far) / 2;
     }
   }
-  return table;
+  return pipeline_convert(pipeline, table, (size_t)m * n);
 }
 
 static void split_reserve(Pipeline *pipeline, Group *group) {

@@ -125,21 +125,14 @@ static void move_append(Pipeline *pipeline, RestrictionUse use, const Analysis *
     }
   }
   Move move = {.elem_stride = restriction->strides.elem, .vector = use.vector};
-  if (analysis) move.table = analysis->table, move.num_columns = analysis->num_columns;
+  if (analysis) {
+    move.table       = analysis->table;
+    move.num_columns = analysis->num_columns;
+    move.reach       = restriction->l_size * addressing.scale;
+  }
   runs_form(pipeline, entries, size * num_comp, &move);
   pipeline_free(pipeline, entries);
   pipeline_append(pipeline, (Step){pipeline->kernels->move[use.direction], .move = move});
-}
-
-CeedSize move_reach(const Pipeline *pipeline, const Move *move) {
-  CeedSize last = 0, extent = 0;
-  for (CeedSize i = 0; i < pipeline->num_batches * move->num_columns * pipeline->kernels->lanes; i++) {
-    last = move->table[i] > last ? move->table[i] : last;
-  }
-  for (const Run *run = move->runs; run < move->runs + move->num_runs; run++) {
-    extent = run->shift + run->length > extent ? run->shift + run->length : extent;
-  }
-  return last + extent;
 }
 
 void pipeline_add_stream(Pipeline *pipeline, Stream stream) {

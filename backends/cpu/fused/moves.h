@@ -19,11 +19,5 @@ bool use_has_stripes(const Pipeline *pipeline, RestrictionUse use);
 void stripes_append(Pipeline *pipeline, RestrictionUse use, int at, int first, int count);
 void pipeline_add_stream(Pipeline *pipeline, Stream stream);
 
-// For a move through offsets: where a run starts in one lane, and a bound on all its entries.
-static inline CeedSize run_start(const Pipeline *pipeline, const Move *move, const Run *run, CeedSize batch, int lane) {
-  return run->shift + move->table[(batch * move->num_columns + run->column) * pipeline->kernels->lanes + lane];
-}
-CeedSize move_reach(const Pipeline *pipeline, const Move *move);
-
 // Appends `orienting` with the restriction's orientation filled in, or that of its unsigned copy.
 void orientation_apply(Pipeline *pipeline, int restriction, bool is_unsigned, Orienting orienting);

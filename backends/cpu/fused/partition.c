@@ -1,190 +1,148 @@
 // Cuts a mesh into the threads' parts, and finds where they meet.
 #include "backends/cpu/fused/partition.h"
 
-#include <stdlib.h>
-
-#include "backends/cpu/fused/moves.h"
-
-// A spare part is at least one in this many of its worker's batches.
-enum { SPARE_SHARE = 16 };
+// A worker's batches end with spare parts, which a thread on a faster core may take over. Every cut adds ghosts, so short ranges get none.
+enum { SPARE_PARTS = 3, SPARE_SHARE = 8, MIN_SPARE_BATCHES = 8 };
 
 typedef struct {
-  Pipeline   *pipeline;
-  Partition  *partition;
-  int         num_moves, num_runs;
-  const Move *moves[CEED_FIELD_MAX];
-  uint32_t   *firsts[CEED_FIELD_MAX];  // for each entry of each vector, the first batch to reach it, plus one
-  uint32_t   *earliest;                // for each batch, the first that shares an entry with it
-  uint16_t   *parts;                   // for each batch
+  const Pipeline  *pipeline;
+  Partition       *partition;
+  int              num_scatters;
+  const Move      *scatters[CEED_FIELD_MAX];
+  const Footprint *outputs[CEED_FIELD_MAX];  // by vector
+  uint16_t        *workers;                  // for each batch
+  // [worker that scatters][worker that adds]: first the counts of their ghosts, and then the places. Rows start on cache lines of their
+  // own.
+  CeedSize *cursors;
+  size_t    cursors_stride;
 } Search;
 
-static int batch_count(const Pipeline *pipeline, CeedSize batch) {
-  const CeedSize left = pipeline->plan->num_elem - batch * pipeline->kernels->lanes;
-  return left < pipeline->kernels->lanes ? (int)left : pipeline->kernels->lanes;
+// A worker's way through its ghosts.
+typedef struct {
+  const Search *search;
+  CeedSize     *cursors;
+  CeedSize      next_value;
+} Walk;
+
+static void ghost_note(Walk *walk, int owner, int vector, CeedSize entry, int length) {
+  Ghost         *ghosts = walk->search->partition->ghosts;
+  const CeedSize place  = walk->cursors[owner]++;
+  if (ghosts) ghosts[place] = (Ghost){entry, walk->next_value, vector, length};
+  walk->next_value += length;
 }
 
-static void search_start(Search *search) {
-  Pipeline *pipeline                = search->pipeline;
-  CeedSize  lengths[CEED_FIELD_MAX] = {0};
-  for (const Step *step = pipeline->steps; step < pipeline->steps + pipeline->num_steps; step++) {
-    if (step->kernel != pipeline->kernels->move[TO_NODES] || !step->move.table) continue;
-    const CeedSize reach = move_reach(pipeline, &step->move);
-    if (reach > lengths[step->move.vector]) lengths[step->move.vector] = reach;
-    search->moves[search->num_moves++] = &step->move;
-    search->num_runs += step->move.num_runs;
+// Notes the ghosts of the lanes of a run that reach a line of a batch before `start`, and returns their mask.
+static LaneMask run_walk(Walk *walk, const Move *move, const Run *run, CeedSize batch, CeedSize start) {
+  const Search    *search    = walk->search;
+  const Footprint *footprint = search->outputs[move->vector];
+  const CeedInt   *offsets   = run_offsets(search->pipeline, move, run, batch);
+  const int        count     = batch_count(search->pipeline, batch);
+  LaneMask         mask      = 0;
+  for (int lane = 0; lane < count; lane++) {
+    const CeedSize entry = run->shift + offsets[lane], last_line = (entry + run->length - 1) >> footprint->line_shift;
+    const CeedSize head = line_first_batch(search->pipeline, footprint, entry >> footprint->line_shift);
+    const CeedSize tail = line_first_batch(search->pipeline, footprint, last_line);
+    if (head >= start && tail >= start) continue;
+    mask |= (LaneMask)(1 << lane);
+    const int head_owner = search->workers[head], tail_owner = search->workers[tail];
+    const int length = head_owner == tail_owner ? run->length : (int)((last_line << footprint->line_shift) - entry);
+    ghost_note(walk, head_owner, move->vector, entry, length);
+    if (length < run->length) ghost_note(walk, tail_owner, move->vector, entry + length, run->length - length);
   }
-  for (int v = 0; v < CEED_FIELD_MAX && pipeline_is_sound(pipeline); v++) {
-    if (lengths[v]) pipeline->status = ALLOCATE(pipeline->plan->ceed, lengths[v], &search->firsts[v]);
-  }
-  if (pipeline_is_sound(pipeline)) pipeline->status = ALLOCATE(pipeline->plan->ceed, pipeline->num_batches, &search->earliest);
-  if (pipeline_is_sound(pipeline)) pipeline->status = ALLOCATE(pipeline->plan->ceed, pipeline->num_batches, &search->parts);
+  return mask;
 }
 
-// Claims a batch's free entries, and returns the first batch that reaches any of its entries. With `masks`, marks the runs that reach
-// an entry of a batch before `start`.
-static uint32_t batch_claim(const Search *search, CeedSize batch, CeedSize start, LaneMask *masks) {
-  uint32_t earliest = (uint32_t)batch + 1;
-  for (int t = 0; t < search->num_moves; t++) {
-    const Move *move = search->moves[t];
-    for (const Run *run = move->runs; run < move->runs + move->num_runs; run++) {
-      LaneMask mask = 0;
-      for (int lane = 0; lane < batch_count(search->pipeline, batch); lane++) {
-        uint32_t *firsts = search->firsts[move->vector] + run_start(search->pipeline, move, run, batch, lane);
-        for (int i = 0; i < run->length; i++) {
-          if (!firsts[i]) firsts[i] = (uint32_t)batch + 1;
-          if (firsts[i] < earliest) earliest = firsts[i];
-          if (firsts[i] <= start) mask |= (LaneMask)(1 << lane);
-        }
-      }
-      if (masks) *masks++ = mask;
-    }
-  }
-  return earliest - 1;
-}
-
-// Cuts spare parts from the end of a worker's batches, each so thick that the one after it meets no other. The rest, at least half, is
-// one part, and the parts before that are empty.
-static void worker_cut(const Search *search, CeedSize begin, CeedSize end, CeedSize starts[PARTS_PER_WORKER]) {
-  const CeedSize least = (end - begin) / SPARE_SHARE + 1, halfway = end - (end - begin) / 2;
-  CeedSize       cut  = end - least;
-  int            part = PARTS_PER_WORKER - 1;
-  for (; part > 0 && cut >= halfway; part--) {
-    starts[part] = cut;
-    for (cut -= least; end > starts[part]; end--) cut = search->earliest[end - 1] < cut ? search->earliest[end - 1] : cut;
-  }
-  while (part >= 0) starts[part--] = begin;
-}
-
-// Whether two lanes reach one entry from different places in the run. The order of their terms then depends on the kernel.
-static bool run_is_staggered(const Search *search, const Move *move, const Run *run, CeedSize batch) {
-  for (int lane = 1; run->length > 1 && lane < batch_count(search->pipeline, batch); lane++) {
-    for (int other = 0; other < lane; other++) {
-      const CeedSize gap = run_start(search->pipeline, move, run, batch, lane) - run_start(search->pipeline, move, run, batch, other);
-      if (gap && gap > -run->length && gap < run->length) return true;
-    }
-  }
-  return false;
-}
-
-// Numbers a batch's ghosts from `next` in the order of its scatters, and returns the next number. Without a list, it counts them for
-// each owner instead.
-static CeedSize batch_list_ghosts(const Search *search, CeedSize batch, CeedSize next, CeedSize *ends) {
-  const int       part         = search->parts[batch];
-  const LaneMask *mask         = search->partition->masks[batch];
-  bool           *needs_ghosts = &search->partition->needs_ghosts[part];
-  for (int t = 0; mask && t < search->num_moves; t++) {
-    const Move *move = search->moves[t];
-    for (const Run *run = move->runs; run < move->runs + move->num_runs; run++) {
-      *needs_ghosts = *needs_ghosts || run_is_staggered(search, move, run, batch);
-      for (unsigned left = *mask++; left; left &= left - 1) {
-        const CeedSize start = run_start(search->pipeline, move, run, batch, __builtin_ctz(left));
-        for (CeedSize entry = start; entry < start + run->length; entry++, next++) {
-          const int      owner = search->parts[search->firsts[move->vector][entry] - 1];
-          const CeedSize place = ends[owner]++;
-          needs_ghosts[0] |= owner != part - 1;
-          needs_ghosts[1] |= owner == part;  // the next part must not add to the entry before this ghost does
-          if (search->partition->ghosts) search->partition->ghosts[place] = (Ghost){entry, next, move->vector};
-        }
-      }
-    }
-  }
-  return next;
-}
-
-static void parts_list_ghosts(const Search *search, CeedSize *ends) {
+static void batch_walk(Walk *walk, CeedSize batch, CeedSize start) {
+  const Search    *search    = walk->search;
   const Partition *partition = search->partition;
-  CeedSize         next      = 0;
+  LaneMask        *mask      = partition->masks + batch * partition->num_runs;
+  for (int s = 0; s < search->num_scatters; s++) {
+    const Move *move = search->scatters[s];
+    for (const Run *run = move->runs; run < move->runs + move->num_runs; run++, mask++) {
+      if (partition->ghosts && !*mask) continue;
+      *mask = run_walk(walk, move, run, batch, start);
+      partition->has_ghosts[batch] |= *mask != 0;
+    }
+  }
+}
+
+// The first time, sets the masks and counts each part's values. Once there is room for the ghosts, lists them.
+static void worker_walk(void *handle, int worker, int num_workers) {
+  const Search    *search    = handle;
+  const Partition *partition = search->partition;
+  const int        share     = partition->num_parts / num_workers;
+  for (int part = worker * share; part < (worker + 1) * share; part++) {
+    Walk walk = {search, search->cursors + worker * search->cursors_stride, partition->ghosts ? partition->first_values[part] : 0};
+    for (CeedSize batch = partition->starts[part]; part > 0 && batch < partition->starts[part + 1]; batch++) {
+      if (!partition->ghosts || partition->has_ghosts[batch]) batch_walk(&walk, batch, partition->starts[part]);
+    }
+    if (!partition->ghosts) partition->first_values[part + 1] = walk.next_value;
+  }
+}
+
+static void counts_accumulate(const Search *search, int num_workers) {
+  const Partition *partition = search->partition;
+  CeedSize         total     = 0;
+  for (int part = 0; part < partition->num_parts; part++) partition->first_values[part + 1] += partition->first_values[part];
+  for (int owner = 0; owner < num_workers; owner++) {
+    for (int worker = owner; worker < num_workers; worker++) {
+      CeedSize      *cursor = &search->cursors[worker * search->cursors_stride + owner];
+      const CeedSize count  = *cursor;
+      *cursor               = total;
+      total += count;
+    }
+    partition->first_ghosts[owner + 1] = total;
+  }
+}
+
+static void ghosts_find(Pipeline *pipeline, int num_workers, Search *search) {
+  Partition *partition    = search->partition;
+  const int  share        = partition->num_parts / num_workers;
+  partition->masks        = pipeline_allocate(pipeline, pipeline->num_batches * partition->num_runs, sizeof *partition->masks);
+  partition->has_ghosts   = pipeline_allocate(pipeline, pipeline->num_batches, sizeof *partition->has_ghosts);
+  partition->first_values = pipeline_allocate(pipeline, partition->num_parts + 1, sizeof *partition->first_values);
+  partition->first_ghosts = pipeline_allocate(pipeline, num_workers + 1, sizeof *partition->first_ghosts);
+  search->cursors_stride  = num_workers + CACHE_LINE / sizeof *search->cursors;
+  search->workers         = pipeline_allocate(pipeline, pipeline->num_batches, sizeof *search->workers);
+  search->cursors         = pipeline_allocate(pipeline, num_workers * search->cursors_stride, sizeof *search->cursors);
+  if (!search->cursors) return;
   for (int part = 0; part < partition->num_parts; part++) {
     for (CeedSize batch = partition->starts[part]; batch < partition->starts[part + 1]; batch++)
-      next = batch_list_ghosts(search, batch, next, ends);
-    partition->first_values[part + 1] = next;
+      search->workers[batch] = (uint16_t)(part / share);
+  }
+  parts_run(num_workers, worker_walk, search);
+  counts_accumulate(search, num_workers);
+  partition->values = pipeline_allocate(pipeline, partition->first_values[partition->num_parts], pipeline->kernels->scalar_bytes);
+  partition->ghosts = pipeline_allocate(pipeline, partition->first_ghosts[num_workers], sizeof *partition->ghosts);
+  if (partition->ghosts) parts_run(num_workers, worker_walk, search);
+  pipeline_free(pipeline, search->workers);
+  pipeline_free(pipeline, search->cursors);
+}
+
+static void parts_cut(Pipeline *pipeline, int num_workers, Partition *partition) {
+  const CeedSize spare_batches = pipeline->num_batches / num_workers / SPARE_SHARE;
+  const int      share         = num_workers > 1 && spare_batches >= MIN_SPARE_BATCHES ? 1 + SPARE_PARTS : 1;
+  partition->num_parts         = num_workers * share;
+  partition->starts            = pipeline_allocate(pipeline, partition->num_parts + 1, sizeof *partition->starts);
+  for (int part = 0; partition->starts && part < partition->num_parts; part++) {
+    const int num_later         = share - 1 - part % share;
+    partition->starts[part + 1] = part_begin(pipeline->num_batches, part / share + 1, num_workers) - num_later * spare_batches;
   }
 }
 
-static void ghosts_find(const Search *search) {
-  Pipeline  *pipeline     = search->pipeline;
-  Partition *partition    = search->partition;
-  const int  num_parts    = partition->num_parts;
-  partition->masks        = pipeline_allocate(pipeline, pipeline->num_batches, sizeof *partition->masks);
-  partition->first_values = pipeline_allocate(pipeline, num_parts + 1, sizeof *partition->first_values);
-  partition->first_ghosts = pipeline_allocate(pipeline, num_parts + 1, sizeof *partition->first_ghosts);
-  partition->needs_ghosts = pipeline_allocate(pipeline, num_parts + 1, sizeof *partition->needs_ghosts);
-  partition->is_direct    = pipeline_allocate(pipeline, num_parts + 1, sizeof *partition->is_direct);
-  CeedSize *ends          = pipeline_allocate(pipeline, num_parts, sizeof *ends);
-  int       part          = 0;
-  for (CeedSize batch = 0; batch < pipeline->num_batches && pipeline_is_sound(pipeline); batch++) {
-    while (batch >= partition->starts[part + 1]) part++;
-    LaneMask *masks =
-        search->earliest[batch] < partition->starts[part] ? pipeline_allocate(pipeline, search->num_runs, sizeof *masks) : NULL;
-    if (masks) batch_claim(search, batch, partition->starts[part], masks);
-    partition->masks[batch] = masks;
-    search->parts[batch]    = (uint16_t)part;
-  }
-  if (!pipeline_is_sound(pipeline)) return;
-  parts_list_ghosts(search, ends);
-  for (part = 0; part < num_parts; part++) {
-    partition->first_ghosts[part + 1] = partition->first_ghosts[part] + ends[part];
-    ends[part]                        = partition->first_ghosts[part];
-  }
-  partition->values = pipeline_allocate(pipeline, partition->first_values[num_parts], sizeof *partition->values);
-  partition->ghosts = pipeline_allocate(pipeline, partition->first_values[num_parts], sizeof *partition->ghosts);
-  if (partition->ghosts) parts_list_ghosts(search, ends);
-}
-
-static void search_run(const Search *search, int num_workers) {
-  const CeedSize num_batches = search->pipeline->num_batches;
-  for (CeedSize batch = 0; batch < num_batches; batch++) search->earliest[batch] = batch_claim(search, batch, 0, NULL);
-  for (int worker = 0; worker < num_workers; worker++) {
-    worker_cut(search, part_begin(num_batches, worker, num_workers), part_begin(num_batches, worker + 1, num_workers),
-               search->partition->starts + (ptrdiff_t)worker * PARTS_PER_WORKER);
-  }
-  if (search->num_moves) ghosts_find(search);
-}
-
-void partition_find(Pipeline *pipeline, int num_workers, Partition *partition) {
-  Search search        = {.pipeline = pipeline, .partition = partition};
-  partition->num_parts = num_workers == 1 ? 1 : num_workers * PARTS_PER_WORKER;
-  partition->starts    = pipeline_allocate(pipeline, partition->num_parts + 1, sizeof *partition->starts);
-  if (!partition->starts) return;
-  partition->starts[partition->num_parts] = pipeline->num_batches;
+void partition_find(Pipeline *pipeline, int num_workers, Footprints *footprints, Partition *partition) {
+  Search search = {.pipeline = pipeline, .partition = partition};
+  parts_cut(pipeline, num_workers, partition);
   if (num_workers == 1) return;
-  search_start(&search);
-  if (pipeline_is_sound(pipeline)) search_run(&search, num_workers);
-  for (int v = 0; v < CEED_FIELD_MAX; v++) free(search.firsts[v]);
-  free(search.earliest);
-  free(search.parts);
-}
-
-CeedScalar *partition_open(const Partition *partition, int part, bool follows) {
-  partition->is_direct[part] = follows && !partition->needs_ghosts[part];
-  return partition->is_direct[part] ? NULL : partition->values + partition->first_values[part];
-}
-
-void partition_close(const Partition *partition, int part, CeedScalar *const *out) {
-  const CeedSize unused = partition->is_direct[part + 1] ? partition->first_values[part + 2] - partition->first_values[part + 1] : 0;
-  for (const Ghost *ghost = partition->ghosts + partition->first_ghosts[part] + unused;
-       ghost < partition->ghosts + partition->first_ghosts[part + 1]; ghost++) {
-    out[ghost->vector][ghost->entry] += partition->values[ghost->ghost];
-    partition->values[ghost->ghost] = 0;
+  for (Footprint *footprint = footprints->items; footprint < footprints->items + footprints->count; footprint++) {
+    if (footprint->direction != TO_NODES) continue;
+    footprint_claim(pipeline, num_workers, footprint);
+    search.outputs[footprint->vector] = footprint;
   }
+  for (const Step *step = pipeline->steps; step < pipeline->steps + pipeline->num_steps; step++) {
+    if (step->kernel != pipeline->kernels->move[TO_NODES] || !step->move.table) continue;
+    search.scatters[search.num_scatters++] = &step->move;
+    partition->num_runs += step->move.num_runs;
+  }
+  if (search.num_scatters) ghosts_find(pipeline, num_workers, &search);
 }

@@ -55,6 +55,14 @@ void pipeline_append(Pipeline *pipeline, Step step) {
   pipeline->steps[pipeline->num_steps++] = step;
 }
 
+const void *pipeline_convert(const Pipeline *pipeline, CeedScalar *table, size_t count) {
+  for (size_t i = 0; table && pipeline->plan->shape.is_single && i < count; i++) {
+    const float narrow = (float)table[i];
+    memcpy((char *)table + i * sizeof narrow, &narrow, sizeof narrow);
+  }
+  return table;
+}
+
 Matrix pipeline_matrix(Pipeline *pipeline, int rows, int columns, const CeedScalar *entries, int row_stride, int column_stride) {
   CeedScalar *panels = pipeline_allocate(pipeline, (size_t)rows * columns, sizeof *panels), *next = panels;
   for (int row = 0, height; panels && row < rows; row += height) {
@@ -63,7 +71,7 @@ Matrix pipeline_matrix(Pipeline *pipeline, int rows, int columns, const CeedScal
       for (CeedSize i = row; i < row + height; i++) *next++ = entries[i * row_stride + j * column_stride];
     }
   }
-  return (Matrix){panels, rows, columns};
+  return (Matrix){pipeline_convert(pipeline, panels, (size_t)rows * columns), rows, columns};
 }
 
 void pipeline_multiply(Pipeline *pipeline, Direction direction, Product product) {
@@ -84,23 +92,14 @@ void pipeline_sum(Pipeline *pipeline, int in, int out, int count) {
   pipeline_append(pipeline, (Step){pipeline->kernels->sum, .sum = {in, out, count}});
 }
 
-void call_locate(const Call *call, CeedScalar *work, const CeedScalar *in[CEED_FIELD_MAX], CeedScalar *out[CEED_FIELD_MAX]) {
-  for (int i = 0; i < call->num_inputs; i++) in[i] = work + call->fields[i];
-  for (int i = 0; i < call->num_outputs; i++) out[i] = work + call->fields[call->num_inputs + i];
-}
-
-void call_apply(const Step *step, Batch *batch) {
-  call_locate(&step->call, batch->work, batch->qfunction_in, batch->qfunction_out);
-  batch->status = batch->function(batch->context, step->call.num_points, batch->qfunction_in, batch->qfunction_out);
-}
-
 void pipeline_call(Pipeline *pipeline, const int *fields) {
-  const int lanes = pipeline->kernels->lanes, num_inputs = pipeline->plan->shape.in.num_fields;
-  const int num_outputs = pipeline->plan->shape.out.num_fields;
-  int      *scalars     = pipeline_allocate(pipeline, num_inputs + num_outputs, sizeof *scalars);
-  if (!scalars) return;
-  for (int i = 0; i < num_inputs + num_outputs; i++) scalars[i] = fields[i] * lanes;
-  pipeline_append(pipeline, (Step){call_apply, .call = {scalars, num_inputs, num_outputs, pipeline->slab_points * lanes}});
+  const SideShape *in = &pipeline->plan->shape.in, *out = &pipeline->plan->shape.out;
+  Argument        *arguments = pipeline_allocate(pipeline, in->num_fields + out->num_fields, sizeof *arguments);
+  if (!arguments) return;
+  for (int i = 0; i < in->num_fields; i++) arguments[i] = (Argument){fields[i], in->fields[i].size};
+  for (int i = 0; i < out->num_fields; i++) arguments[in->num_fields + i] = (Argument){fields[in->num_fields + i], out->fields[i].size};
+  const Call call = {arguments, in->num_fields, out->num_fields, pipeline->slab_points, pipeline->call_points, pipeline->staging};
+  pipeline_append(pipeline, (Step){pipeline->kernels->call, .call = call});
 }
 
 void pipeline_release(Pipeline *pipeline) {

@@ -11,7 +11,7 @@ enum { MAX_PACKS = 1 << 21, MAX_STEPS = 1 << 19, MAX_STREAMS = 64 };
 
 typedef enum { TO_POINTS, TO_NODES } Direction;
 
-// Stored data that each element reads or writes right after the one before it: what is worth prefetching.
+// Memory that each batch reads or writes right after the one before it: what is worth prefetching.
 typedef struct {
   Direction direction;
   int       vector;
@@ -52,7 +52,8 @@ typedef struct {
   int            num_steps, step_capacity, num_packs;
   // The QFunction is called once for each slab of an element's points: the whole element, or one plane of a large hexahedron.
   int      num_slabs, slab_points;
-  int      scratch;  // packs that a group may use while it starts or ends
+  int      call_points, staging;  // as in Call
+  int      scratch;               // packs that a group may use while it starts or ends
   Analysis analyses[PLAN_MAX];
   int      num_streams, num_constants;
   Stream   streams[MAX_STREAMS];
@@ -60,6 +61,18 @@ typedef struct {
 } Pipeline;
 
 static inline bool pipeline_is_sound(const Pipeline *pipeline) { return !pipeline->status && !pipeline->refusal; }
+
+// The real elements of a batch.
+static inline int batch_count(const Pipeline *pipeline, CeedSize batch) {
+  const CeedSize left = pipeline->plan->num_elem - batch * pipeline->kernels->lanes;
+  return left < pipeline->kernels->lanes ? (int)left : pipeline->kernels->lanes;
+}
+
+static inline int pack_bytes(const Pipeline *pipeline) { return pipeline->kernels->lanes * pipeline->kernels->scalar_bytes; }
+
+static inline bool step_scatters(const Pipeline *pipeline, const Step *step) {
+  return step->kernel == pipeline->kernels->move[TO_NODES] || step->kernel == pipeline->kernels->stripes[TO_NODES];
+}
 
 // Zeroed memory that lives as long as the pipeline.
 void *pipeline_allocate(Pipeline *pipeline, size_t count, size_t unit);
@@ -69,7 +82,9 @@ void pipeline_free(Pipeline *pipeline, const void *memory);
 int  pipeline_reserve(Pipeline *pipeline, CeedSize count);
 void pipeline_append(Pipeline *pipeline, Step step);
 void pipeline_refuse(Pipeline *pipeline, const char *reason);
-// Packs the matrix with entry (i, j) at entries[i * row_stride + j * column_stride].
+// Rewrites a table of this memory in the scalars of the kernels, and returns it. Accepts NULL.
+const void *pipeline_convert(const Pipeline *pipeline, CeedScalar *table, size_t count);
+// Lays out the matrix with entry (i, j) at entries[i * row_stride + j * column_stride].
 Matrix pipeline_matrix(Pipeline *pipeline, int rows, int columns, const CeedScalar *entries, int row_stride, int column_stride);
 // Appends a product, or with TO_NODES the same with `in` and `out` exchanged.
 void pipeline_multiply(Pipeline *pipeline, Direction direction, Product product);
@@ -77,10 +92,6 @@ void pipeline_sum(Pipeline *pipeline, int in, int out, int count);
 // Appends a call of the QFunction on one slab. `fields` holds the first pack of each input, then of each output.
 void pipeline_call(Pipeline *pipeline, const int *fields);
 void pipeline_release(Pipeline *pipeline);
-
-// The kernel of those calls, and its view of their arguments.
-void call_apply(const Step *step, Batch *batch);
-void call_locate(const Call *call, CeedScalar *work, const CeedScalar *in[CEED_FIELD_MAX], CeedScalar *out[CEED_FIELD_MAX]);
 
 // The pipelines of the tasks.
 void pipeline_build_apply(Pipeline *pipeline);

@@ -5,6 +5,8 @@
 
 // Keeps the workspaces on pages of their own, so that each thread's prefetcher leaves the others' alone.
 enum { PAGE_BYTES = 4096 };
+// An operator with fewer values at its points is done on one core before a team has woken up twice.
+enum { MIN_SHARED_VALUES = 1 << 13 };
 
 // Finds the outputs that are written exactly once. Returns whether threads can share them all.
 static bool outputs_examine(Route *route, const Plan *plan, Task task) {
@@ -27,29 +29,46 @@ static bool outputs_examine(Route *route, const Plan *plan, Task task) {
   return is_shareable;
 }
 
+static void constants_write(const Pipeline *pipeline, void *work) {
+  const int lanes = pipeline->kernels->lanes;
+  for (const Constant *constant = pipeline->constants; constant < pipeline->constants + pipeline->num_constants; constant++) {
+    for (int i = 0; i < constant->count * lanes; i++) {
+      const CeedScalar value = constant->values ? constant->values[i / lanes] : 1;
+      if (pipeline->plan->shape.is_single)
+        ((float *)work)[constant->at * lanes + i] = (float)value;
+      else
+        ((CeedScalar *)work)[constant->at * lanes + i] = value;
+    }
+  }
+}
+
 static void workers_make(Route *route) {
   Pipeline    *pipeline = &route->pipeline;
-  const int    lanes    = pipeline->kernels->lanes;
-  const size_t bytes    = (size_t)pipeline->num_packs * lanes * sizeof(CeedScalar);
+  const size_t bytes    = (size_t)pipeline->num_packs * pack_bytes(pipeline);
   route->is_taken       = pipeline_allocate(pipeline, route->partition.num_parts, sizeof *route->is_taken);
   route->workers        = pipeline_allocate(pipeline, route->num_workers, sizeof *route->workers);
   for (int worker = 0; route->workers && worker < route->num_workers; worker++) {
     const size_t margin = route->num_workers > 1 ? PAGE_BYTES : CACHE_LINE;
     char        *memory = pipeline_allocate(pipeline, bytes + margin, 1);
     if (!memory) return;
-    CeedScalar *work = route->workers[worker].work = (CeedScalar *)(memory + -(uintptr_t)memory % margin);
-    for (const Constant *constant = pipeline->constants; constant < pipeline->constants + pipeline->num_constants; constant++) {
-      for (int i = 0; i < constant->count * lanes; i++) work[constant->at * lanes + i] = constant->values ? constant->values[i / lanes] : 1;
-    }
+    route->workers[worker].work = memory + -(uintptr_t)memory % margin;
+    constants_write(pipeline, route->workers[worker].work);
   }
+}
+
+static int workers_count(const Route *route) {
+  const Plan    *plan             = route->pipeline.plan;
+  const CeedSize values           = (plan->shape.in.size + plan->shape.out.size) * plan->shape.num_points * plan->num_elem;
+  const bool     is_worth_sharing = route->pipeline.num_batches > 1 && values >= MIN_SHARED_VALUES;
+  return route->is_shareable && is_worth_sharing ? cpu_get(plan->ceed)->num_threads : 1;
 }
 
 static void route_build(Route *route, const Plan *plan, Task task) {
   Pipeline  *pipeline   = &route->pipeline;
   const Cpu *cpu        = cpu_get(plan->ceed);
-  const int  lanes      = cpu->kernels->lanes;
   pipeline->plan        = plan;
-  pipeline->kernels     = cpu->kernels;
+  pipeline->kernels     = plan->shape.is_single ? cpu->kernels->single : cpu->kernels;
+  const int lanes       = pipeline->kernels->lanes;
   pipeline->num_batches = ((CeedSize)plan->num_elem + lanes - 1) / lanes;
   if (task == TASK_APPLY)
     pipeline_build_apply(pipeline);
@@ -57,20 +76,23 @@ static void route_build(Route *route, const Plan *plan, Task task) {
     pipeline_build_matrix(pipeline);
   else
     pipeline_build_diagonal(pipeline, task == TASK_POINT_BLOCKS);
-  if (pipeline_is_sound(pipeline) && pipeline->slab_points * lanes % plan->qf->vector_length) {
+  if (pipeline_is_sound(pipeline) && pipeline->call_points * lanes % plan->qf->vector_length) {
     pipeline_refuse(pipeline, "the QFunction's vector length does not divide the points of a batch");
   }
   if (!pipeline_is_sound(pipeline)) return;
 
-  const bool is_shareable = outputs_examine(route, plan, task);
-  route->num_workers      = is_shareable && pipeline->num_batches > 1 ? cpu->num_threads : 1;
-  if (!is_shareable && cpu->num_threads > 1)
+  route->is_shareable = outputs_examine(route, plan, task);
+  route->num_workers  = workers_count(route);
+  if (!route->is_shareable && cpu->num_threads > 1)
     snprintf(route->answer->reason, REASON_SIZE, "one thread is used, as a strided output overlaps itself or another");
-  partition_find(pipeline, route->num_workers, &route->partition);
-  fetches_find(pipeline, &route->fetches);
+  while (route->first_scatter < pipeline->num_steps && !step_scatters(pipeline, &pipeline->steps[route->first_scatter]))
+    route->first_scatter++;
+  footprints_find(pipeline, &route->footprints);
+  partition_find(pipeline, route->num_workers, &route->footprints, &route->partition);
+  patterns_make(pipeline, &route->patterns);
   workers_make(route);
   if (pipeline_is_sound(pipeline) && plan->ceed->policy.recompiles) {
-    pipeline->status = recompiled_open(&route->recompiled, plan->qf, pipeline->slab_points * lanes, route->answer->reason);
+    pipeline->status = recompiled_open(&route->recompiled, plan->qf, pipeline->call_points * lanes, route->answer->reason);
   }
 }
 

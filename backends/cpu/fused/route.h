@@ -6,15 +6,20 @@
 #include "backends/cpu/gen/recompiled.h"
 
 typedef struct {
-  CeedScalar *work;
-  int         status;  // of the QFunction, in the last run
+  void   *work;
+  int64_t batch_work;  // as the kernels count it for their Pace; 0 until it is measured
+  int     status;      // of the QFunction, in the last run
 } Worker;
 
 typedef struct {
   Pipeline     pipeline;
+  Footprints   footprints;
   Partition    partition;
-  Fetches      fetches;
+  Patterns     patterns;
   int          num_workers, num_outputs;
+  int          first_scatter;  // among the steps
+  int          num_runs;       // counted up to the one that lists the footprints' lines
+  bool         is_shareable;   // each output is written through offsets alone, or by one element at each entry
   Worker      *workers;
   atomic_bool *is_taken;                 // for each part
   CeedSize     covered[CEED_FIELD_MAX];  // for each output, the length of its start that the steps write exactly once, or 0

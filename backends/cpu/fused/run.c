@@ -1,32 +1,77 @@
-// Runs a fused route: clears the outputs, takes each part's batches through the pipeline, and adds the ghosts.
+// Runs a fused route: takes each part's batches through the pipeline, and adds the ghosts.
+//
+// An output that is to be overwritten is not cleared in a pass of its own, once the lines that each batch reaches are listed. The first
+// batch to reach a line clears it, when it has been prefetched anyway.
 #include <string.h>
 
 #include "backends/cpu/fused/route.h"
 
-// A recompiled QFunction is tried on this many batches, spread over the mesh.
-enum { TRIAL_BATCHES = 4 };
+enum {
+  TRIAL_BATCHES = 4,  // on which a recompiled QFunction is tried, spread over the mesh
+  LISTING_RUN   = 2,  // listing the lines takes about as long as a run, which an operator that runs once would not win back
+};
 
 typedef struct {
   Route            *route;
   const Bindings   *bindings;
-  CeedScalar       *out[CEED_FIELD_MAX];
+  const void       *in[CEED_FIELD_MAX];
+  void             *out[CEED_FIELD_MAX];
   bool              stores[CEED_FIELD_MAX], is_atomic;
+  int               num_cleared;
+  const Footprint  *cleared[CEED_FIELD_MAX];      // the outputs whose lines the batches clear
+  CeedSize          first_stale[CEED_FIELD_MAX];  // for each output: the entries from here on are cleared beforehand
   CeedQFunctionUser function;
 } Job;
 
 static void part_clear(void *handle, int part, int num_parts) {
-  const Job *job = handle;
+  const Job      *job      = handle;
+  const Pipeline *pipeline = &job->route->pipeline;
+  const CeedSize  unit     = pipeline->kernels->scalar_bytes;
   for (int v = 0; v < job->route->num_outputs; v++) {
-    const Target  *target = &job->bindings->out[v];
-    const CeedSize first = job->route->covered[v], count = target->overwrite ? target->length - first : 0;
+    const CeedSize first = job->first_stale[v], count = job->bindings->out[v].length - first;
     const CeedSize begin = part_begin(count, part, num_parts), end = part_begin(count, part + 1, num_parts);
-    if (end > begin) memset(target->values + first + begin, 0, (end - begin) * sizeof(CeedScalar));
+    if (end > begin) memset((char *)job->out[v] + (first + begin) * unit, 0, (end - begin) * unit);
+  }
+  for (int i = 0; i < job->num_cleared; i++) {
+    const Footprint *footprint = job->cleared[i];
+    const CeedSize   count     = footprint->has_gaps ? footprint->reach >> footprint->line_shift : 0;
+    for (CeedSize line = part_begin(count, part, num_parts), end = part_begin(count, part + 1, num_parts); line < end; line++) {
+      const bool is_gap = line_first_batch(pipeline, footprint, line) == pipeline->num_batches;
+      if (is_gap) memset((char *)job->out[footprint->vector] + line * CACHE_LINE, 0, CACHE_LINE);
+    }
+  }
+}
+
+// Decides who clears what, and clears what the batches will not.
+static void outputs_clear(Job *job) {
+  const Route  *route   = job->route;
+  const Target *targets = job->bindings->out;
+  CeedSize      work    = 0;
+  for (int v = 0; v < route->num_outputs; v++) job->first_stale[v] = targets[v].overwrite ? route->covered[v] : targets[v].length;
+  for (const Footprint *footprint = route->footprints.items; footprint < route->footprints.items + route->footprints.count; footprint++) {
+    const Target *target = &targets[footprint->vector];
+    // Atomic sums take the place of ghosts, so a line's first batch may not come first.
+    if (footprint->direction != TO_NODES || !footprint->lists || !route->is_shareable || job->is_atomic) continue;
+    if (!target->overwrite || target->length < footprint->reach) continue;
+    job->cleared[job->num_cleared++]    = footprint;
+    job->first_stale[footprint->vector] = footprint->reach >> footprint->line_shift << footprint->line_shift;
+    if (footprint->has_gaps) work += footprint->reach;
+  }
+  for (int v = 0; v < route->num_outputs; v++) work += targets[v].length - job->first_stale[v];
+  if (work) parts_run(parts_count(route->pipeline.plan->ceed, work), part_clear, job);
+}
+
+static void fresh_lines_clear(const Job *job, CeedSize batch) {
+  for (int i = 0; i < job->num_cleared; i++) {
+    const LineList list   = job->cleared[i]->lists[batch];
+    char          *vector = job->out[job->cleared[i]->vector];
+    for (int k = 0; k < list.num_fresh; k++) memset(vector + (size_t)list.positions[k] * POSITION_BYTES, 0, CACHE_LINE);
   }
 }
 
 static Batch batch_start(const Job *job, int worker, const CeedScalar **in, CeedScalar **out) {
   return (Batch){.work          = job->route->workers[worker].work,
-                 .in            = job->bindings->in,
+                 .in            = job->in,
                  .out           = job->out,
                  .stores        = job->stores,
                  .is_atomic     = job->is_atomic,
@@ -37,85 +82,46 @@ static Batch batch_start(const Job *job, int worker, const CeedScalar **in, Ceed
 }
 
 static void batch_move(Batch *batch, const Pipeline *pipeline, CeedSize index) {
-  const CeedSize left = pipeline->plan->num_elem - index * pipeline->kernels->lanes;
-  batch->index        = index;
-  batch->count        = left < pipeline->kernels->lanes ? (int)left : pipeline->kernels->lanes;
+  batch->index = index;
+  batch->count = batch_count(pipeline, index);
 }
 
-static uintptr_t stream_bytes(const Pipeline *pipeline, int stream) {
-  return pipeline->streams[stream].elem_stride * pipeline->kernels->lanes * sizeof(CeedScalar);
+static void steps_run(const Step *first, const Step *end, Batch *batch) {
+  for (const Step *step = first; step < end && !batch->status; step++) step->kernel(step, batch);
 }
 
-// Points the prefetching at a stream's share of the next batch, and returns the end of that share.
-static uintptr_t stream_enter(const Pipeline *pipeline, int index, Batch *batch) {
-  if (index == pipeline->num_streams) return UINTPTR_MAX;
-  const Stream     *stream = &pipeline->streams[index];
-  const CeedScalar *first  = stream->direction == TO_POINTS ? batch->in[stream->vector] : batch->out[stream->vector];
-  batch->pace.next         = (uintptr_t)(first + stream->shift) + (batch->index + 1) * stream_bytes(pipeline, index);
-  return batch->pace.next + stream_bytes(pipeline, index);
+static void batch_run(const Job *job, Batch *batch) {
+  const Pipeline *pipeline = &job->route->pipeline;
+  const Step     *scatter  = pipeline->steps + job->route->first_scatter;
+  steps_run(pipeline->steps, scatter, batch);
+  fresh_lines_clear(job, batch->index);
+  steps_run(scatter, pipeline->steps + pipeline->num_steps, batch);
 }
 
-// A step's share of a batch is a fixed-point number with this many bits, which saves a division for each queue.
-enum { SHARE_BITS = 16 };
-
-// The next batch's lines of one vector, and how many to prefetch after each step.
-typedef struct {
-  const CeedScalar *vector;
-  const uint32_t   *next, *end;
-  CeedSize          quota;
-} Queue;
-
-static Queue queue_start(const Fetch *fetch, const Batch *batch, uint32_t share) {
-  const uint32_t *next = fetch->lines + fetch->starts[batch->index + 1], *end = fetch->lines + fetch->starts[batch->index + 2];
-  return (Queue){fetch->direction == TO_POINTS ? batch->in[fetch->vector] : batch->out[fetch->vector], next, end,
-                 ((end - next) * share >> SHARE_BITS) + 1};
-}
-
-static void queue_advance(Queue *queue) {
-  const uint32_t *stop = queue->end - queue->next > queue->quota ? queue->next + queue->quota : queue->end;
-  for (; queue->next < stop; queue->next++) __builtin_prefetch(queue->vector + (size_t)*queue->next * LINE_ENTRIES, 0, 2);
-}
-
-static void batch_run(const Route *route, Batch *batch) {
-  const Pipeline *pipeline   = &route->pipeline;
-  const int       num_queues = route->fetches.count;
-  const uint32_t  share      = (1 << SHARE_BITS) / pipeline->num_steps;
-  Queue           queues[MAX_FETCHES];
-  for (int i = 0; i < num_queues; i++) queues[i] = queue_start(&route->fetches.items[i], batch, share);
-  int       stream = 0;
-  uintptr_t end    = stream_enter(pipeline, stream, batch);
-  for (const Step *step = pipeline->steps, *last = step + pipeline->num_steps; step < last && !batch->status; step++) {
-    step->kernel(step, batch);
-    for (int i = 0; i < num_queues; i++) queue_advance(&queues[i]);
-    if (batch->pace.next >= end && stream + 1 < pipeline->num_streams) end = stream_enter(pipeline, ++stream, batch);
-  }
-}
-
-// Runs a batch with no prefetching, which counts its work, and sets the rate that spreads the streams over that work.
-static void batch_run_measuring(const Route *route, Batch *batch) {
-  const Pipeline *pipeline = &route->pipeline;
-  const int64_t   debt     = INT64_MIN / 2;
-  int64_t         lines    = 0;
-  batch->pace              = (Pace){.credit = debt, .rate = 1};
-  batch_run(route, batch);
-  for (int stream = 0; stream < pipeline->num_streams; stream++) lines += (int64_t)stream_bytes(pipeline, stream) / CACHE_LINE;
-  batch->pace = (Pace){.rate = lines * LINE_COST / (batch->pace.credit - debt + 1)};
-}
-
-static void part_run(const Job *job, int part, bool follows, Batch *batch) {
-  const Route     *route     = job->route;
-  const Partition *partition = &route->partition;
-  batch->ghosts              = partition->masks && !job->is_atomic ? partition_open(partition, part, follows) : NULL;
+// A worker's first batch prefetches nothing, and counts the work over which the later ones spread their prefetching.
+static void part_run(const Job *job, int part, Worker *worker, Batch *batch) {
+  const Route     *route      = job->route;
+  const Pipeline  *pipeline   = &route->pipeline;
+  const Partition *partition  = &route->partition;
+  const bool       has_ghosts = partition->ghosts && !job->is_atomic;
+  const int64_t    debt       = INT64_MIN / 2;
+  Fetch            fetches[MAX_FETCHES];
+  if (has_ghosts) batch->ghosts = (char *)partition->values + partition->first_values[part] * pipeline->kernels->scalar_bytes;
   for (CeedSize index = partition->starts[part]; index < partition->starts[part + 1] && !batch->status; index++) {
-    const bool is_first = !batch->count;
-    batch_move(batch, &route->pipeline, index);
-    batch->masks = batch->ghosts ? partition->masks[index] : NULL;
-    (is_first ? batch_run_measuring : batch_run)(route, batch);
+    batch_move(batch, pipeline, index);
+    batch->masks = has_ghosts && partition->has_ghosts[index] ? partition->masks + index * partition->num_runs : NULL;
+    batch->pace  = (Pace){.credit = debt, .rate = 1};
+    if (worker->batch_work && index + 1 < pipeline->num_batches) {
+      const int64_t bursts = fetches_chain(pipeline, &route->footprints, &route->patterns, batch, fetches);
+      if (bursts) batch->pace = (Pace){fetches, fetches->positions, 0, bursts * (BURST_COST / worker->batch_work)};
+    }
+    batch_run(job, batch);
+    if (!worker->batch_work && batch->count == pipeline->kernels->lanes) worker->batch_work = batch->pace.credit - debt + 1;
   }
 }
 
-// A worker does its own parts, whose memory is near it, and then what is left of the others', from their ends. The result does not depend
-// on who does a part.
+// A worker does its own parts, whose memory is near it, and then what is left of the others' spare parts, from their ends. The result does
+// not depend on who does a part.
 static void worker_run(void *handle, int worker, int num_workers) {
   const Job        *job                 = handle;
   Route            *route               = job->route;
@@ -123,61 +129,77 @@ static void worker_run(void *handle, int worker, int num_workers) {
   const CeedScalar *in[CEED_FIELD_MAX]  = {0};
   CeedScalar       *out[CEED_FIELD_MAX] = {0};
   Batch             batch               = batch_start(job, worker, in, out);
-  for (int i = 0, previous = -1; i < num_workers; i++) {
+  for (int i = 0; i < num_workers; i++) {
     for (int k = 0; k < (i ? share - 1 : share); k++) {
       const int part = (worker + i) % num_workers * share + (i ? share - 1 - k : k);
-      if (atomic_exchange(&route->is_taken[part], true)) break;
-      part_run(job, part, part == previous + 1, &batch);
-      previous = part;
+      if (share > 1 && atomic_exchange(&route->is_taken[part], true)) break;
+      part_run(job, part, &route->workers[worker], &batch);
     }
   }
   route->workers[worker].status = batch.status;
 }
 
-static void worker_close(void *handle, int worker, int num_workers) {
-  const Job *job   = handle;
-  const int  share = job->route->partition.num_parts / num_workers;
-  for (int part = worker * share; part < (worker + 1) * share; part++) partition_close(&job->route->partition, part, job->out);
+static void worker_add_ghosts(void *handle, int worker, int num_workers) {
+  const Job       *job       = handle;
+  const Partition *partition = &job->route->partition;
+  const CeedSize   first     = partition->first_ghosts[worker];
+  (void)num_workers;
+  job->route->pipeline.kernels->add_ghosts(partition->ghosts + first, partition->first_ghosts[worker + 1] - first, partition->values,
+                                           job->out);
+}
+
+// Stands in for the QFunction while the recompiled one is on trial.
+static int trial_call(void *handle, CeedInt count, const CeedScalar *const *in, CeedScalar *const *out) {
+  const Job *job = handle;
+  (void)count;
+  return recompiled_compare(&job->route->recompiled, job->bindings->context, in, out, job->route->answer->reason);
 }
 
 // Runs a few batches without their scatters, and has the recompiled function compared with the pointer at each call.
 static int job_try_recompiled(Job *job) {
-  Route            *route               = job->route;
-  const Pipeline   *pipeline            = &route->pipeline;
+  const Pipeline   *pipeline            = &job->route->pipeline;
   const int         count               = pipeline->num_batches < TRIAL_BATCHES ? (int)pipeline->num_batches : TRIAL_BATCHES;
   const CeedScalar *in[CEED_FIELD_MAX]  = {0};
   CeedScalar       *out[CEED_FIELD_MAX] = {0};
   Batch             batch               = batch_start(job, 0, in, out);
+  batch.function                        = trial_call;
+  batch.context                         = job;
   for (int trial = 0; trial < count; trial++) {
     batch_move(&batch, pipeline, part_begin(pipeline->num_batches, 2 * trial + 1, 2 * count));
-    for (const Step *step = pipeline->steps; step < pipeline->steps + pipeline->num_steps; step++) {
-      if (step->kernel == call_apply) {
-        call_locate(&step->call, batch.work, in, out);
-        CeedCall(recompiled_compare(&route->recompiled, batch.context, in, out, route->answer->reason));
-      } else if (step->kernel != pipeline->kernels->move[TO_NODES] && step->kernel != pipeline->kernels->stripes[TO_NODES]) {
-        step->kernel(step, &batch);
-      }
+    for (const Step *step = pipeline->steps; step < pipeline->steps + pipeline->num_steps && !batch.status; step++) {
+      if (!step_scatters(pipeline, step)) step->kernel(step, &batch);
     }
   }
-  return CEED_ERROR_SUCCESS;
+  return batch.status;
+}
+
+// If memory runs out, the next run tries again.
+static int route_list_lines(Route *route) {
+  Pipeline *pipeline = &route->pipeline;
+  if (route->num_runs == LISTING_RUN || ++route->num_runs < LISTING_RUN) return CEED_ERROR_SUCCESS;
+  footprints_list(pipeline, route->num_workers, &route->footprints);
+  const int status = pipeline->status;
+  if (status) route->num_runs--;
+  pipeline->status = CEED_ERROR_SUCCESS;
+  return status;
 }
 
 int cpu_run(void *handle, const Plan *plan, const Bindings *bindings) {
-  Route *route  = handle;
-  Job    job    = {.route = route, .bindings = bindings, .is_atomic = caller_is_parallel(), .function = plan->qf->function};
-  bool   clears = false;
+  Route *route = handle;
+  Job    job   = {.route = route, .bindings = bindings, .is_atomic = caller_is_parallel(), .function = plan->qf->function};
+  for (int v = 0; v < plan->shape.in.num_vectors; v++) job.in[v] = bindings->in[v];
   for (int v = 0; v < route->num_outputs; v++) {
-    clears |= bindings->out[v].overwrite && bindings->out[v].length > route->covered[v];
     job.out[v]    = bindings->out[v].values;
     job.stores[v] = bindings->out[v].overwrite && route->covered[v];
   }
+  CeedCall(route_list_lines(route));
   if (route->recompiled.function && !route->recompiled.is_proven) CeedCall(job_try_recompiled(&job));
   if (route->recompiled.function && route->recompiled.is_proven) job.function = route->recompiled.function;
 
-  if (clears) parts_run(route->num_workers, part_clear, &job);
+  outputs_clear(&job);
   for (int part = 0; part < route->partition.num_parts; part++) atomic_init(&route->is_taken[part], false);
   parts_run(route->num_workers, worker_run, &job);
-  if (route->partition.masks && !job.is_atomic) parts_run(route->num_workers, worker_close, &job);
+  if (route->partition.ghosts && !job.is_atomic) parts_run(route->num_workers, worker_add_ghosts, &job);
   for (int i = 0; i < route->num_workers; i++) CeedCall(qfunction_check_status(plan->qf, route->workers[i].status));
   return CEED_ERROR_SUCCESS;
 }

@@ -1,7 +1,7 @@
 // The steps that a fused route is made of, and the table of kernels that run them on one instruction set.
 //
 // A batch holds one element in each SIMD lane. Its workspace is an array of packs, each with one scalar for every lane. Every
-// position and stride in a step counts packs.
+// position and stride in a step counts packs. The scalars of workspaces, vectors and tables have the size that `Kernels` gives.
 #pragma once
 
 #include <ceed/types.h>
@@ -13,33 +13,51 @@ enum { CACHE_LINE = 64, MAX_RUN = 4, MAX_PANEL_ROWS = 12, MAX_SPLIT_POINTS = 10,
 
 typedef uint16_t LaneMask;
 
-// Paces the prefetching of the next batch's stored data. A kernel earns `rate` for each unit of work, about two cycles, and spends
-// LINE_COST on each cache line. A burst would not do: the processor drops prefetches when its queue is full.
-enum { LINE_COST = 1 << 16 };
+// A list of cache lines to prefetch. Positions count POSITION_BYTES, which an address can scale for free. A burst of BURST_LINES may read
+// past the list's end.
+enum { POSITION_BYTES = 8, BURST_LINES = 4 };
+
+typedef struct Fetch Fetch;
+struct Fetch {
+  uintptr_t       base;
+  const uint32_t *positions, *end;
+  const Fetch    *next;  // never NULL
+};
+
+// Spreads the prefetching for later batches evenly over this one, since the processor stalls once a few lines are on their way. A kernel
+// earns `rate` for each unit of work, about two cycles, and spends BURST_COST on each burst.
+enum { BURST_COST = 1 << 30 };
 
 typedef struct {
-  uintptr_t next;
-  int64_t   credit, rate;
+  const Fetch    *fetch;
+  const uint32_t *position;
+  int64_t         credit, rate;
 } Pace;
 
 typedef struct {
-  CeedScalar              *work;
-  const CeedScalar *const *in;
-  CeedScalar *const       *out;
-  const bool              *stores;  // for each output: nothing else reaches its entries, and they hold rubbish
-  CeedSize                 index;   // of the batch
-  int                      count;   // of real elements; the other lanes repeat the last one
-  bool                     is_atomic;
-  Pace                     pace;
+  void              *work;
+  const void *const *in;
+  void *const       *out;
+  const bool        *stores;  // for each output: nothing else reaches its entries, and they hold rubbish
+  CeedSize           index;   // of the batch
+  int                count;   // of real elements; the other lanes repeat the last one
+  bool               is_atomic;
+  Pace               pace;
   // Where two threads' parts meet: a mask for each run that the batch scatters, in order, of the lanes that go to `ghosts` instead.
   const LaneMask *masks;
-  CeedScalar     *ghosts;
+  void           *ghosts;
   int (*function)(void *context, CeedInt count, const CeedScalar *const *in, CeedScalar *const *out);
   void              *context;
   const CeedScalar **qfunction_in;  // room for the QFunction's arguments
   CeedScalar       **qfunction_out;
   int                status;  // of the QFunction's last call
 } Batch;
+
+// Consecutive values that were set aside, and the entries of an output that they belong to.
+typedef struct {
+  CeedSize entry;
+  uint64_t value : 48, vector : 8, length : 8;
+} Ghost;
 
 // Up to MAX_RUN entries of an element that are consecutive in the L-vector, in every element.
 typedef struct {
@@ -52,6 +70,7 @@ typedef struct {
   const Run     *runs;
   const CeedInt *table;  // L positions, [batch][column][lane]; NULL if the position is element * elem_stride
   CeedSize       elem_stride;
+  CeedSize       reach;            // with a table, a bound on the entries
   int            counts[MAX_RUN];  // of the runs of length 1, 2, ..
   int            num_runs, num_columns, vector;
 } Move;
@@ -76,8 +95,8 @@ typedef struct {
 
 // A matrix in panels of at most MAX_PANEL_ROWS rows, each stored by columns.
 typedef struct {
-  const CeedScalar *panels;
-  int               rows, columns;
+  const void *panels;
+  int         rows, columns;
 } Matrix;
 
 // The height of the next panel, when this many rows are left.
@@ -103,11 +122,11 @@ typedef struct {
 // Tensor contractions by the even-odd split, for `count` components or planes. A table has a row for each of the first half of the
 // matrix's rows: the even part, and then the odd part. Towards the nodes the tables are those of the transposes.
 typedef struct {
-  const CeedScalar *interp, *grad;  // `grad` is the derivative at the points
-  int               count, nodes, scratch, values, slopes;
-  int               comp_stride;                 // of `values` and `slopes`; in a plane's derivatives, from d/dx to d/dy
-  int               values_plane, slopes_plane;  // strides in the third direction
-  bool              has_slopes, adds;
+  const void *interp, *grad;  // `grad` is the derivative at the points
+  int         count, nodes, scratch, values, slopes;
+  int         comp_stride;                 // of `values` and `slopes`; in a plane's derivatives, from d/dx to d/dy
+  int         values_plane, slopes_plane;  // strides in the third direction
+  bool        has_slopes, adds;
 } Split;
 
 typedef struct {
@@ -115,8 +134,13 @@ typedef struct {
 } Sum;
 
 typedef struct {
-  const int *fields;  // inputs, then outputs; these positions alone count scalars
-  int        num_inputs, num_outputs, num_points;
+  int at, size;
+} Argument;
+
+// The QFunction on a slab. Kernels in a lower precision than its own convert `call_points` points at a time, in the packs at `staging`.
+typedef struct {
+  const Argument *arguments;  // inputs, then outputs
+  int             num_inputs, num_outputs, slab_points, call_points, staging;
 } Call;
 
 typedef struct Step Step;
@@ -146,14 +170,20 @@ typedef struct {
   Kernel *columns[2];  // values -> slopes in the third, or values += its transpose
 } GradKernels;
 
-typedef struct {
+typedef struct Kernels Kernels;
+
+struct Kernels {
   const char        *name;
-  int                lanes;
+  int                lanes, scalar_bytes;
+  const Kernels     *single;   // the same instruction set on floats, if CeedScalar is wider
   const char *const *options;  // that make a compiler use these instructions; they end with NULL
-  Kernel            *move[2], *stripes[2], *orienting, *product, *sum;
+  Kernel            *move[2], *stripes[2], *orienting, *product, *sum, *call;
+  // Adds the ghosts' values to the outputs, and zeroes them.
+  void (*add_ghosts)(const Ghost *ghosts, CeedSize count, void *values, void *const *out);
   // By points, and by points less nodes. Entries without a kernel are NULL.
   InterpKernels interp[MAX_SPLIT_POINTS + 1][MAX_EXTRA_POINTS + 1];
   GradKernels   grad[MAX_SPLIT_POINTS + 1];
-} Kernels;
+};
 
-extern const Kernels baseline_kernels, avx2_kernels, avx512_kernels;  // the last two on x86-64 only
+extern const Kernels baseline_kernels, avx2_kernels, avx512_kernels;                       // the last two on x86-64 only
+extern const Kernels baseline_single_kernels, avx2_single_kernels, avx512_single_kernels;  // in double-precision builds only

@@ -1,25 +1,28 @@
 // Kernels that move a batch between L-vectors and the workspace, and orient it.
 #pragma once
 
-#include "backends/cpu/kernels/lanes.h"
+#include "backends/cpu/kernels/exchange.h"
 
 // The loops here are short of integer registers, so each has a small function to itself.
 #define APART static __attribute__((noinline))
 
-INLINE void run_load(const CeedScalar *const rows[LANES], int length, Lanes values[MAX_RUN]) {
+INLINE const Real *batch_input(const Batch *batch, int vector) { return batch->in[vector]; }
+INLINE Real       *batch_output(const Batch *batch, int vector) { return batch->out[vector]; }
+
+INLINE void run_load(const Real *const rows[LANES], int length, Lanes values[MAX_RUN]) {
   if (length == 1)
     values[0] = single_load(rows, 0);
   else
     quad_load(rows, length, values);
 }
 
-INLINE void run_gather(const CeedScalar *const rows[LANES], const Run *run, int length, Lanes *work) {
+INLINE void run_gather(const Real *const rows[LANES], const Run *run, int length, Lanes *work) {
   Lanes values[MAX_RUN];
   run_load(rows, length, values);
   UNROLLED for (int k = 0; k < length; k++) work[run->packs[k]] = values[k];
 }
 
-INLINE void run_scatter(CeedScalar *const rows[LANES], const Run *run, int length, const Lanes *work, bool adds) {
+INLINE void run_scatter(Real *const rows[LANES], const Run *run, int length, const Lanes *work, bool adds) {
   if (length == 4) {
     quad_put(rows, (const Lanes[]){work[run->packs[0]], work[run->packs[1]], work[run->packs[2]], work[run->packs[3]]}, adds);
     return;
@@ -28,12 +31,12 @@ INLINE void run_scatter(CeedScalar *const rows[LANES], const Run *run, int lengt
   if (length & 1) single_put(rows, length - 1, &work[run->packs[length - 1]], adds);
 }
 
-INLINE void scalar_put(CeedScalar *to, CeedScalar value, bool adds, bool is_atomic) {
+INLINE void scalar_put(Real *to, Real value, bool adds, bool is_atomic) {
   if (!adds || !is_atomic) {
     *to = adds ? *to + value : value;
     return;
   }
-  CeedScalar old, sum;
+  Real old, sum;
   __atomic_load(to, &old, __ATOMIC_RELAXED);
   do sum = old + value;
   while (!__atomic_compare_exchange(to, &old, &sum, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED));
@@ -47,19 +50,19 @@ INLINE const CeedInt *move_table(const Move *move, const Batch *batch) { return 
 
 // The runs of one length, through offsets.
 INLINE const Run *runs_move(int length, bool scatters, const Move *move, const Run *run, Batch *batch) {
-  CeedScalar    *vector = scatters ? batch->out[move->vector] : (CeedScalar *)batch->in[move->vector];
+  Real          *vector = scatters ? batch_output(batch, move->vector) : (Real *)batch_input(batch, move->vector);
   const CeedInt *table  = move_table(move, batch);
   Lanes         *work   = batch_packs(batch, 0);
   Pace           pace   = batch->pace;
   for (const Run *end = run + move->counts[length - 1]; run < end; run++) {
     const CeedInt *offsets = table + (ptrdiff_t)run->column * LANES;
-    CeedScalar    *first   = vector + run->shift, *rows[LANES];
+    Real          *first   = vector + run->shift, *rows[LANES];
     __asm__("" : "+r"(first));  // keeps the offsets as index registers
     UNROLLED for (int lane = 0; lane < LANES; lane++) rows[lane] = first + offsets[lane];
     if (scatters)
       run_scatter(rows, run, length, work, true);
     else
-      run_gather((const CeedScalar *const *)rows, run, length, work);
+      run_gather((const Real *const *)rows, run, length, work);
     pace_advance(&pace, scatters ? 8 : 6);
   }
   batch->pace = pace;
@@ -79,7 +82,7 @@ APART void offsets_scatter(const Move *move, Batch *batch) { offsets_move(true, 
 
 APART void strides_gather(const Move *move, Batch *batch) {
   for (const Run *run = move->runs; run < move->runs + move->num_runs; run++) {
-    const CeedScalar *first                                      = batch->in[move->vector] + run->shift, *rows[LANES];
+    const Real *first                                            = batch_input(batch, move->vector) + run->shift, *rows[LANES];
     UNROLLED for (int lane = 0; lane < LANES; lane++) rows[lane] = first + lane_element(batch, lane) * move->elem_stride;
     if (run->length == 4)
       run_gather(rows, run, 4, batch_packs(batch, 0));
@@ -97,12 +100,13 @@ APART void careful_scatter(const Move *move, Batch *batch) {
   const Lanes   *work  = batch_packs(batch, 0);
   const bool     adds = !batch->stores[move->vector], is_scalar = batch->count < LANES || batch->is_atomic;
   for (const Run *run = move->runs; run < move->runs + move->num_runs; run++) {
-    CeedScalar *first = batch->out[move->vector] + run->shift, *rows[LANES];
+    Real *first = batch_output(batch, move->vector) + run->shift, *rows[LANES];
     UNROLLED for (int lane = 0; lane < LANES; lane++) {
       rows[lane] = first + (table ? table[run->column * LANES + lane] : lane_element(batch, lane) * move->elem_stride);
     }
-    for (unsigned left = table && batch->masks ? *batch->masks++ : 0; left; left &= left - 1, batch->ghosts += run->length) {
+    for (unsigned left = table && batch->masks ? *batch->masks++ : 0; left; left &= left - 1) {
       rows[__builtin_ctz(left)] = batch->ghosts;
+      batch->ghosts             = (Real *)batch->ghosts + run->length;
     }
     if (!is_scalar && run->length == 4) {
       run_scatter(rows, run, 4, work, adds);
@@ -124,41 +128,52 @@ static void move_scatter(const Step *step, Batch *batch) {
   (is_plain ? offsets_scatter : careful_scatter)(&step->move, batch);
 }
 
+static void ghosts_add(const Ghost *ghosts, CeedSize count, void *values, void *const *out) {
+  for (const Ghost *ghost = ghosts; ghost < ghosts + count; ghost++) {
+    Real *from = (Real *)values + ghost->value, *to = (Real *)out[ghost->vector] + ghost->entry;
+    UNROLLED for (int i = 0; i < MAX_RUN; i++) {
+      if (i == ghost->length) break;
+      to[i] += from[i];
+      from[i] = 0;
+    }
+  }
+}
+
 // The rows of a full batch. Hiding `first` stops the compiler from keeping a pointer for each lane across the loop.
-INLINE void rows_locate(const CeedScalar *first, CeedSize spacing, CeedScalar *rows[LANES]) {
+INLINE void rows_locate(const Real *first, CeedSize spacing, Real *rows[LANES]) {
   __asm__("" : "+r"(first));
-  UNROLLED for (int lane = 0; lane < LANES; lane++) rows[lane] = (CeedScalar *)first + lane * spacing;
+  UNROLLED for (int lane = 0; lane < LANES; lane++) rows[lane] = (Real *)first + lane * spacing;
 }
 
 // Handles spare lanes and atomic sums.
 APART void stripes_move_carefully(const Stripes *block, bool scatters, Batch *batch) {
   for (int lane = 0; lane < (scatters ? batch->count : LANES); lane++) {
-    CeedScalar *value = (CeedScalar *)batch_packs(batch, block->at) + lane;
+    Real *value = (Real *)batch_packs(batch, block->at) + lane;
     for (int row = 0; row < block->count; row++) {
       const CeedSize first = block->shift + lane_element(batch, lane) * block->elem_stride + row * block->stripe_stride;
       for (CeedSize i = first; i < first + block->length; i++, value += LANES) {
         if (scatters)
-          scalar_put(&batch->out[block->vector][i], *value, !batch->stores[block->vector], batch->is_atomic);
+          scalar_put(&batch_output(batch, block->vector)[i], *value, !batch->stores[block->vector], batch->is_atomic);
         else
-          *value = batch->in[block->vector][i];
+          *value = batch_input(batch, block->vector)[i];
       }
     }
   }
 }
 
-INLINE void stripes_run_gather(const CeedScalar *first, CeedSize spacing, int length, Lanes *work) {
-  CeedScalar *rows[LANES];
-  Lanes       values[MAX_RUN];
+INLINE void stripes_run_gather(const Real *first, CeedSize spacing, int length, Lanes *work) {
+  Real *rows[LANES];
+  Lanes values[MAX_RUN];
   rows_locate(first, spacing, rows);
-  run_load((const CeedScalar *const *)rows, length, values);
+  run_load((const Real *const *)rows, length, values);
   UNROLLED for (int k = 0; k < length; k++) work[k] = values[k];
 }
 
 INLINE void stripes_gather_with(int tail, const Stripes *block, Batch *batch) {
-  const CeedSize    spacing = block->elem_stride, gap = block->stripe_stride - block->length;
-  const CeedScalar *from = batch->in[block->vector] + block->shift + batch->index * LANES * spacing;
-  Lanes            *work = batch_packs(batch, block->at);
-  Pace              pace = batch->pace;
+  const CeedSize spacing = block->elem_stride, gap = block->stripe_stride - block->length;
+  const Real    *from = batch_input(batch, block->vector) + block->shift + batch->index * LANES * spacing;
+  Lanes         *work = batch_packs(batch, block->at);
+  Pace           pace = batch->pace;
   for (int row = 0; row < block->count; row++, from += tail + gap, work += tail) {
     for (const Lanes *end = work + (block->length - tail); work < end; from += 4, work += 4) {
       stripes_run_gather(from, spacing, 4, work);
@@ -189,8 +204,9 @@ INLINE void stripes_scatter_with(bool adds, const Stripes *block, Batch *batch) 
   const Lanes   *work    = batch_packs(batch, block->at);
   Pace           pace    = batch->pace;
   for (int row = 0; row < block->count; row++, work += length) {
-    CeedScalar *to = batch->out[block->vector] + block->shift + batch->index * LANES * spacing + row * block->stripe_stride, *rows[LANES];
-    int         i  = 0;
+    Real *to = batch_output(batch, block->vector) + block->shift + batch->index * LANES * spacing + row * block->stripe_stride,
+         *rows[LANES];
+    int i = 0;
     for (; i + 4 <= length; i += 4) {
       rows_locate(to + i, spacing, rows);
       quad_put(rows, work + i, adds);

@@ -7,7 +7,7 @@
 enum { MAX_SUMS = LANE_BYTES == 64 ? 24 : 12 };
 
 // One panel times `width` lines, with every sum in a register.
-INLINE void tile_multiply(int height, int width, const Product *product, const CeedScalar *panel, const Lanes *in, Lanes *out, Pace *pace) {
+INLINE void tile_multiply(int height, int width, const Product *product, const Real *panel, const Lanes *in, Lanes *out, Pace *pace) {
   const int       columns  = product->matrix.columns;
   const ptrdiff_t in_along = product->in.along, in_inner = product->in.inner, out_along = product->out.along,
                   out_inner = product->out.inner;
@@ -25,7 +25,7 @@ INLINE void tile_multiply(int height, int width, const Product *product, const C
   pace_advance(pace, height * width);
 }
 
-INLINE void panel_multiply(int height, const Product *shared, const CeedScalar *panel, int first_row, Batch *batch) {
+INLINE void panel_multiply(int height, const Product *shared, const Real *panel, int first_row, Batch *batch) {
   const Product product = *shared;
   Pace          pace    = batch->pace;
   for (int outer = 0; outer < product.outer; outer++) {
@@ -43,20 +43,20 @@ INLINE void panel_multiply(int height, const Product *shared, const CeedScalar *
 }
 
 #define PANEL_HEIGHTS(X) X(1) X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(11) X(12)
-#define PANEL_DEFINE(height)                                                                                 \
-  static void panel_##height(const Product *product, const CeedScalar *panel, int first_row, Batch *batch) { \
-    panel_multiply(height, product, panel, first_row, batch);                                                \
+#define PANEL_DEFINE(height)                                                                           \
+  static void panel_##height(const Product *product, const Real *panel, int first_row, Batch *batch) { \
+    panel_multiply(height, product, panel, first_row, batch);                                          \
   }
 #define PANEL_NAME(height) panel_##height,
 
 PANEL_HEIGHTS(PANEL_DEFINE)
 
 static void product_apply(const Step *step, Batch *batch) {
-  static void (*const panels[MAX_PANEL_ROWS])(const Product *, const CeedScalar *, int, Batch *) = {PANEL_HEIGHTS(PANEL_NAME)};
-  const Matrix *matrix                                                                           = &step->product.matrix;
+  static void (*const panels[MAX_PANEL_ROWS])(const Product *, const Real *, int, Batch *) = {PANEL_HEIGHTS(PANEL_NAME)};
+  const Matrix *matrix                                                                     = &step->product.matrix;
   for (int row = 0, height; row < matrix->rows; row += height) {
     height = panel_rows(matrix->rows - row);
-    panels[height - 1](&step->product, matrix->panels + (ptrdiff_t)row * matrix->columns, row, batch);
+    panels[height - 1](&step->product, (const Real *)matrix->panels + (ptrdiff_t)row * matrix->columns, row, batch);
   }
 }
 

@@ -7,7 +7,7 @@ typedef enum { EVEN, ODD } Parity;  // whether reversing a matrix's rows and col
 
 // A local copy, which the compiler may keep in registers since no store can reach it.
 typedef struct {
-  CeedScalar entries[(MAX_SPLIT_POINTS + 1) / 2][MAX_SPLIT_POINTS];
+  Real entries[(MAX_SPLIT_POINTS + 1) / 2][MAX_SPLIT_POINTS];
 } Table;
 
 typedef Lanes Line[MAX_SPLIT_POINTS];
@@ -20,7 +20,7 @@ typedef Lanes Line[MAX_SPLIT_POINTS];
     _Pragma("GCC unroll 1") for (int i = 0; i < (count); i++) __VA_ARGS__ \
   }
 
-INLINE void table_load(int rows, int columns, const CeedScalar *entries, Table *table) {
+INLINE void table_load(int rows, int columns, const Real *entries, Table *table) {
   UNROLLED for (int i = 0; i < (rows + 1) / 2; i++) {
     UNROLLED for (int j = 0; j < columns; j++) table->entries[i][j] = entries[i * columns + j];
   }
@@ -45,8 +45,8 @@ INLINE void line_multiply(int rows, int columns, Parity parity, const Table *tab
   UNROLLED for (int j = 0; j < num_odd; j++) even[j] = x[j] + x[columns - 1 - j], odd[j] = x[j] - x[columns - 1 - j];
   if (columns % 2) even[num_odd] = x[num_odd];
   UNROLLED for (int i = 0; i < (rows + 1) / 2; i++) {
-    const CeedScalar *row      = table->entries[i];
-    Lanes             even_sum = row[0] * even[0], odd_sum = row[num_even] * odd[0];
+    const Real *row      = table->entries[i];
+    Lanes       even_sum = row[0] * even[0], odd_sum = row[num_even] * odd[0];
     UNROLLED for (int j = 1; j < num_even; j++) even_sum += row[j] * even[j];
     UNROLLED for (int j = 1; j < num_odd; j++) odd_sum += row[num_even + j] * odd[j];
     if (2 * i + 1 == rows) {
@@ -61,7 +61,7 @@ INLINE void line_multiply(int rows, int columns, Parity parity, const Table *tab
 INLINE int line_work(int rows, int columns) { return rows * columns / 4 > rows ? rows * columns / 4 : rows; }
 
 // Takes planes of N by N packs to M by M.
-INLINE void planes_interp(int M, int N, const CeedScalar *entries, int count, const Lanes *in, Lanes *out, Batch *batch) {
+INLINE void planes_interp(int M, int N, const Real *entries, int count, const Lanes *in, Lanes *out, Batch *batch) {
   const int size = M > N ? M : N;
   Pace      pace = batch->pace;
   Table     table;
@@ -198,7 +198,7 @@ INLINE void planes_grad_to_nodes(int Q, const Split *split, Batch *batch) {
   batch->pace = pace;
 }
 
-typedef void Planes(const CeedScalar *entries, int count, const Lanes *in, Lanes *out, Batch *batch);
+typedef void Planes(const Real *entries, int count, const Lanes *in, Lanes *out, Batch *batch);
 
 INLINE void cubes_to_points(int P, int Q, Planes *planes, const Split *split, Batch *batch) {
   for (int comp = 0; comp < split->count; comp++) {
@@ -220,9 +220,9 @@ INLINE void cubes_to_nodes(int P, int Q, Planes *planes, const Split *split, Bat
   }
 }
 
-#define PLANES_DEFINE(name, M, N)                                                                                               \
-  static __attribute__((noinline)) void name(const CeedScalar *entries, int count, const Lanes *in, Lanes *out, Batch *batch) { \
-    planes_interp(M, N, entries, count, in, out, batch);                                                                        \
+#define PLANES_DEFINE(name, M, N)                                                                                         \
+  static __attribute__((noinline)) void name(const Real *entries, int count, const Lanes *in, Lanes *out, Batch *batch) { \
+    planes_interp(M, N, entries, count, in, out, batch);                                                                  \
   }
 #define KERNEL_DEFINE(name, ...)                     \
   static void name(const Step *step, Batch *batch) { \

@@ -1,7 +1,7 @@
 // Defines the kernel table POINT_KERNELS, for vectors of LANE_BYTES bytes. One file for each instruction set includes it.
 #pragma once
 
-#include "backends/cpu/kernels/lanes.h"
+#include "backends/cpu/kernels/exchange.h"
 #include "backends/cpu/points/kernels.h"
 
 static void points_load(const CeedScalar *vector, const CeedInt *numbers, int num_comp, int num_rounds, CeedScalar *rows) {

@@ -1,0 +1,7 @@
+// The kernels of avx2.c again, on floats.
+#include "backends/cpu/kernels/kernels.h"
+
+#ifndef SUMFACT_SINGLE_PRECISION
+#define KERNELS_ARE_NARROW
+#include "backends/cpu/kernels/avx2.c"
+#endif

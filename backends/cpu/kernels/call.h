@@ -1,0 +1,54 @@
+// The kernel that calls the QFunction.
+#pragma once
+
+#include "backends/cpu/kernels/lanes.h"
+
+#ifdef KERNELS_ARE_NARROW
+// Plain loops convert best: compilers split a conversion of whole packs poorly.
+INLINE void pack_widen(const Real *restrict pack, CeedScalar *restrict wide) {
+  _Pragma("omp simd") for (int lane = 0; lane < LANES; lane++) wide[lane] = pack[lane];
+}
+
+INLINE void pack_narrow(const CeedScalar *restrict wide, Real *restrict pack) {
+  _Pragma("omp simd") for (int lane = 0; lane < LANES; lane++) pack[lane] = (Real)wide[lane];
+}
+
+// Converts the points of one call, from `first` on, between a field's packs and the QFunction's array.
+INLINE void argument_convert(bool widens, const Call *call, Argument argument, int first, CeedScalar *wide, Batch *batch) {
+  const int count = call->call_points, stride = call->slab_points;
+  Lanes    *packs = batch_packs(batch, argument.at + first);
+  Pace      pace  = batch->pace;
+  for (int j = 0; j < argument.size; j++, packs += stride) {
+    for (int i = 0; i < count; i++, wide += LANES) {
+      if (widens)
+        pack_widen((const Real *)&packs[i], wide);
+      else
+        pack_narrow(wide, (Real *)&packs[i]);
+    }
+    pace_advance(&pace, 2 * count);
+  }
+  batch->pace = pace;
+}
+
+static void call_apply(const Step *step, Batch *batch) {
+  const Call     *call   = &step->call;
+  const Argument *inputs = call->arguments, *outputs = inputs + call->num_inputs;
+  const int       count   = call->call_points * LANES;
+  CeedScalar     *staging = (CeedScalar *)batch_packs(batch, call->staging);
+  for (int i = 0; i < call->num_inputs; staging += inputs[i++].size * count) batch->qfunction_in[i] = staging;
+  for (int i = 0; i < call->num_outputs; staging += outputs[i++].size * count) batch->qfunction_out[i] = staging;
+  for (int first = 0; first < call->slab_points && !batch->status; first += call->call_points) {
+    for (int i = 0; i < call->num_inputs; i++) argument_convert(true, call, inputs[i], first, (CeedScalar *)batch->qfunction_in[i], batch);
+    batch->status = batch->function(batch->context, count, batch->qfunction_in, batch->qfunction_out);
+    for (int i = 0; i < call->num_outputs; i++) argument_convert(false, call, outputs[i], first, batch->qfunction_out[i], batch);
+  }
+}
+#else
+static void call_apply(const Step *step, Batch *batch) {
+  const Call     *call   = &step->call;
+  const Argument *inputs = call->arguments, *outputs = inputs + call->num_inputs;
+  for (int i = 0; i < call->num_inputs; i++) batch->qfunction_in[i] = (const Real *)batch_packs(batch, inputs[i].at);
+  for (int i = 0; i < call->num_outputs; i++) batch->qfunction_out[i] = (Real *)batch_packs(batch, outputs[i].at);
+  batch->status = batch->function(batch->context, call->call_points * LANES, batch->qfunction_in, batch->qfunction_out);
+}
+#endif

@@ -1,0 +1,70 @@
+// The exchange between packs and the memory of one element in each lane.
+#pragma once
+
+#include "backends/cpu/kernels/lanes.h"
+#if LANE_BYTES > 16
+#include "backends/cpu/kernels/shuffles.h"
+#endif
+
+typedef Real Pair __attribute__((vector_size(2 * sizeof(Real)), aligned(sizeof(Real))));
+
+// An initialiser compiles to better code than setting lane after lane.
+INLINE Lanes single_load(const Real *const rows[LANES], CeedSize i) {
+#if LANE_BYTES / REAL_BYTES == 16
+  return (Lanes){rows[0][i], rows[1][i], rows[2][i],  rows[3][i],  rows[4][i],  rows[5][i],  rows[6][i],  rows[7][i],
+                 rows[8][i], rows[9][i], rows[10][i], rows[11][i], rows[12][i], rows[13][i], rows[14][i], rows[15][i]};
+#elif LANE_BYTES / REAL_BYTES == 8
+  return (Lanes){rows[0][i], rows[1][i], rows[2][i], rows[3][i], rows[4][i], rows[5][i], rows[6][i], rows[7][i]};
+#elif LANE_BYTES / REAL_BYTES == 4
+  return (Lanes){rows[0][i], rows[1][i], rows[2][i], rows[3][i]};
+#else
+  return (Lanes){rows[0][i], rows[1][i]};
+#endif
+}
+
+// Loads the first 2 to 4 entries of each row.
+INLINE void quad_load(const Real *const rows[LANES], int count, Lanes quad[4]) {
+#if LANE_BYTES > 16
+  shuffled_load(rows, count, quad);
+#else
+  UNROLLED for (int k = 0; k < count; k++) quad[k] = single_load(rows, k);
+#endif
+}
+
+// The lanes are added one after another in these three, since rows may overlap.
+INLINE void single_put(Real *const rows[LANES], CeedSize i, const Lanes *single, bool adds) {
+  const Real *values                                              = (const Real *)single;
+  UNROLLED for (int lane = 0; lane < LANES; lane++) rows[lane][i] = adds ? rows[lane][i] + values[lane] : values[lane];
+}
+
+INLINE void pair_put(Real *const rows[LANES], CeedSize i, const Lanes *first, const Lanes *second, bool adds) {
+  UNROLLED for (int lane = 0; lane < LANES; lane++) {
+    const Pair values = {((const Real *)first)[lane], ((const Real *)second)[lane]};
+    Pair      *to     = (Pair *)(rows[lane] + i);
+    *to               = adds ? *to + values : values;
+  }
+}
+
+INLINE void quad_put(Real *const rows[LANES], const Lanes quad[4], bool adds) {
+#if LANE_BYTES > 16
+  Quad values[LANES];
+  shuffled_rows(quad, values);
+  UNROLLED for (int lane = 0; lane < LANES; lane++) {
+    Quad *to = (Quad *)rows[lane];
+    *to      = adds ? *to + values[lane] : values[lane];
+  }
+#else
+  pair_put(rows, 0, &quad[0], &quad[1], adds);
+  pair_put(rows, 2, &quad[2], &quad[3], adds);
+#endif
+}
+
+INLINE Lanes factors_load(const int8_t *factors) {
+#if LANE_BYTES > 16
+  return shuffled_factors(factors);
+#else
+  Lanes lanes                                                   = {0};
+  UNROLLED for (int lane = 0; lane < LANES; lane++) lanes[lane] = factors[lane];
+  return lanes;
+#endif
+}
