@@ -15,6 +15,8 @@ void group_suit_points(const Design *design, GroupDesign *group, const BasisTabl
   group->addressing = addressing_at_points(design->request, group, basis);
   // The restriction's own offsets serve as the map.
   group->order.is_elem_fastest = false;
+  // The count of points must not reach the text, or new points would need a new kernel.
+  if (!basis) group->elem_size = 1;
   if (!group_has_basis(group)) return;
   group->kind             = GROUP_AT_POINTS;
   group->dim              = basis->dim;
