@@ -15,15 +15,15 @@ typedef struct {
   int         last_reader;
   bool        is_read, is_written, needs_values, needs_snapshot, is_locked;
   bool        was_current[2];
-} Slot;
+} Operand;
 
-enum { INLINE_SLOTS = 2 * CEED_FIELD_MAX + 3, MAX_BACKUP_BYTES = 32 << 20 };
+enum { INLINE_OPERANDS = 2 * CEED_FIELD_MAX + 3, MAX_BACKUP_BYTES = 32 << 20 };
 
 typedef struct {
   const Call *call;
   Ceed        ceed;
   int         count;
-  Slot       *slots;
+  Operand    *operands;
 } Binder;
 
 int call_check_vector(CeedOperator op, CeedVector vector, CeedSize length, const char *role) {
@@ -53,14 +53,14 @@ static int target_copy(Ceed ceed, const Target *target, CeedScalar **copy) {
       ceed, &(VectorUpdate){.operation = VECTOR_COPY, .count = target->length, .step = 1, .x = target->values, .w = *copy});
 }
 
-// Finds the slot of a vector, or adds one. A sentinel or NULL has none.
-static Slot *binder_slot(Binder *binder, CeedVector vector) {
+// Finds the operand of a vector, or adds one. A sentinel or NULL has none.
+static Operand *binder_operand(Binder *binder, CeedVector vector) {
   if (!object_ceed(vector)) return NULL;
   for (int i = 0; i < binder->count; i++) {
-    if (binder->slots[i].vector == vector) return &binder->slots[i];
+    if (binder->operands[i].vector == vector) return &binder->operands[i];
   }
-  binder->slots[binder->count] = (Slot){.vector = vector, .target.length = vector->length, .last_reader = -1};
-  return &binder->slots[binder->count++];
+  binder->operands[binder->count] = (Operand){.vector = vector, .target.length = vector->length, .last_reader = -1};
+  return &binder->operands[binder->count++];
 }
 
 static bool leaf_has_inputs(const Call *call, int leaf) { return !call->skips_inputs || !call->skips_inputs[leaf]; }
@@ -89,89 +89,91 @@ static int leaf_outputs(const Call *call, int leaf, CeedVector *vectors) {
   return plan->shape.out.num_vectors;
 }
 
-static void slot_add_writer(Slot *slot, const Call *call, int leaf) {
-  if (!slot || slot->is_written) return;
-  slot->is_written       = true;
-  slot->target.overwrite = slot->vector == call->out ? call->overwrites_active : call->overwrites_passive;
+static void operand_add_writer(Operand *operand, const Call *call, int leaf) {
+  if (!operand || operand->is_written) return;
+  operand->is_written       = true;
+  operand->target.overwrite = operand->vector == call->out ? call->overwrites_active : call->overwrites_passive;
   // Zeroing comes before all evaluation, but for a leaf that would otherwise destroy its own input.
-  slot->needs_values = !slot->target.overwrite || slot->last_reader == leaf;
+  operand->needs_values = !operand->target.overwrite || operand->last_reader == leaf;
 }
 
 // Lists the vectors, and what the call does with each.
-static void binder_survey(Binder *binder) {
+static void binder_list(Binder *binder) {
   const Call *call = binder->call;
   CeedVector  vectors[CEED_FIELD_MAX + 1];
 
   for (int leaf = 0; leaf < call->leaves->count; leaf++) {
     for (int i = 0, count = leaf_inputs(call, leaf, vectors); i < count; i++) {
-      Slot *slot = binder_slot(binder, vectors[i]);
+      Operand *operand = binder_operand(binder, vectors[i]);
 
-      if (!slot) continue;
-      slot->is_read     = true;
-      slot->last_reader = leaf;
+      if (!operand) continue;
+      operand->is_read     = true;
+      operand->last_reader = leaf;
     }
-    for (int i = 0, count = leaf_outputs(call, leaf, vectors); i < count; i++) slot_add_writer(binder_slot(binder, vectors[i]), call, leaf);
+    for (int i = 0, count = leaf_outputs(call, leaf, vectors); i < count; i++)
+      operand_add_writer(binder_operand(binder, vectors[i]), call, leaf);
   }
-  slot_add_writer(binder_slot(binder, call->out), call, call->leaves->count);
-  for (Slot *slot = binder->slots; slot < binder->slots + binder->count; slot++) {
-    const bool is_in = slot->vector == call->in, is_out = slot->vector == call->out;
+  operand_add_writer(binder_operand(binder, call->out), call, call->leaves->count);
+  for (Operand *operand = binder->operands; operand < binder->operands + binder->count; operand++) {
+    const bool is_in = operand->vector == call->in, is_out = operand->vector == call->out;
 
     // Passive vectors carry results from leaf to leaf. The arguments do so only in a sequential composite.
-    slot->needs_snapshot = slot->is_read && slot->is_written && (call->op->is_sequential ? is_in && is_out : is_in || is_out);
-    slot->needs_values |= slot->needs_snapshot;
+    operand->needs_snapshot = operand->is_read && operand->is_written && (call->op->is_sequential ? is_in && is_out : is_in || is_out);
+    operand->needs_values |= operand->needs_snapshot;
   }
 }
 
-static Access slot_access(const Slot *slot) {
-  if (!slot->is_written) return ACCESS_READ;
-  return slot->needs_values ? ACCESS_UPDATE : ACCESS_OVERWRITE;
+static Access operand_access(const Operand *operand) {
+  if (!operand->is_written) return ACCESS_READ;
+  return operand->needs_values ? ACCESS_UPDATE : ACCESS_OVERWRITE;
 }
 
-static int slot_lock(Slot *slot, CeedMemType type) {
-  for (int side = 0; side < 2; side++) slot->was_current[side] = slot->vector->data.sides[side].is_current;
-  switch (slot_access(slot)) {
-    case ACCESS_READ: CeedCall(CeedVectorGetArrayRead(slot->vector, type, (const CeedScalar **)&slot->target.values)); break;
-    case ACCESS_UPDATE: CeedCall(CeedVectorGetArray(slot->vector, type, &slot->target.values)); break;
-    case ACCESS_OVERWRITE: CeedCall(CeedVectorGetArrayWrite(slot->vector, type, &slot->target.values)); break;
+static int operand_lock(Operand *operand, CeedMemType type) {
+  for (int side = 0; side < 2; side++) operand->was_current[side] = operand->vector->data.sides[side].is_current;
+  switch (operand_access(operand)) {
+    case ACCESS_READ: CeedCall(CeedVectorGetArrayRead(operand->vector, type, (const CeedScalar **)&operand->target.values)); break;
+    case ACCESS_UPDATE: CeedCall(CeedVectorGetArray(operand->vector, type, &operand->target.values)); break;
+    case ACCESS_OVERWRITE: CeedCall(CeedVectorGetArrayWrite(operand->vector, type, &operand->target.values)); break;
   }
-  slot->is_locked = true;
+  operand->is_locked = true;
   return CEED_ERROR_SUCCESS;
 }
 
-// Whether a slot's array overlaps that of another vector which the call writes. The other need not be locked yet.
-static bool slot_is_entangled(const Binder *binder, const Slot *slot) {
-  for (const Slot *other = binder->slots; other < binder->slots + binder->count; other++) {
+// Whether an operand's array overlaps that of another vector which the call writes. The other need not be locked yet.
+static bool operand_is_entangled(const Binder *binder, const Operand *operand) {
+  for (const Operand *other = binder->operands; other < binder->operands + binder->count; other++) {
     const MirrorSide *side    = &other->vector->data.sides[binder->ceed->backend->mem_type];
     const Target      storage = {side->borrowed ? side->borrowed : side->owned, other->target.length, false};
 
-    if (other != slot && other->is_written && storage.values && targets_overlap(&slot->target, &storage)) return true;
+    if (other != operand && other->is_written && storage.values && targets_overlap(&operand->target, &storage)) return true;
   }
   return false;
 }
 
 // Locks a vector whose values the call needs, and sets them aside if a writer would spoil them.
-static int slot_lock_values(const Binder *binder, Slot *slot) {
-  CeedCall(slot_lock(slot, binder->ceed->backend->mem_type));
-  if (!slot->is_read || !slot->target.length || !(slot->needs_snapshot || slot_is_entangled(binder, slot))) return CEED_ERROR_SUCCESS;
-  CeedCall(target_copy(binder->ceed, &slot->target, &slot->snapshot));
-  if (slot->is_written) return CEED_ERROR_SUCCESS;
+static int operand_lock_values(const Binder *binder, Operand *operand) {
+  CeedCall(operand_lock(operand, binder->ceed->backend->mem_type));
+  if (!operand->is_read || !operand->target.length || !(operand->needs_snapshot || operand_is_entangled(binder, operand)))
+    return CEED_ERROR_SUCCESS;
+  CeedCall(target_copy(binder->ceed, &operand->target, &operand->snapshot));
+  if (operand->is_written) return CEED_ERROR_SUCCESS;
   // The array is about to change, which a read lock forbids.
-  slot->is_locked = false;
-  return CeedVectorRestoreArrayRead(slot->vector, (const CeedScalar **)&slot->target.values);
+  operand->is_locked = false;
+  return CeedVectorRestoreArrayRead(operand->vector, (const CeedScalar **)&operand->target.values);
 }
 
 // The vectors to overwrite come last, since a memcheck resource fills those with NaN.
 static int binder_lock(Binder *binder) {
-  Slot *const end = binder->slots + binder->count;
+  Operand *const end = binder->operands + binder->count;
 
-  for (Slot *slot = binder->slots; slot < end; slot++) {
-    if (slot_access(slot) != ACCESS_OVERWRITE) CeedCall(slot_lock_values(binder, slot));
+  for (Operand *operand = binder->operands; operand < end; operand++) {
+    if (operand_access(operand) != ACCESS_OVERWRITE) CeedCall(operand_lock_values(binder, operand));
   }
-  for (Slot *slot = binder->slots; slot < end; slot++) {
-    if (slot_access(slot) == ACCESS_OVERWRITE) CeedCall(slot_lock(slot, binder->ceed->backend->mem_type));
+  for (Operand *operand = binder->operands; operand < end; operand++) {
+    if (operand_access(operand) == ACCESS_OVERWRITE) CeedCall(operand_lock(operand, binder->ceed->backend->mem_type));
   }
-  for (Slot *slot = binder->slots; slot < end; slot++) {
-    if (slot->target.overwrite && slot_is_entangled(binder, slot)) CeedCall(target_clear(binder->ceed, &slot->target));
+  for (Operand *operand = binder->operands; operand < end; operand++) {
+    if (operand->target.overwrite && operand_is_entangled(binder, operand)) CeedCall(target_clear(binder->ceed, &operand->target));
   }
   return CEED_ERROR_SUCCESS;
 }
@@ -189,12 +191,12 @@ static int binder_back_up(Binder *binder) {
   if (is_proven || caller_is_parallel()) return CEED_ERROR_SUCCESS;
   // Captured work does not run now, so there is nothing to undo.
   if (ceed_has_device(binder->ceed) && binder->ceed->backend->is_captured(binder->ceed)) return CEED_ERROR_SUCCESS;
-  for (Slot *slot = binder->slots; slot < binder->slots + binder->count; slot++) {
-    const Mirror *data = &slot->vector->data;
+  for (Operand *operand = binder->operands; operand < binder->operands + binder->count; operand++) {
+    const Mirror *data = &operand->vector->data;
 
-    if (!slot->is_written || slot->needs_snapshot || !data->sides[type].is_current || !data->bytes || data->bytes > room) continue;
+    if (!operand->is_written || operand->needs_snapshot || !data->sides[type].is_current || !data->bytes || data->bytes > room) continue;
     room -= data->bytes;
-    CeedCall(target_copy(binder->ceed, &(Target){mirror_storage(data, type), slot->target.length, false}, &slot->backup));
+    CeedCall(target_copy(binder->ceed, &(Target){mirror_storage(data, type), operand->target.length, false}, &operand->backup));
   }
   return CEED_ERROR_SUCCESS;
 }
@@ -202,8 +204,8 @@ static int binder_back_up(Binder *binder) {
 static int binder_bind(Binder *binder) {
   const Call *call = binder->call;
 
-  binder_survey(binder);
-  for (int i = 0; i < binder->count; i++) CeedCall(vector_check_access(binder->slots[i].vector, slot_access(&binder->slots[i])));
+  binder_list(binder);
+  for (int i = 0; i < binder->count; i++) CeedCall(vector_check_access(binder->operands[i].vector, operand_access(&binder->operands[i])));
   for (int leaf = 0; leaf < call->leaves->count; leaf++) {
     const Plan *plan = &call->leaves->items[leaf]->lowering->plan;
 
@@ -218,19 +220,19 @@ static int binder_bind(Binder *binder) {
 static int binder_unbind(Binder *binder, int error) {
   const bool has_failed = error;
 
-  for (Slot *slot = binder->slots; slot < binder->slots + binder->count; slot++) {
-    scratch_return(binder->ceed, slot->snapshot);
-    scratch_return(binder->ceed, slot->backup);
-    if (!slot->is_locked) continue;
+  for (Operand *operand = binder->operands; operand < binder->operands + binder->count; operand++) {
+    scratch_return(binder->ceed, operand->snapshot);
+    scratch_return(binder->ceed, operand->backup);
+    if (!operand->is_locked) continue;
 
-    const int restored = slot->is_written ? CeedVectorRestoreArray(slot->vector, &slot->target.values)
-                                          : CeedVectorRestoreArrayRead(slot->vector, (const CeedScalar **)&slot->target.values);
+    const int restored = operand->is_written ? CeedVectorRestoreArray(operand->vector, &operand->target.values)
+                                             : CeedVectorRestoreArrayRead(operand->vector, (const CeedScalar **)&operand->target.values);
 
     if (!error) error = restored;
     // After a failure, a vector that had no values has none, and one whose values are safe on the host gets them back.
-    if (has_failed && slot->is_written && (slot->was_current[CEED_MEM_HOST] || !slot->was_current[CEED_MEM_DEVICE])) {
-      slot->vector->data.sides[CEED_MEM_HOST].is_current   = slot->was_current[CEED_MEM_HOST];
-      slot->vector->data.sides[CEED_MEM_DEVICE].is_current = false;
+    if (has_failed && operand->is_written && (operand->was_current[CEED_MEM_HOST] || !operand->was_current[CEED_MEM_DEVICE])) {
+      operand->vector->data.sides[CEED_MEM_HOST].is_current   = operand->was_current[CEED_MEM_HOST];
+      operand->vector->data.sides[CEED_MEM_DEVICE].is_current = false;
     }
   }
   return error;
@@ -240,13 +242,13 @@ static int binder_unbind(Binder *binder, int error) {
 typedef struct {
   Bindings    bindings;
   int         num_outputs, num_copies;
-  Slot       *outputs[CEED_FIELD_MAX];
+  Operand    *outputs[CEED_FIELD_MAX];
   CeedScalar *copies[2 * CEED_FIELD_MAX + 1];
 } LeafArrays;
 
-static bool leaf_writes(const LeafArrays *arrays, int num_outputs, const Slot *slot) {
+static bool leaf_writes(const LeafArrays *arrays, int num_outputs, const Operand *operand) {
   for (int i = 0; i < num_outputs; i++) {
-    if (arrays->outputs[i] && targets_overlap(&arrays->outputs[i]->target, &slot->target)) return true;
+    if (arrays->outputs[i] && targets_overlap(&arrays->outputs[i]->target, &operand->target)) return true;
   }
   return false;
 }
@@ -256,19 +258,19 @@ static CeedScalar **leaf_add_copy(LeafArrays *arrays) {
   return &arrays->copies[arrays->num_copies++];
 }
 
-static int leaf_bind_input(Ceed ceed, LeafArrays *arrays, Slot *slot, const CeedScalar **values) {
+static int leaf_bind_input(Ceed ceed, LeafArrays *arrays, Operand *operand, const CeedScalar **values) {
   *values = NULL;
-  if (!slot) return CEED_ERROR_SUCCESS;
-  *values = slot->snapshot ? slot->snapshot : slot->target.values;
-  if (slot->snapshot || !slot->is_written) return CEED_ERROR_SUCCESS;
+  if (!operand) return CEED_ERROR_SUCCESS;
+  *values = operand->snapshot ? operand->snapshot : operand->target.values;
+  if (operand->snapshot || !operand->is_written) return CEED_ERROR_SUCCESS;
 
-  const bool is_own_output = leaf_writes(arrays, arrays->num_outputs, slot);
+  const bool is_own_output = leaf_writes(arrays, arrays->num_outputs, operand);
 
-  if (!is_own_output || !slot->needs_values) CeedCall(target_clear(ceed, &slot->target));
+  if (!is_own_output || !operand->needs_values) CeedCall(target_clear(ceed, &operand->target));
   if (is_own_output) {
     CeedScalar **copy = leaf_add_copy(arrays);
 
-    CeedCall(target_copy(ceed, &slot->target, copy));
+    CeedCall(target_copy(ceed, &operand->target, copy));
     *values = *copy;
   }
   return CEED_ERROR_SUCCESS;
@@ -279,21 +281,21 @@ static int leaf_bind(Binder *binder, int leaf, LeafArrays *arrays) {
   CeedVector vectors[CEED_FIELD_MAX + 1];
 
   arrays->num_outputs = leaf_outputs(binder->call, leaf, vectors);
-  for (int i = 0; i < arrays->num_outputs; i++) arrays->outputs[i] = binder_slot(binder, vectors[i]);
+  for (int i = 0; i < arrays->num_outputs; i++) arrays->outputs[i] = binder_operand(binder, vectors[i]);
   for (int i = 0, count = leaf_inputs(binder->call, leaf, vectors); i < count; i++) {
-    CeedCall(
-        leaf_bind_input(binder->ceed, arrays, binder_slot(binder, vectors[i]), i + 1 < count ? &bindings->in[i] : &bindings->coordinates));
+    CeedCall(leaf_bind_input(binder->ceed, arrays, binder_operand(binder, vectors[i]),
+                             i + 1 < count ? &bindings->in[i] : &bindings->coordinates));
   }
   for (int i = 0; i < arrays->num_outputs; i++) {
-    Slot *slot = arrays->outputs[i];
+    Operand *operand = arrays->outputs[i];
 
-    if (!slot) continue;
-    bindings->out[i] = slot->target;
-    if (leaf_writes(arrays, i, slot)) {
+    if (!operand) continue;
+    bindings->out[i] = operand->target;
+    if (leaf_writes(arrays, i, operand)) {
       CeedScalar **copy = leaf_add_copy(arrays);
 
-      CeedCall(scratch_take(binder->ceed, slot->target.length, copy));
-      bindings->out[i] = (Target){*copy, slot->target.length, true};
+      CeedCall(scratch_take(binder->ceed, operand->target.length, copy));
+      bindings->out[i] = (Target){*copy, operand->target.length, true};
     }
   }
   return CEED_ERROR_SUCCESS;
@@ -302,14 +304,14 @@ static int leaf_bind(Binder *binder, int leaf, LeafArrays *arrays) {
 // Marks the leaf's targets as written, and adds in those that went to a copy.
 static int leaf_finish(Ceed ceed, const LeafArrays *arrays) {
   for (int i = 0; i < arrays->num_outputs; i++) {
-    Slot         *slot    = arrays->outputs[i];
+    Operand      *operand = arrays->outputs[i];
     const Target *written = &arrays->bindings.out[i];
 
-    if (!slot) continue;
-    slot->target.overwrite = false;
-    if (written->values == slot->target.values) continue;
+    if (!operand) continue;
+    operand->target.overwrite = false;
+    if (written->values == operand->target.values) continue;
 
-    const VectorUpdate sum = {VECTOR_AXPBY, written->length, 1, .alpha = 1, .beta = 1, .x = written->values, .w = slot->target.values};
+    const VectorUpdate sum = {VECTOR_AXPBY, written->length, 1, .alpha = 1, .beta = 1, .x = written->values, .w = operand->target.values};
 
     CeedCall(ceed->backend->vector_update(ceed, &sum));
   }
@@ -337,7 +339,7 @@ static int binder_run(Binder *binder) {
   for (int leaf = 0; leaf < leaves->count; leaf++) {
     if (!plan_is_empty(&leaves->items[leaf]->lowering->plan)) CeedCall(leaf_run(binder, leaf));
   }
-  for (int i = 0; i < binder->count; i++) CeedCall(target_clear(binder->ceed, &binder->slots[i].target));
+  for (int i = 0; i < binder->count; i++) CeedCall(target_clear(binder->ceed, &binder->operands[i].target));
   return CEED_ERROR_SUCCESS;
 }
 
@@ -345,31 +347,31 @@ static int binder_run(Binder *binder) {
 static void binder_roll_back(const Binder *binder) {
   const CeedMemType type = binder->ceed->backend->mem_type;
 
-  for (const Slot *slot = binder->slots; slot < binder->slots + binder->count; slot++) {
-    const CeedScalar *before = slot->snapshot ? slot->snapshot : slot->backup;
+  for (const Operand *operand = binder->operands; operand < binder->operands + binder->count; operand++) {
+    const CeedScalar *before = operand->snapshot ? operand->snapshot : operand->backup;
 
-    if (!before || !slot->is_written) continue;
-    if (memory_copy(binder->ceed, slot->target.values, type, before, type, slot->target.length * sizeof(CeedScalar))) return;
+    if (!before || !operand->is_written) continue;
+    if (memory_copy(binder->ceed, operand->target.values, type, before, type, operand->target.length * sizeof(CeedScalar))) return;
   }
 }
 
 int call_run(const Call *call) {
-  Slot   inline_slots[INLINE_SLOTS];
-  Binder binder = {call, call->op->object.ceed, 0, inline_slots};
-  int    bound  = 2;
+  Operand inline_operands[INLINE_OPERANDS];
+  Binder  binder = {call, call->op->object.ceed, 0, inline_operands};
+  int     bound  = 2;
 
   for (int leaf = 0; leaf < call->leaves->count; leaf++) {
     const Shape *shape = &call->leaves->items[leaf]->lowering->plan.shape;
 
     bound += shape->in.num_vectors + shape->out.num_vectors + shape->is_at_points;
   }
-  if (bound > INLINE_SLOTS) CeedCall(ALLOCATE(binder.ceed, bound, &binder.slots));
+  if (bound > INLINE_OPERANDS) CeedCall(ALLOCATE(binder.ceed, bound, &binder.operands));
 
   int error = binder_bind(&binder);
 
   if (!error && (error = binder_run(&binder))) binder_roll_back(&binder);
   error = binder_unbind(&binder, error);
   for (int leaf = 0; leaf < call->leaves->count; leaf++) *leaf_has_worked(call, leaf) = !error;
-  if (binder.slots != inline_slots) free(binder.slots);
+  if (binder.operands != inline_operands) free(binder.operands);
   return error;
 }
