@@ -2,6 +2,7 @@
 #include "interface/operator/call.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "interface/operator/stage.h"
 #include "interface/qfunction/context.h"
@@ -14,16 +15,27 @@ typedef struct {
   CeedScalar *backup;    // the same, if only a failure would need them
   int         last_reader;
   bool        is_read, is_written, needs_values, needs_snapshot, is_locked;
+  bool        is_entangled;  // its array overlaps that of another vector, which the call writes
   bool        was_current[2];
 } Operand;
 
 enum { INLINE_OPERANDS = 2 * CEED_FIELD_MAX + 3, MAX_BACKUP_BYTES = 32 << 20 };
+// The table that finds operands is at most a quarter full.
+enum { PLACES_PER_OPERAND = 4 };
+
+// The addresses of an operand's array. `reach` is the highest end among the extents up to this one, in the order of their starts.
+typedef struct {
+  uintptr_t start, end, reach;
+  Operand  *operand;
+} Extent;
 
 typedef struct {
   const Call *call;
   Ceed        ceed;
-  int         count;
+  int         count, num_places;
   Operand    *operands;
+  int        *places;   // a hash table by vector: one more than the index of its operand, or 0
+  Extent     *extents;  // room for one of each operand
 } Binder;
 
 int call_check_vector(CeedOperator op, CeedVector vector, CeedSize length, const char *role) {
@@ -56,11 +68,17 @@ static int target_copy(Ceed ceed, const Target *target, CeedScalar **copy) {
 // Finds the operand of a vector, or adds one. A sentinel or NULL has none.
 static Operand *binder_operand(Binder *binder, CeedVector vector) {
   if (!object_ceed(vector)) return NULL;
-  for (int i = 0; i < binder->count; i++) {
-    if (binder->operands[i].vector == vector) return &binder->operands[i];
+  const uint32_t hash  = (uint32_t)((uint64_t)(uintptr_t)vector * 0x9e3779b97f4a7c15u >> 32);
+  int            place = (int)((uint64_t)hash * (uint64_t)binder->num_places >> 32);
+
+  for (; binder->places[place]; place = place + 1 < binder->num_places ? place + 1 : 0) {
+    Operand *operand = &binder->operands[binder->places[place] - 1];
+
+    if (operand->vector == vector) return operand;
   }
   binder->operands[binder->count] = (Operand){.vector = vector, .target.length = vector->length, .last_reader = -1};
-  return &binder->operands[binder->count++];
+  binder->places[place]           = ++binder->count;
+  return &binder->operands[binder->count - 1];
 }
 
 static bool leaf_has_inputs(const Call *call, int leaf) { return !call->skips_inputs || !call->skips_inputs[leaf]; }
@@ -139,22 +157,59 @@ static int operand_lock(Operand *operand, CeedMemType type) {
   return CEED_ERROR_SUCCESS;
 }
 
-// Whether an operand's array overlaps that of another vector which the call writes. The other need not be locked yet.
-static bool operand_is_entangled(const Binder *binder, const Operand *operand) {
-  for (const Operand *other = binder->operands; other < binder->operands + binder->count; other++) {
-    const MirrorSide *side    = &other->vector->data.sides[binder->ceed->backend->mem_type];
-    const Target      storage = {side->borrowed ? side->borrowed : side->owned, other->target.length, false};
+// Empty for a vector that has no array yet, which can then overlap nothing.
+static Extent operand_extent(const Binder *binder, Operand *operand) {
+  const uintptr_t start = (uintptr_t)mirror_storage(&operand->vector->data, binder->ceed->backend->mem_type);
 
-    if (other != operand && other->is_written && storage.values && targets_overlap(&operand->target, &storage)) return true;
+  return (Extent){start, start ? start + operand->target.length * sizeof(CeedScalar) : 0, .operand = operand};
+}
+
+static int extent_compare(const void *left, const void *right) {
+  const Extent *a = left, *b = right;
+
+  return (a->start > b->start) - (a->start < b->start);
+}
+
+// Whether an extent overlaps any of these sorted ones.
+static bool extents_overlap(const Extent *extents, int count, Extent extent) {
+  int below = 0;  // ends as the number that start before `extent` ends
+
+  while (below < count) {
+    const int middle = (below + count) / 2;
+
+    if (extents[middle].start < extent.end)
+      below = middle + 1;
+    else
+      count = middle;
   }
-  return false;
+  return below && extents[below - 1].reach > extent.start;
+}
+
+static void binder_find_overlaps(const Binder *binder) {
+  Operand *const end     = binder->operands + binder->count;
+  Extent        *written = binder->extents;
+  int            count   = 0;
+
+  for (Operand *operand = binder->operands; operand < end; operand++) {
+    written[count] = operand_extent(binder, operand);
+    count += operand->is_written && written[count].start < written[count].end;
+  }
+  if (count > 1) qsort(written, count, sizeof *written, extent_compare);
+  for (int i = 0; i < count; i++) {
+    const uintptr_t reach = i ? written[i - 1].reach : 0;
+
+    written[i].reach                 = reach > written[i].end ? reach : written[i].end;
+    written[i].operand->is_entangled = reach > written[i].start || (i + 1 < count && written[i + 1].start < written[i].end);
+  }
+  for (Operand *operand = binder->operands; operand < end; operand++) {
+    if (!operand->is_written) operand->is_entangled = extents_overlap(written, count, operand_extent(binder, operand));
+  }
 }
 
 // Locks a vector whose values the call needs, and sets them aside if a writer would spoil them.
 static int operand_lock_values(const Binder *binder, Operand *operand) {
   CeedCall(operand_lock(operand, binder->ceed->backend->mem_type));
-  if (!operand->is_read || !operand->target.length || !(operand->needs_snapshot || operand_is_entangled(binder, operand)))
-    return CEED_ERROR_SUCCESS;
+  if (!operand->is_read || !operand->target.length || !(operand->needs_snapshot || operand->is_entangled)) return CEED_ERROR_SUCCESS;
   CeedCall(target_copy(binder->ceed, &operand->target, &operand->snapshot));
   if (operand->is_written) return CEED_ERROR_SUCCESS;
   // The array is about to change, which a read lock forbids.
@@ -173,7 +228,7 @@ static int binder_lock(Binder *binder) {
     if (operand_access(operand) == ACCESS_OVERWRITE) CeedCall(operand_lock(operand, binder->ceed->backend->mem_type));
   }
   for (Operand *operand = binder->operands; operand < end; operand++) {
-    if (operand->target.overwrite && operand_is_entangled(binder, operand)) CeedCall(target_clear(binder->ceed, &operand->target));
+    if (operand->target.overwrite && operand->is_entangled) CeedCall(target_clear(binder->ceed, &operand->target));
   }
   return CEED_ERROR_SUCCESS;
 }
@@ -205,6 +260,7 @@ static int binder_bind(Binder *binder) {
   const Call *call = binder->call;
 
   binder_list(binder);
+  binder_find_overlaps(binder);
   for (int i = 0; i < binder->count; i++) CeedCall(vector_check_access(binder->operands[i].vector, operand_access(&binder->operands[i])));
   for (int leaf = 0; leaf < call->leaves->count; leaf++) {
     const Plan *plan = &call->leaves->items[leaf]->lowering->plan;
@@ -355,23 +411,48 @@ static void binder_roll_back(const Binder *binder) {
   }
 }
 
-int call_run(const Call *call) {
-  Operand inline_operands[INLINE_OPERANDS];
-  Binder  binder = {call, call->op->object.ceed, 0, inline_operands};
-  int     bound  = 2;
+// The most vectors that a call can have.
+static int call_bound(const Call *call) {
+  int bound = 2;
 
   for (int leaf = 0; leaf < call->leaves->count; leaf++) {
     const Shape *shape = &call->leaves->items[leaf]->lowering->plan.shape;
 
     bound += shape->in.num_vectors + shape->out.num_vectors + shape->is_at_points;
   }
-  if (bound > INLINE_OPERANDS) CeedCall(ALLOCATE(binder.ceed, bound, &binder.operands));
+  return bound;
+}
 
-  int error = binder_bind(&binder);
+static int binder_call(Binder *binder) {
+  int error = binder_bind(binder);
 
-  if (!error && (error = binder_run(&binder))) binder_roll_back(&binder);
-  error = binder_unbind(&binder, error);
-  for (int leaf = 0; leaf < call->leaves->count; leaf++) *leaf_has_worked(call, leaf) = !error;
-  if (binder.operands != inline_operands) free(binder.operands);
+  if (!error && (error = binder_run(binder))) binder_roll_back(binder);
+  error = binder_unbind(binder, error);
+  for (int leaf = 0; leaf < binder->call->leaves->count; leaf++) *leaf_has_worked(binder->call, leaf) = !error;
+  return error;
+}
+
+int call_run(const Call *call) {
+  const int bound  = call_bound(call);
+  Binder    binder = {.call = call, .ceed = call->op->object.ceed, .num_places = PLACES_PER_OPERAND * bound};
+
+  if (bound <= INLINE_OPERANDS) {
+    Operand operands[INLINE_OPERANDS];
+    Extent  extents[INLINE_OPERANDS];
+    int     places[PLACES_PER_OPERAND * INLINE_OPERANDS];
+
+    binder.operands = operands;
+    binder.extents  = extents;
+    binder.places   = memset(places, 0, binder.num_places * sizeof *places);
+    return binder_call(&binder);
+  }
+  int error = ALLOCATE(binder.ceed, bound, &binder.operands);
+
+  if (!error) error = ALLOCATE(binder.ceed, bound, &binder.extents);
+  if (!error) error = ALLOCATE(binder.ceed, binder.num_places, &binder.places);
+  if (!error) error = binder_call(&binder);
+  free(binder.operands);
+  free(binder.extents);
+  free(binder.places);
   return error;
 }
