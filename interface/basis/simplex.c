@@ -1,11 +1,13 @@
 // Lagrange bases on lines, triangles and tetrahedra: well-spread nodes, and tables by way of orthogonal polynomials.
 #include <stdlib.h>
+#include <string.h>
 
+#include "interface/algebra/inverse.h"
 #include "interface/algebra/quadrature.h"
 #include "interface/algebra/simplex-rule.h"
 #include "interface/basis/basis.h"
 
-// The tables take P^2 (P + Q) operations.
+// The coefficients take P^3 operations.
 enum { MAX_NODES = 2048 };
 
 typedef struct {
@@ -77,62 +79,97 @@ static SimplexPoint node_at(const Simplex *simplex, Index index) {
   return (SimplexPoint){.x = {coordinates[1], coordinates[2], coordinates[3]}};
 }
 
-// Dubiner's orthogonal polynomial and then its gradient. Each factor is taken in homogeneous form, so nothing is singular at a vertex.
-static void evaluate_mode(CeedInt dim, Index mode, const Wide *x, Wide result[4]) {
-  result[0] = 1;
-  result[1] = result[2] = result[3] = 0;
-  for (CeedInt d = 0, below = 0; d < dim; below += mode.of[d + 1], d++) {
-    Wide size = 1;
-    for (CeedInt j = d + 1; j < dim; j++) size -= x[j];
-    const Jacobi factor = jacobi_evaluate(mode.of[d + 1], 2 * below + d, 0, 2 * x[d] - size, size);
-    for (CeedInt j = 0; j < dim; j++) {
-      const Wide slope = j < d ? 0 : j == d ? 2 * factor.by_u : factor.by_u - factor.by_s;
-      result[j + 1]    = result[j + 1] * factor.value + result[0] * slope;
+// Dubiner's orthogonal polynomials are products of one factor for each direction d, which depends on the mode's indices up to d and on the
+// coordinates from d on. It is taken in homogeneous form, so nothing is singular at a vertex.
+static Jacobi mode_factor(CeedInt dim, Index mode, CeedInt d, const Wide *x) {
+  CeedInt below = 0;
+  Wide    size  = 1;
+  for (CeedInt j = 0; j < d; j++) below += mode.of[j + 1];
+  for (CeedInt j = d + 1; j < dim; j++) size -= x[j];
+  return jacobi_evaluate(mode.of[d + 1], 2 * below + d, 0, 2 * x[d] - size, size);
+}
+
+// Sets coefficients[m][j] to the share of mode m in Lagrange polynomial j.
+static int find_coefficients(Ceed ceed, const Simplex *simplex, double *coefficients) {
+  const CeedInt P     = simplex->num_nodes;
+  double       *entry = coefficients;
+  Index         node  = {{simplex->degree}};
+  for (CeedInt j = 0; j < P; j++, node = next_index(simplex, node)) {
+    const SimplexPoint point = node_at(simplex, node);
+    Index              mode  = {{simplex->degree}};
+    for (CeedInt m = 0; m < P; m++, mode = next_index(simplex, mode)) {
+      Wide value = 1;
+      for (CeedInt d = 0; d < simplex->dim; d++) value *= mode_factor(simplex->dim, mode, d, point.x).value;
+      *entry++ = (double)value;
     }
-    result[0] *= factor.value;
+  }
+  return square_invert(ceed, P, coefficients);
+}
+
+// The sums over the modes go one direction at a time, from the last. levels[d] holds them once directions d and up are done, as
+// [the modes' first d indices][value or derivative][polynomial]. levels[dim] is the coefficients, which have no derivatives.
+typedef struct {
+  const Simplex *simplex;
+  double        *levels[4];
+} Sums;
+
+static CeedSize level_size(const Simplex *simplex, CeedInt d) {
+  return (CeedSize)CeedIntPow(simplex->degree + 1, d) * (simplex->dim + 1) * simplex->num_nodes;
+}
+
+static double *level_row(const Sums *sums, CeedInt d, Index mode) {
+  double *row = sums->levels[d];
+  for (CeedInt j = 0; j < d; j++) row += mode.of[j + 1] * level_size(sums->simplex, j);
+  return row;
+}
+
+static void level_compute(const Sums *sums, CeedInt d, const Wide *x) {
+  const Simplex *simplex = sums->simplex;
+  const Simplex  face    = {.dim = d + 1};
+  const CeedSize P = simplex->num_nodes, dim = simplex->dim;
+  Index          mode = {{simplex->degree}};
+  memset(sums->levels[d], 0, level_size(simplex, d) * sizeof(double));
+  for (CeedSize m = 0;; m++, mode = next_index(&face, mode)) {
+    const Jacobi  factor = mode_factor(simplex->dim, mode, d, x);
+    const double *from   = d + 1 == dim ? sums->levels[dim] + m * P : level_row(sums, d + 1, mode);
+    double       *to     = level_row(sums, d, mode);
+    row_add(P, (double)factor.value, from, to);
+    row_add(P, (double)(2 * factor.by_u), from, to + (d + 1) * P);
+    for (CeedSize j = d + 1; j < dim; j++) {
+      row_add(P, (double)(factor.by_u - factor.by_s), from, to + (j + 1) * P);
+      row_add(P, (double)factor.value, from + (j + 1) * P, to + (j + 1) * P);
+    }
+    if (mode.of[d + 1] == simplex->degree) return;
   }
 }
 
-// Column 0 of `modes` gets every mode's value at the point, and the next `dim` their derivatives.
-static void evaluate_modes(const Simplex *simplex, SimplexPoint point, Matrix modes) {
-  Index mode = {{simplex->degree}};
-  for (CeedInt m = 0; m < simplex->num_nodes; m++, mode = next_index(simplex, mode)) {
-    Wide result[4];
-    evaluate_mode(simplex->dim, mode, point.x, result);
-    for (CeedInt k = 0; k <= simplex->dim; k++) *matrix_at(modes, m, k) = result[k];
+// Fills [value or derivative][point][polynomial]. The points of a collapsed rule share their last coordinates, and so most of the sums.
+static void tables_fill(const Sums *sums, CeedSize Q, const SimplexPoint *points, CeedScalar *tables) {
+  const CeedSize P = sums->simplex->num_nodes, dim = sums->simplex->dim;
+  for (CeedSize q = 0; q < Q; q++) {
+    CeedInt d = (CeedInt)dim - 1;
+    while (q && d > 0 && points[q].x[d] == points[q - 1].x[d]) d--;
+    for (; d >= 0; d--) level_compute(sums, d, points[q].x);
+    for (CeedSize k = 0; k <= dim; k++) {
+      for (CeedSize j = 0; j < P; j++) tables[(k * Q + q) * P + j] = (CeedScalar)sums->levels[0][k * P + j];
+    }
   }
 }
 
-// Column j of `coefficients` gets the modes that make Lagrange polynomial j. `modes` is workspace.
-static int find_coefficients(Ceed ceed, const Simplex *simplex, Matrix modes, Matrix *coefficients) {
-  const CeedInt P = simplex->num_nodes;
-  CeedCall(matrix_create(ceed, P, P, NULL, coefficients));
-  Index index = {{simplex->degree}};
-  for (CeedInt j = 0; j < P; j++, index = next_index(simplex, index)) {
-    evaluate_modes(simplex, node_at(simplex, index), modes);
-    for (CeedInt m = 0; m < P; m++) *matrix_at(*coefficients, j, m) = *matrix_at(modes, m, 0);
-  }
-  CeedCall(matrix_invert(ceed, coefficients));
-  CeedCheck(coefficients->entries, ceed, CEED_ERROR_DIMENSION, "Degree %d is too high for this precision", simplex->degree);
-  return CEED_ERROR_SUCCESS;
-}
-
-static int tabulate(Ceed ceed, CeedElemTopology topo, CeedInt num_comp, const Simplex *simplex, CeedInt Q, const SimplexPoint *points,
-                    Matrix modes, Matrix coefficients, CeedBasis *basis) {
+static int tabulate(Ceed ceed, CeedElemTopology topo, CeedInt num_comp, Sums *sums, CeedInt Q, const SimplexPoint *points,
+                    CeedBasis *basis) {
+  const Simplex *simplex = sums->simplex;
   const CeedSize P = simplex->num_nodes, dim = simplex->dim;
   CeedScalar    *interp;
+  for (CeedInt d = 0; d <= dim; d++) CeedCall(ALLOCATE(ceed, d < dim ? level_size(simplex, d) : P * P, &sums->levels[d]));
+  CeedCall(find_coefficients(ceed, simplex, sums->levels[dim]));
   CeedCall(ALLOCATE(ceed, (size_t)((dim + 1) * Q * (P + 1)), &interp));
   CeedScalar *grad = interp + Q * P, *q_ref = grad + dim * Q * P, *weights = q_ref + dim * Q;
   for (CeedInt q = 0; q < Q; q++) {
     weights[q] = (CeedScalar)points[q].weight;
     for (CeedSize d = 0; d < dim; d++) q_ref[d * Q + q] = (CeedScalar)points[q].x[d];
-    evaluate_modes(simplex, points[q], modes);
-    for (CeedInt j = 0; j < P; j++) {
-      for (CeedInt k = 0; k <= dim; k++) {
-        interp[((CeedSize)k * Q + q) * P + j] = (CeedScalar)wide_dot(modes.rows, matrix_column(modes, k), matrix_column(coefficients, j));
-      }
-    }
   }
+  tables_fill(sums, Q, points, interp);
   const int error = CeedBasisCreateH1(ceed, topo, num_comp, simplex->num_nodes, Q, interp, grad, q_ref, weights, basis);
   free(interp);
   return error;
@@ -143,16 +180,13 @@ int SumfactBasisCreateSimplexLagrange(Ceed ceed, CeedElemTopology topo, CeedInt 
   REQUIRE(ceed, basis);
   Simplex       simplex;
   SimplexPoint *points = NULL;
-  Matrix        modes = {0}, coefficients = {0};
-  CeedInt       Q = 0;
+  Sums          sums   = {.simplex = &simplex};
+  CeedInt       Q      = 0;
   CeedCall(simplex_create(ceed, topo, degree, &simplex));
   int error = simplex_rule_create(ceed, simplex.dim, quadrature_degree, &Q, &points);
   if (!error) error = basis_check_sizes(ceed, 1, num_comp, simplex.num_nodes, Q);
-  if (!error) error = matrix_create(ceed, simplex.num_nodes, simplex.dim + 1, NULL, &modes);
-  if (!error) error = find_coefficients(ceed, &simplex, modes, &coefficients);
-  if (!error) error = tabulate(ceed, topo, num_comp, &simplex, Q, points, modes, coefficients, basis);
-  matrix_destroy(&coefficients);
-  matrix_destroy(&modes);
+  if (!error) error = tabulate(ceed, topo, num_comp, &sums, Q, points, basis);
+  for (CeedInt d = 0; d <= simplex.dim; d++) free(sums.levels[d]);
   matrix_destroy(&simplex.lobatto);
   free(points);
   return error;
