@@ -25,9 +25,9 @@ typedef struct {
 } Walk;
 
 static void ghost_note(Walk *walk, int owner, int vector, CeedSize entry, int length) {
-  Ghost         *ghosts = walk->search->partition->ghosts;
+  GhostRun      *ghosts = walk->search->partition->ghosts;
   const CeedSize place  = walk->cursors[owner]++;
-  if (ghosts) ghosts[place] = (Ghost){entry, walk->next_value, vector, length};
+  if (ghosts) ghosts[place] = (GhostRun){entry, walk->next_value, vector, length};
   walk->next_value += length;
 }
 

@@ -15,7 +15,7 @@ typedef struct {
   bool     *has_ghosts;    // for each batch
   void     *values;        // zeros between runs
   CeedSize *first_values;  // for each part, and one more
-  Ghost    *ghosts;        // by the worker that adds them, and then in the order of the values
+  GhostRun *ghosts;        // by the worker that adds them, and then in the order of the values
   CeedSize *first_ghosts;  // for each worker, and one more
 } Partition;
 

@@ -110,6 +110,7 @@ int cpu_fuse(const Plan *plan, Task task, FusedRoute *answer) {
     return status;
   }
   answer->route               = route;
+  answer->may_pass            = route->recompiled.may_pass;
   answer->info.kernel         = pipeline->kernels->name;
   answer->info.block_threads  = route->num_workers;
   answer->info.block_elements = pipeline->kernels->lanes;

@@ -57,7 +57,7 @@ typedef struct {
 typedef struct {
   CeedSize entry;
   uint64_t value : 48, vector : 8, length : 8;
-} Ghost;
+} GhostRun;
 
 // Up to MAX_RUN entries of an element that are consecutive in the L-vector, in every element.
 typedef struct {
@@ -179,7 +179,7 @@ struct Kernels {
   const char *const *options;  // that make a compiler use these instructions; they end with NULL
   Kernel            *move[2], *stripes[2], *orienting, *product, *sum, *call;
   // Adds the ghosts' values to the outputs, and zeroes them.
-  void (*add_ghosts)(const Ghost *ghosts, CeedSize count, void *values, void *const *out);
+  void (*add_ghosts)(const GhostRun *ghosts, CeedSize count, void *values, void *const *out);
   // By points, and by points less nodes. Entries without a kernel are NULL.
   InterpKernels interp[MAX_SPLIT_POINTS + 1][MAX_EXTRA_POINTS + 1];
   GradKernels   grad[MAX_SPLIT_POINTS + 1];

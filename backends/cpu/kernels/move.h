@@ -128,8 +128,8 @@ static void move_scatter(const Step *step, Batch *batch) {
   (is_plain ? offsets_scatter : careful_scatter)(&step->move, batch);
 }
 
-static void ghosts_add(const Ghost *ghosts, CeedSize count, void *values, void *const *out) {
-  for (const Ghost *ghost = ghosts; ghost < ghosts + count; ghost++) {
+static void ghosts_add(const GhostRun *ghosts, CeedSize count, void *values, void *const *out) {
+  for (const GhostRun *ghost = ghosts; ghost < ghosts + count; ghost++) {
     Real *from = (Real *)values + ghost->value, *to = (Real *)out[ghost->vector] + ghost->entry;
     UNROLLED for (int i = 0; i < MAX_RUN; i++) {
       if (i == ghost->length) break;
