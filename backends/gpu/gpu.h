@@ -6,8 +6,9 @@
 
 const Capabilities *gpu_capabilities(Ceed ceed);
 
-// A program to build. Its source is, in this order: the dialect, `library`, the Ceed's defines and the QFunction's file, and `kernels`.
-// So the user's macros reach only `kernels`, whose own names all start with sf_ or SF_. Both texts may include embedded files.
+// A program to build. Its source is, in this order: the dialect, `library`, `kernels`, and then the Ceed's defines and the QFunction's
+// file. So nothing of the user's reaches our text, whose macros and names at file scope all start with sf_ or SF_. Both texts may include
+// embedded files.
 typedef struct {
   const char   *library;
   CeedQFunction qf;  // or NULL. With one, `kernels` calls it as SF_QFUNCTION(context, 1, in, out)

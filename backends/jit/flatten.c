@@ -220,7 +220,7 @@ static bool lines_expand(Flattener *flattener, const SourceFile *file, KnownFile
     if (include) {
       is_ok = (header_name_length(include) ? include_named : include_computed)(flattener, file, number, include);
     } else if (is_once) {
-      text_printf(flat, "#define SF_ONCE_%.16s\n", known->identity.hex);
+      if (file->identity.length) text_printf(flat, "#define SF_ONCE_%.16s\n", known->identity.hex);
       file_settle(flattener, known);
     } else if (scan_switches_branch(&line) || scan_directive(&line, "endif")) {
       // The compiler skips the #line directives of an inactive branch, so the position is given again after each.
@@ -251,7 +251,8 @@ static bool file_expand(Flattener *flattener, const SourceFile *file) {
   if (flattener->flat->length + file->text.length > SOURCE_MAX_BYTES) {
     return fault_set(flattener->fault, "with its includes, the source passes %d MB at %s", SOURCE_MAX_BYTES >> 20, file->path.data);
   }
-  const bool may_be_once = strstr(file->text.data, "once");
+  // Text that is no file has no identity, and nothing can include it again.
+  const bool may_be_once = file->identity.length && strstr(file->text.data, "once");
   if (may_be_once) text_printf(flattener->flat, "#ifndef SF_ONCE_%.16s\n", known->identity.hex);
   known->is_open = true;
   flattener->include_depth++;

@@ -3,9 +3,9 @@
 
 #include <string.h>
 
-#include "backends/jit/scan.h"
+#include "backends/jit/tokens.h"
 
-enum { MAX_CONDITIONALS = 64, MAX_VOID_POINTERS = 16, MAX_STRUCTS = 4096 };
+enum { MAX_VOID_POINTERS = 16, MAX_STRUCTS = 4096 };
 
 typedef enum {
   MARK_NONE,
@@ -17,60 +17,6 @@ typedef enum {
   MARK_EXTENT,
   MARK_LITERAL
 } Mark;
-
-typedef struct {
-  const char *start;
-  int         length;
-  int         depth;  // of the braces around it, those of namespaces and linkage blocks aside
-  Mark        mark;
-} Token;
-
-// The list starts and ends with this many empty tokens, so a pattern may look that far either way.
-enum { MARGIN = 8 };
-
-static bool is(const Token *token, const char *text) {
-  return strncmp(token->start, text, (size_t)token->length) == 0 && !text[token->length];
-}
-static bool is_same(const Token *a, const Token *b) { return a->length == b->length && memcmp(a->start, b->start, (size_t)a->length) == 0; }
-static bool is_word(const Token *token) { return token->length && scan_word(token->start); }
-static bool ends_statement(const Token *token) { return !token->length || is(token, ";") || is(token, "{") || is(token, "}"); }
-
-static void margin_append(Text *list) {
-  for (int i = 0; i < MARGIN; i++) text_append(list, &(Token){.start = ""}, sizeof(Token));
-}
-
-static void line_tokenize(const SourceLine *line, int *depth, Text *list) {
-  for (const char *at = line->start, *end; at < line->end && !list->has_failed; at = end) {
-    if ((end = scan_comment(at)) != at) continue;
-    end = *at == '"' || *at == '\'' ? scan_literal(at) : at + (scan_word(at) ? scan_word(at) : 1);
-    if (strchr(" \t\f\v\n\\", *at)) continue;
-    const Token *last = (const Token *)(list->data + list->length) - 1;
-    if (*at == '}' && *depth > 0) --*depth;
-    const Token token = {.start = at, .length = (int)(end - at), .depth = *depth};
-    if (*at == '{' && (*depth > 0 || !(*last->start == '"' || is(last, "namespace") || is(last - 1, "namespace")))) ++*depth;
-    text_append(list, &token, sizeof token);
-  }
-}
-
-// Directives are left out. Each branch of a conditional starts at the depth of its #if, since all may open the same brace.
-static void source_tokenize(const char *source, Text *list) {
-  SourceLine line  = scan_start(source);
-  int        depth = 0, num_conditionals = 0, depths[MAX_CONDITIONALS] = {0};
-  margin_append(list);
-  while (scan_line(&line)) {
-    if (*scan_blanks(line.code.data) != '#')
-      line_tokenize(&line, &depth, list);
-    else if (scan_opens_conditional(&line))
-      depths[num_conditionals++ % MAX_CONDITIONALS] = depth;
-    else if (num_conditionals && scan_switches_branch(&line))
-      depth = depths[(num_conditionals - 1) % MAX_CONDITIONALS];
-    else if (num_conditionals && scan_directive(&line, "endif"))
-      num_conditionals--;
-  }
-  margin_append(list);
-  list->has_failed |= line.code.has_failed;
-  text_release(&line.code);
-}
 
 // `first` starts a declaration at file scope. A parenthesis before the initialiser makes it a function.
 static bool declares_constant(const Token *first) {
@@ -114,7 +60,7 @@ typedef struct {
 // `name` follows `=`. Only `auto` would see the difference between the pointer and its wrapper.
 static bool converts_void_pointer(const Scope *scope, const Token *name) {
   if (!is(name - 1, "=") || !is_word(name - 2) || !(is(name + 1, ";") || is(name + 1, ","))) return false;
-  for (int back = 3; back < MARGIN; back++) {
+  for (int back = 3; back < TOKEN_MARGIN; back++) {
     if (is(name - back, "auto")) return false;
   }
   const bool declares_pointer = is(name - 3, "*") || (is(name - 4, "*") && is_word(name - 3));
@@ -179,7 +125,7 @@ static void tokens_mark(Token *tokens) {
 }
 
 static void token_write(const Token *token, Text *marked) {
-  switch (token->mark) {
+  switch ((Mark)token->mark) {
     case MARK_TABLE: text_printf(marked, "SF_TABLE %.*s", token->length, token->start); break;
     case MARK_LOCAL_STATIC: text_printf(marked, "SF_LOCAL_STATIC"); break;
     case MARK_ARRAY_STATIC: text_printf(marked, "SF_ARRAY_STATIC"); break;
@@ -193,10 +139,10 @@ static void token_write(const Token *token, Text *marked) {
 
 void idioms_mark(const char *source, Text *marked) {
   Text list = {0};
-  source_tokenize(source, &list);
+  tokens_read(source, false, &list);
   marked->has_failed |= list.has_failed;
   if (!list.has_failed) {
-    Token *tokens = (Token *)list.data + MARGIN;
+    Token *tokens = tokens_first(&list);
     tokens_mark(tokens);
     for (const Token *at = tokens; at->length; at++) {
       if (at->mark == MARK_NONE) continue;

@@ -1,7 +1,9 @@
 // QFunction sources as users write them, and what happens to those that a device cannot compile.
 #include "tests/device/device.h"
 #include "tests/device/sources/context.h"
+#include "tests/device/sources/extended.h"
 #include "tests/device/sources/idioms.h"
+#include "tests/device/sources/types.h"
 
 static Ceed ceed_with_fallback(const char *must_succeed) {
   const char *setting = variable_swap("CEED_JIT_ERROR_ON_FAILURE", must_succeed);
@@ -114,4 +116,46 @@ TEST(a_context_may_be_absent_or_of_an_odd_size) {
   CHECK(memcmp(written, numbers, sizeof numbers) == 0);
   CHECK_OK(CeedQFunctionContextRestoreDataRead(context, &written));
   pointwise_destroy(&pointwise);
+}
+
+TEST(every_type_in_a_context_has_the_hosts_layout) {
+  device_require();
+  Everything all       = {'a', -3, true, 5, -7, 11, -13, 17, 200, 23, 0.5f, &all, SHADE_LIGHT, -31, 37, -41, 43, -47, 53, -59, 61};
+  Pointwise  pointwise = pointwise_create(ceed, host_refuse, ReadEverything_loc, NUM_TYPE_OUTPUTS);
+  pointwise_set_context(&pointwise, &all, sizeof all);
+  pointwise_check(&pointwise, ReadEverything, &all);
+  pointwise_destroy(&pointwise);
+}
+
+TEST(a_long_double_in_a_context_is_read_on_the_host) {
+  device_require();
+  Extended  extended  = {1, 2.5L};
+  Pointwise pointwise = pointwise_create(ceed_with_fallback(NULL), ReadExtended, ReadExtended_loc, 1);
+  pointwise_set_context(&pointwise, &extended, sizeof extended);
+  pointwise_check(&pointwise, ReadExtended, &extended);
+  pointwise_destroy(&pointwise);
+  check_warned_once("long_double");
+}
+
+// As when the client was compiled with -fshort-enums, or with a macro that the device lacks.
+TEST(a_context_that_is_smaller_than_the_kernels_type_is_refused) {
+  device_require();
+  static const char *const conversions[] = {"Handle triple = (Handle)ctx;", "const Triple *triple = ctx;"};
+  for (size_t i = 0; i < sizeof conversions / sizeof *conversions; i++) {
+    char text[512];
+    snprintf(text, sizeof text,
+             "typedef struct { int first, second, third; } Triple, *Handle;\n"
+             "CEED_QFUNCTION(f)(void *ctx, const CeedInt Q, const CeedScalar *const *in, CeedScalar *const *out) {\n"
+             "  %s\n  out[0][0] = triple->third;\n  return 0;\n}\n",
+             conversions[i]);
+    file_write("f.h", text);
+    Pointwise pointwise = pointwise_create(ceed, host_refuse, file_path("f.h:f"), 1);
+    pointwise_set_context(&pointwise, (int[2]){0}, 2 * sizeof(int));
+    CHECK(pointwise_apply(&pointwise) == CEED_ERROR_BACKEND);
+    const char *message;
+    CHECK_OK(CeedGetErrorMessage(ceed, &message));
+    CHECK_CONTAINS(message, "does not fit the 8 bytes");
+    test_output();  // some drivers print a count of errors
+    pointwise_destroy(&pointwise);
+  }
 }

@@ -2,7 +2,7 @@
 INTERNAL_AREAS += jit
 
 # `make fuzz-jit CC=clang` runs libFuzzer on the parsers that parsers.c replays.
-FUZZ_JIT_SOURCES := tests/jit/fuzz/main.c tests/jit/fuzz/parsers.c $(addprefix backends/jit/,cache.c digest.c fault.c flatten.c idioms.c scan.c source.c text.c)
+FUZZ_JIT_SOURCES := tests/jit/fuzz/main.c tests/jit/fuzz/parsers.c $(addprefix backends/jit/,cache.c digest.c fault.c flatten.c idioms.c tokens.c translate.c scan.c source.c text.c)
 FUZZ_SECONDS     ?= 60
 
 .PHONY: fuzz-jit

@@ -56,7 +56,8 @@ TEST_ONCE(staged_kernels_compile_for_cuda_without_spills) {
 
 TEST_ONCE(sources_in_c_and_cpp_compile_for_cuda) {
   const char *sources[] = {"tests/device/sources/idioms.h:norm", "tests/device/sources/context.h:Mixed",
-                           "tests/device/sources/templates.h:Templated", "tests/device/sources/plain-cpp.h:mass"};
+                           "tests/device/sources/templates.h:Templated", "tests/device/sources/plain-cpp.h:mass",
+                           "tests/device/sources/types.h:ReadEverything"};
   for (size_t i = 0; i < sizeof sources / sizeof *sources; i++) {
     const char *log;
     if (!qfunction_compiles(sources[i], &log)) FAIL("%s", log);

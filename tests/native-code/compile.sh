@@ -47,7 +47,7 @@ runs_compile() {
         file=$scratch/seen/${file##*/}
         for target in $targets; do
           figures=$(native_compile "$target" "$file")
-          echo "# $target $problem $order ${task:-apply} $(sed -n 's/^#define SF_QFUNCTION //p' "$file"): $figures"
+          echo "# $target $problem $order ${task:-apply} $(sed -n 's/^#line 1 "the call of \(.*\)"/\1/p' "$file"): $figures"
         done
       done
     done
@@ -57,7 +57,7 @@ runs_compile() {
 report() { [ -z "${WHOLE:-}" ] || cat "$scratch/figures" >&3; }
 
 scalar_kernels_do_not_spill() {
-  runs_compile '^#define SF_QFUNCTION (Mass1|Poisson1)$' "${scalar_runs[@]}" >"$scratch/figures"
+  runs_compile '^#line 1 "the call of (Mass1|Poisson1)"$' "${scalar_runs[@]}" >"$scratch/figures"
   report
   [ "$(wc -l <"$scratch/figures")" = $((3 * ${#scalar_runs[@]} * $(wc -w <<<"$targets"))) ]
   ! grep -v 'spills 0\b' "$scratch/figures"

@@ -12,21 +12,54 @@ static const struct {
   const char *program, *file, *standard;
 } languages[] = {{"cc", "qfunction.c", "-std=gnu11"}, {"c++", "qfunction.cpp", "-std=gnu++17"}};
 
-// No option reorders arithmetic. Without errno and traps, calls such as sqrt and branches can be vectorised. The parameters let a
-// point's small loops unroll whole, which the loop over points needs if it is to vectorise.
-static const char *const options[] = {"-O3",
-                                      "-ffp-contract=fast",
-                                      "-fno-math-errno",
-                                      "-fno-trapping-math",
-                                      "-fno-strict-aliasing",
-                                      "-fopenmp-simd",
-                                      "--param=max-completely-peeled-insns=4000",
-                                      "--param=max-completely-peel-times=32",
-                                      "-w",
-                                      "-shared",
-                                      "-fPIC",
-                                      "-Wl,-z,defs",
-                                      NULL};
+// What C lets pass and C++ reads otherwise, as `auto x = 0.5`, is an error in C. A function of the source's never gives way to the C
+// library's of that name.
+static const char *const common_options[] = {"-Werror=implicit-int",
+                                             "-Werror=implicit-function-declaration",
+                                             "-fno-strict-aliasing",
+                                             "-fopenmp-simd",
+                                             "-shared",
+                                             "-fPIC",
+                                             "-fvisibility=hidden",
+                                             "-Wl,-Bsymbolic",
+                                             "-lm",
+                                             NULL};
+
+// No option reorders arithmetic. Without errno and traps, calls such as sqrt and branches can be vectorised; jit-source/host/entry.h
+// keeps such code from trapping. The parameters let a point's small loops unroll whole, which the loop over points needs if it is to
+// vectorise.
+static const char *const speed_options[] = {"-O3",
+                                            "-ffp-contract=fast",
+                                            "-fno-math-errno",
+#ifdef __x86_64__
+                                            "-fno-trapping-math",
+#endif
+                                            "--param=max-completely-peeled-insns=4000",
+                                            "--param=max-completely-peel-times=32",
+                                            "-Wl,-z,defs",
+                                            NULL};
+
+// Nothing is optimised away but what the exported functions cannot reach, and nothing but libm and libgcc is linked.
+static const char *const audit_options[] = {"-O0",
+                                            "-Wundef",
+                                            "-fno-exceptions",
+                                            "-fno-stack-protector",
+                                            "-ffunction-sections",
+                                            "-fdata-sections",
+                                            "-Wl,--gc-sections",
+                                            "-nostdlib",
+                                            "-lgcc",
+                                            NULL};
+
+enum { NUM_OPTION_LISTS = 3 };
+
+// The lists of options for a target, each of which ends with NULL.
+static void options_list(const void *target, const char *const *lists[NUM_OPTION_LISTS]) {
+  static const char *const none[] = {NULL};
+  lists[0]                        = common_options;
+  lists[1]                        = target ? speed_options : audit_options;
+  lists[2]                        = target ? target : none;
+}
 
 static bool host_identify(const void *target, Text *identity, Fault *fault) {
   bool is_found = false;
@@ -36,23 +69,26 @@ static bool host_identify(const void *target, Text *identity, Fault *fault) {
     program_identify(path, identity);
     is_found = true;
   }
-  for (const char *const *option = options; *option; option++) text_printf(identity, "%s\n", *option);
-  for (const char *const *option = target; *option; option++) text_printf(identity, "%s\n", *option);
+  const char *const *lists[NUM_OPTION_LISTS];
+  options_list(target, lists);
+  for (int i = 0; i < NUM_OPTION_LISTS; i++) {
+    for (const char *const *option = lists[i]; *option; option++) text_printf(identity, "%s\n", *option);
+  }
   return is_found || fault_set(fault, "neither cc nor c++ is on the PATH");
 }
 
 static bool language_compile(size_t language, const void *target, const Workspace *workspace, const char *source, Text *log, Fault *fault) {
   char        input[PROGRAM_PATH_SIZE], output[PROGRAM_PATH_SIZE];
-  const char *arguments[MAX_ARGUMENTS] = {languages[language].program,
-                                          languages[language].standard,
-                                          workspace_path(workspace, languages[language].file, input),
-                                          "-o",
-                                          workspace_path(workspace, "qfunction.so", output),
-                                          "-lm"};
+  const char *arguments[MAX_ARGUMENTS] = {languages[language].program, languages[language].standard,
+                                          workspace_path(workspace, languages[language].file, input), "-o",
+                                          workspace_path(workspace, "qfunction.so", output)};
   int         count                    = 0;
   while (arguments[count]) count++;
-  for (const char *const *option = options; *option; option++) arguments[count++] = *option;
-  for (const char *const *option = target; *option; option++) arguments[count++] = *option;
+  const char *const *lists[NUM_OPTION_LISTS];
+  options_list(target, lists);
+  for (int i = 0; i < NUM_OPTION_LISTS; i++) {
+    for (const char *const *option = lists[i]; *option; option++) arguments[count++] = *option;
+  }
   return workspace_write(workspace, languages[language].file, source, strlen(source), fault) && program_run(arguments, log, fault);
 }
 
@@ -61,9 +97,15 @@ static bool host_compile(const void *target, const char *source, Text *binary, T
   bool      is_compiled = false;
   if (!workspace_create(&workspace, fault)) return false;
   for (size_t i = 0; i < sizeof languages / sizeof *languages && !is_compiled; i++) {
-    is_compiled = language_compile(i, target, &workspace, source, log, fault);
+    // If the machine kept C from compiling, C++ might succeed with another meaning.
+    if (i && (fault->may_pass || message_blames_machine(text_string(log)) || message_blames_machine(fault->text))) break;
+    Text output = {0};
+    is_compiled = language_compile(i, target, &workspace, source, &output, fault);
+    if (is_compiled) text_truncate(log, 0);
+    text_append(log, text_string(&output), output.length);
+    log->has_failed |= output.has_failed;
+    text_release(&output);
   }
-  if (is_compiled) text_truncate(log, 0);
   is_compiled = is_compiled && workspace_read(&workspace, "qfunction.so", binary, fault);
   workspace_remove(&workspace);
   return is_compiled;

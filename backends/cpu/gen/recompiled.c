@@ -8,7 +8,9 @@
 
 #include "backends/backends.h"
 #include "backends/cpu/cpu.h"
+#include "backends/cpu/gen/audit.h"
 #include "backends/cpu/gen/compiler.h"
+#include "backends/cpu/gen/conditions.h"
 #include "backends/user-source.h"
 
 // On trial every field has room for this many components, in case the source is that of a function with larger fields.
@@ -18,35 +20,52 @@ static const Kernels *kernels_of(CeedQFunction qf) {
   return qf->object.ceed->backend == &cpu_backend ? cpu_get(qf->object.ceed)->kernels : &baseline_kernels;
 }
 
-// The fields become restrict parameters, so that a loop vectorises with no pragma.
-static void wrapper_write(const Recompiled *recompiled, Text *flat) {
-  const CeedQFunction qf        = recompiled->qf;
-  const int           alignment = (recompiled->num_points ? kernels_of(qf)->lanes : 1) * (int)sizeof(CeedScalar);
-  text_printf(flat, "#line 1 \"wrapper\"\nstatic inline int sf_call(void *__restrict sf_context, CeedInt sf_count");
-  for (int i = 0; i < CEED_FIELD_MAX; i++)
-    text_printf(flat, ", const CeedScalar *__restrict sf_in%d, CeedScalar *__restrict sf_out%d", i, i);
-  text_printf(flat, ") {\n  const CeedScalar *sf_in[] = {");
-  for (int i = 0; i < CEED_FIELD_MAX; i++) text_printf(flat, "SF_ALIGNED(sf_in%d, %d), ", i, alignment);
-  text_printf(flat, "};\n  CeedScalar *sf_out[] = {");
-  for (int i = 0; i < CEED_FIELD_MAX; i++) text_printf(flat, "SF_ALIGNED(sf_out%d, %d), ", i, alignment);
-  text_printf(flat, "};\n  return %s(sf_context, sf_count, sf_in, sf_out);\n}\n", qf->kernel_name);
-  text_printf(flat, "SF_ENTRY(sf_context, sf_in, sf_out) {\n  return sf_call(sf_context ? sf_context : sf_no_context, ");
-  text_printf(flat, recompiled->num_points ? "%" CeedInt_FMT : "sf_count", recompiled->num_points);
-  for (int i = 0; i < CEED_FIELD_MAX; i++) text_printf(flat, ", sf_in[%d], sf_out[%d]", i, i);
-  text_printf(flat, ");\n}\n");
+// The fields become restrict parameters, so that a loop vectorises with no pragma. A block of zeros stands in for a missing context, so
+// that the source of the wrong function fails its trial rather than crashes.
+static void wrapper_write(const Recompiled *recompiled, Text *text) {
+  const int alignment = (recompiled->num_points ? kernels_of(recompiled->qf)->lanes : 1) * (int)sizeof(CeedScalar);
+  text_printf(text, "static inline int sumfact_fields(void *__restrict context, CeedInt count");
+  for (int i = 0; i < CEED_FIELD_MAX; i++) text_printf(text, ", const CeedScalar *__restrict in%d, CeedScalar *__restrict out%d", i, i);
+  text_printf(text, ") {\n  const CeedScalar *in[] = {");
+  for (int i = 0; i < CEED_FIELD_MAX; i++) text_printf(text, "(const CeedScalar *)__builtin_assume_aligned(in%d, %d), ", i, alignment);
+  text_printf(text, "};\n  CeedScalar *out[] = {");
+  for (int i = 0; i < CEED_FIELD_MAX; i++) text_printf(text, "(CeedScalar *)__builtin_assume_aligned(out%d, %d), ", i, alignment);
+  text_printf(text, "};\n  return sumfact_call(context, count, in, out);\n}\n");
+  text_printf(text, "static __attribute__((flatten, noinline)) int sumfact_points(SUMFACT_PARAMETERS) {\n");
+  text_printf(text, "  static double no_context[512];\n  return sumfact_fields(context ? context : no_context, ");
+  text_printf(text, recompiled->num_points ? "%" CeedInt_FMT : "count", recompiled->num_points);
+  for (int i = 0; i < CEED_FIELD_MAX; i++) text_printf(text, ", in[%d], out[%d]", i, i);
+  text_printf(text, ");\n}\n#include <jit-source/host/entry.h>\n");
 }
 
-static bool source_write(const Recompiled *recompiled, Text *flat, Fault *fault) {
-  if (!jit_flatten_file("jit-source/host/prelude.h", &(IncludePath){.keeps_system_includes = true}, flat, fault)) return false;
-  if (!user_source_write(recompiled->qf, true, flat, fault)) return false;
-  wrapper_write(recompiled, flat);
-  return !flat->has_failed || fault_no_memory(fault);
+// Our text comes before the user's, out of reach of its macros.
+static bool source_write(const Recompiled *recompiled, bool is_for_audit, Text *flat, Fault *fault) {
+  Text ours = {0}, user = {0};
+  text_printf(&ours, "#include <jit-source/host/prelude.h>\n");
+  if (is_for_audit)
+    text_printf(&ours, "SUMFACT_EXPORT int sumfact_audit(SUMFACT_PARAMETERS) { return sumfact_call(context, count, in, out); }\n");
+  else
+    wrapper_write(recompiled, &ours);
+  const bool is_ok = jit_flatten(text_string(&ours), &(IncludePath){.keeps_system_includes = true}, flat, fault) &&
+                     user_source_write(recompiled->qf, true, &user, fault);
+  if (is_for_audit)
+    conditions_mark(text_string(&user), flat);
+  else
+    text_append(flat, text_string(&user), user.length);
+  const char *name = recompiled->qf->kernel_name;
+  text_printf(flat, "#line 1 \"the call of %s\"\nSUMFACT_CALL { return %s(sumfact_context, sumfact_count, sumfact_in, sumfact_out); }\n",
+              name, name);
+  const bool has_memory = !ours.has_failed && !user.has_failed && !flat->has_failed;
+  text_release(&ours);
+  text_release(&user);
+  return has_memory ? is_ok : fault_no_memory(fault);
 }
 
 bool recompiled_build(Recompiled *recompiled, Text *log, Fault *fault) {
   const void *target = kernels_of(recompiled->qf)->options;
   Text        flat = {0}, binary = {0};
-  const bool  is_loaded = source_write(recompiled, &flat, fault) && jit_build(&host_compiler, target, flat.data, &binary, log, fault) &&
+  const bool  is_loaded = source_write(recompiled, false, &flat, fault) &&
+                         jit_build(&host_compiler, target, flat.data, &binary, log, fault) &&
                          host_library_load(&binary, &recompiled->library, fault);
   text_release(&flat);
   text_release(&binary);
@@ -54,18 +73,37 @@ bool recompiled_build(Recompiled *recompiled, Text *log, Fault *fault) {
   return is_loaded && (recompiled->function || fault_set(fault, "its library has no entry point"));
 }
 
+// The gallery's sources are those that the library was built from.
+static bool recompiled_audit(const Recompiled *recompiled, char doubt[DOUBT_SIZE], Text *log, Fault *fault) {
+  if (recompiled->qf->gallery_name) return true;
+  Text       flat = {0}, binary = {0};
+  const bool is_built = source_write(recompiled, true, &flat, fault) && jit_build(&host_compiler, NULL, flat.data, &binary, log, fault);
+  if (is_built) {
+    audit_read(&binary, log, !recompiled->qf->source_text, doubt);
+    text_truncate(log, 0);
+  }
+  text_release(&flat);
+  text_release(&binary);
+  return is_built;
+}
+
 int recompiled_open(Recompiled *recompiled, CeedQFunction qf, CeedInt num_points, char reason[REASON_SIZE]) {
   Text  log = {0};
   Fault fault;
-  *recompiled         = (Recompiled){.qf = qf, .num_points = num_points};
-  const bool is_built = recompiled_build(recompiled, &log, &fault);
-  if (!is_built) {
+  char  doubt[DOUBT_SIZE] = "";
+  *recompiled             = (Recompiled){.qf = qf, .num_points = num_points};
+  const bool is_ok        = recompiled_audit(recompiled, doubt, &log, &fault) && (*doubt || recompiled_build(recompiled, &log, &fault));
+  if (!is_ok) {
     recompiled->may_pass = fault.may_pass;
     snprintf(reason, REASON_SIZE, "QFunction '%.60s' is called through its pointer, as it cannot be recompiled: %.280s\n%.600s",
              qfunction_name(qf), fault.text, text_string(&log));
+  } else if (*doubt) {
+    snprintf(reason, REASON_SIZE, "QFunction '%.60s' is called through its pointer, as %s", qfunction_name(qf), doubt);
+  } else {
+    *(CeedQFunctionUser *)dlsym(recompiled->library, "sumfact_pointer") = qf->function;
   }
   text_release(&log);
-  CeedCheck(is_built || !qf->object.ceed->jit_must_succeed, qf->object.ceed, CEED_ERROR_BACKEND, "Cannot recompile QFunction '%s': %s",
+  CeedCheck(is_ok || !qf->object.ceed->jit_must_succeed, qf->object.ceed, CEED_ERROR_BACKEND, "Cannot recompile QFunction '%s': %s",
             qfunction_name(qf), strstr(reason, "recompiled: ") + strlen("recompiled: "));
   return CEED_ERROR_SUCCESS;
 }

@@ -1,7 +1,7 @@
 // A QFunction compiled again from its source, for a constant number of points.
 //
-// The function pointer is the truth, since a locator may name another function. So the new one is used only once it has given the
-// pointer's results on real data.
+// The function pointer is the truth. So the new one is made only if an audit finds nothing that the client may have compiled otherwise,
+// and, since a locator may name another function, is used only once it has given the pointer's results on real data.
 #pragma once
 
 #include "backends/jit/jit.h"
@@ -19,6 +19,7 @@ typedef struct {
 // Compiles and loads `function` for the record's `qf` and `num_points`. With 0 points it takes any number, at any alignment.
 bool recompiled_build(Recompiled *recompiled, Text *log, Fault *fault);
 // A source that is missing or does not compile leaves `function` NULL and says why, or is an error if the Ceed's JIT must succeed.
+// One that is in doubt does the first.
 // The function wants its fields aligned to a vector of the Ceed's kernels.
 int recompiled_open(Recompiled *recompiled, CeedQFunction qf, CeedInt num_points, char reason[REASON_SIZE]);
 // Fills `out` through the pointer, and drops the function, saying why, unless it gives the same. Leaves the context as it was.

@@ -55,6 +55,12 @@
 #define LONG_MIN (-LONG_MAX - 1)
 #endif
 
+#ifndef LLONG_MAX
+#define LLONG_MAX  LONG_MAX
+#define LLONG_MIN  LONG_MIN
+#define ULLONG_MAX 18446744073709551615ul
+#endif
+
 #ifndef INT32_MAX
 #define INT32_MAX  INT_MAX
 #define INT32_MIN  INT_MIN

@@ -14,8 +14,23 @@
 #define SF_STRUCT_NAME(name)
 #define SF_FROM_VOID(pointer) (sf_void_pointer{(void *)(pointer)})
 
+// Those of backends/jit/translate.h.
+#define SF_SECOND_LONG                    long
+#define SF_LONG_LONG(as_written, as_long) as_written
+#define SF_CONTEXT_CHECK(pointer)         static_assert(sf_context_fits<decltype(+pointer)>::value, SF_CONTEXT_MISFIT)
+
 template <class T>
 using sf_type = T;
+
+// Anything but a pointer to a complete type fits.
+template <class Pointer, class = size_t>
+struct sf_context_fits {
+  static constexpr bool value = true;
+};
+template <class T>
+struct sf_context_fits<T *, decltype(sizeof(T))> {
+  static constexpr bool value = SF_CONTEXT_FITS(sizeof(T), alignof(T));
+};
 
 struct sf_void_pointer {
   void *address;

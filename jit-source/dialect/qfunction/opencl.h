@@ -13,6 +13,15 @@
 #define SF_STRUCT_NAME(name)  typedef struct name name;
 #define SF_FROM_VOID(pointer) pointer
 
+// Those of backends/jit/translate.h. Anything but a pointer fits.
+#define SF_SECOND_LONG
+#define SF_LONG_LONG(as_written, as_long) as_long
+#define SF_POINTEE(pointer) \
+  *__builtin_choose_expr(__builtin_classify_type(pointer) == __builtin_classify_type((char *)0), pointer, (char *)0)
+#define SF_CONTEXT_CHECK(pointer)                                                                            \
+  enum { sf_context_fits = SF_CONTEXT_FITS(sizeof(SF_POINTEE(pointer)), __alignof__(SF_POINTEE(pointer))) }; \
+  _Static_assert(sf_context_fits, SF_CONTEXT_MISFIT)
+
 // In C, a function that is `inline` alone has no definition to link against.
 #undef inline
 #define inline

@@ -6,6 +6,7 @@
 #include "backends/jit/cache.h"
 #include "backends/jit/idioms.h"
 #include "backends/jit/jit.h"
+#include "backends/jit/translate.h"
 
 static size_t lines_count(const char *text) {
   size_t count = 0;
@@ -22,6 +23,9 @@ static const char *source_try(const char *source) {
   if (strlen(text_string(&flat)) != flat.length) broken = "flat text holds no NUL";
   idioms_mark(source, &marked);
   if (lines_count(text_string(&marked)) != lines_count(source)) broken = "marks move no line";
+  text_truncate(&marked, 0);
+  translate_source(source, "f", &marked);
+  if (lines_count(text_string(&marked)) != lines_count(source)) broken = "a translation moves no line";
   text_release(&flat);
   text_release(&marked);
   return broken;
