@@ -16,10 +16,11 @@ declared() {
     sed 's/(.*/(/' | grep -oE "\w+$1\$" | grep -oE '^\w+' | sort -u
 }
 
+# tests/fortran/names.sh checks the Fortran subroutines, which no header declares.
 exports_match_the_headers() {
   { declared '(\(|(\[[0-9]*\])?; *)' && echo CeedErrorFormat; } | sort >"$scratch/declared"
   if [ -f "$LIBDIR/libceed.so" ]; then set -- -D "$LIBDIR/libceed.so"; else set -- "$LIBDIR/libceed.a"; fi
-  nm -g --defined-only "$@" | awk 'NF == 3 && $3 !~ /^[_.]/ { print $3 }' | sort | diff "$scratch/declared" -
+  nm -g --defined-only "$@" | awk 'NF == 3 && $3 !~ /^[_.]|^ceed[a-z0-9]*_$/ { print $3 }' | sort | diff "$scratch/declared" -
   [ "$(wc -l <"$scratch/declared")" -gt 300 ]
 }
 

@@ -1,0 +1,2 @@
+! The file that Fortran clients include.
+      include 'ceed/fortran.h'
