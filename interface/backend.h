@@ -75,6 +75,7 @@ typedef struct {
   void               *route;                // NULL if the backend declines
   char                reason[REASON_SIZE];  // why it declined, or why the route is slower than asked for
   bool                may_pass;             // the reason is a state of the machine, such as a full disk, so ask again at the next use
+  bool                is_tuning_due;        // call Backend.tune before the next run
   SumfactOperatorInfo info;                 // the backend fills in `kernel` (static text) and the block's shape and resources
 } FusedRoute;
 
@@ -151,6 +152,8 @@ typedef struct Backend {
   int (*fuse)(const Plan *plan, Task task, FusedRoute *answer);
   int (*run)(void *route, const Plan *plan, const Bindings *bindings);
   void (*unfuse)(void *route, const Plan *plan);
+  // For a route that asks for it: may put a faster route in its place, after timing some on these inputs. It writes no output.
+  int (*tune)(const Plan *plan, const Bindings *bindings, FusedRoute *answer);
   bool fuses_single;  // `fuse` may be offered a plan with `shape.is_single`, which it is free to decline
 } Backend;
 

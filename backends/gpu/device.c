@@ -69,6 +69,7 @@ const Backend gpu_backend = {
     .qfunction_prepare = staged_qfunction_prepare,
     .qfunction_apply   = staged_qfunction_apply,
     .fuse              = gpu_fuse,
+    .tune              = gpu_tune,
     .run               = gpu_run,
     .unfuse            = gpu_unfuse,
 };

@@ -36,5 +36,6 @@ int gpu_upload(Ceed ceed, const void *host, size_t bytes, void *device);
 
 // The fused route, in fused/: the members of Backend with these names.
 int  gpu_fuse(const Plan *plan, Task task, FusedRoute *answer);
+int  gpu_tune(const Plan *plan, const Bindings *bindings, FusedRoute *answer);
 int  gpu_run(void *route, const Plan *plan, const Bindings *bindings);
 void gpu_unfuse(void *route, const Plan *plan);

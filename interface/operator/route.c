@@ -71,10 +71,14 @@ int route_choose(CeedOperator op, Task task, bool may_fuse, bool *is_fused) {
 
 int route_run_fused(CeedOperator op, Task task, Bindings *bindings) {
   const Backend *backend = op->object.ceed->backend;
+  const Plan    *plan    = &op->lowering->plan;
+  FusedRoute    *fused   = &op->lowering->fused[task];
 
   if (op->qf->context) CeedCall(CeedQFunctionGetContextData(op->qf, backend->mem_type, &bindings->context));
 
-  const int error    = backend->run(op->lowering->fused[task].route, &op->lowering->plan, bindings);
+  int error = fused->is_tuning_due ? backend->tune(plan, bindings, fused) : CEED_ERROR_SUCCESS;
+
+  if (!error) error = backend->run(fused->route, plan, bindings);
   const int restored = op->qf->context ? CeedQFunctionRestoreContextData(op->qf, &bindings->context) : CEED_ERROR_SUCCESS;
 
   return error ? error : restored;

@@ -11,13 +11,23 @@ SF_INLINE void sf_atomic_add(CeedScalar *address, CeedScalar value) { atomicAdd(
 SF_INLINE CeedScalar sf_load_once(const CeedScalar *address) { return __ldcs(address); }
 
 #if __CUDA_ARCH__ >= 800
-// What follows a flag is stores and atomic additions, which go straight to the shared cache. An acquiring load would also empty the unit's
-// own.
 SF_INLINE unsigned sf_flags_read(const unsigned *word) {
   unsigned bits;
   asm volatile("ld.relaxed.gpu.global.u32 %0, [%1];" : "=r"(bits) : "l"(word));
   return bits;
 }
+
+// In PTX's memory model, a relaxed read that is followed by either of these is an acquire pattern. The fence does not wait for memory.
+SF_INLINE void sf_flags_acquire(const unsigned *word) {
+#if __CUDA_ARCH__ >= 900 && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1208
+  asm volatile("fence.acquire.gpu;" : : : "memory");
+#else
+  unsigned bits;
+  asm volatile("ld.acquire.gpu.global.u32 %0, [%1];" : "=r"(bits) : "l"(word) : "memory");
+#endif
+}
+
+SF_INLINE int sf_flags_ticket(unsigned *counter) { return (int)atomicAdd(counter, 1u); }
 
 // With __threadfence anywhere in a kernel, each of its atomic additions would fetch a result.
 SF_INLINE void sf_flags_raise(unsigned *word, unsigned bits) {

@@ -20,8 +20,10 @@ typedef long ptrdiff_t;
 SF_INLINE void       sf_atomic_add(CeedScalar *address, CeedScalar value) { atomicAdd(address, value); }
 SF_INLINE CeedScalar sf_load_once(const CeedScalar *address) { return __builtin_nontemporal_load(address); }
 
-// No AMD GPU is known to start blocks in order, so only the tests use these.
+// HIP does not promise that a waiting thread lets its neighbours run, so only the tests use these.
 #define sf_flags_read(word)        __atomic_load_n(word, __ATOMIC_ACQUIRE)
+#define sf_flags_acquire(word)     (void)(word)
+#define sf_flags_ticket(counter)   (int)__atomic_fetch_add(counter, 1u, __ATOMIC_RELAXED)
 #define sf_flags_raise(word, bits) __atomic_fetch_or(word, bits, __ATOMIC_RELEASE)
 
 // A QFunction's helpers have no device attribute.

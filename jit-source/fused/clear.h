@@ -1,12 +1,13 @@
-// Blocks that clear the output ahead of those that add to it, and the flags between them. backends/gpu/fused/launch/clearers.h has the scheme.
+// Blocks that clear the output ahead of those that add to it. backends/gpu/fused/launch/clearers.h has the scheme.
 //
-// Bit i of the flags is clearer i's. A clearer raises it only when the word 31 before its own is full, so the last 32 words that a
-// worker needs vouch for all the rest.
+// Word 0 of the flags counts the tickets that have been taken, and the words after it have a bit for each share of the pages. The holder of
+// a ticket raises its bit only when the word 31 before its own is full, so the last 32 words that a worker needs vouch for all the rest.
 #pragma once
 
-SF_INLINE void sf_clear_pages(SF_GLOBAL CeedScalar *vector, CeedSize length, const SF_GLOBAL int *pages, const SF_GLOBAL int *bounds,
-                              int clearer, SF_GLOBAL unsigned *flags, int threads) {
-  const int first = bounds[clearer], count = bounds[clearer + 1] - first;
+// Clears one share of the pages, with all the threads of a block.
+SF_INLINE void sf_clear_share(SF_GLOBAL CeedScalar *vector, CeedSize length, const SF_GLOBAL int *pages, const SF_GLOBAL int *bounds,
+                              int share, int threads) {
+  const int first = bounds[share], count = bounds[share + 1] - first;
 
   // The pages' numbers are read several at a time, since each read waits behind the stores before it.
   SF_LOOP (round, (count + 7) / 8) {
@@ -23,21 +24,58 @@ SF_INLINE void sf_clear_pages(SF_GLOBAL CeedScalar *vector, CeedSize length, con
       }
     }
   }
-  while (sf_thread() == 0 && clearer / 32 >= 31 && ~sf_flags_read(flags + clearer / 32 - 31)) continue;
+}
+
+// Earlier tickets are held by threads that are running, so this wait ends.
+SF_INLINE void sf_share_finish(SF_GLOBAL unsigned *flags, int share) {
+  SF_GLOBAL unsigned *word = flags + 1 + share / 32;
+
+  if (share / 32 >= 31) {
+    while (~sf_flags_read(word - 31)) continue;
+    sf_flags_acquire(word - 31);
+  }
+  sf_flags_raise(word, 1u << share % 32);
+}
+
+// The work of a clearer. A worker may have taken its ticket, and then the last clearers find no share left.
+SF_INLINE void sf_clear_next_share(SF_GLOBAL CeedScalar *vector, CeedSize length, const SF_GLOBAL int *pages, const SF_GLOBAL int *bounds,
+                                   SF_GLOBAL unsigned *flags, int num_shares, int threads, SF_SHARED int *ticket) {
+  if (sf_thread() == 0) *ticket = sf_flags_ticket(flags);
   sf_barrier();
-  if (sf_thread() == 0) sf_flags_raise(flags + clearer / 32, 1u << clearer % 32);
+  const int share = *ticket;
+
+  if (share < num_shares) sf_clear_share(vector, length, pages, bounds, share, threads);
+  sf_barrier();
+  if (share < num_shares && sf_thread() == 0) sf_share_finish(flags, share);
 }
 
-// The thread's word of the first `needed` flags, which is full if it has none. A worker looks early, and mostly need not look again.
+// The word of flags that a thread watches for the first `needed` shares, or one below 1 if it watches none.
+SF_INLINE int sf_watched_word(int needed) { return sf_thread() < 32 ? (needed + 31) / 32 - sf_thread() : 0; }
+
+// A worker looks early, and mostly need not look again.
 SF_INLINE unsigned sf_clears_peek(const SF_GLOBAL unsigned *flags, int needed) {
-  const int word = (needed + 31) / 32 - 1 - sf_thread();
-
-  return sf_thread() < 32 && word >= 0 ? sf_flags_read(flags + word) : ~0u;
+  return sf_watched_word(needed) > 0 ? sf_flags_read(flags + sf_watched_word(needed)) : ~0u;
 }
 
-// A barrier must follow.
-SF_INLINE void sf_clears_await(const SF_GLOBAL unsigned *flags, int needed, unsigned seen) {
+// Waits until the first `needed` shares are clear. The thread clears those that nobody has taken, since their clearers may be waiting for
+// this block's place. A barrier must follow.
+SF_INLINE void sf_clears_await(SF_GLOBAL CeedScalar *vector, CeedSize length, const SF_GLOBAL int *pages, const SF_GLOBAL int *bounds,
+                               SF_GLOBAL unsigned *flags, int num_shares, int needed, unsigned seen) {
   const unsigned spare = sf_thread() == 0 && needed % 32 ? ~0u << needed % 32 : 0;
 
-  while (~(seen | spare)) seen = sf_clears_peek(flags, needed);
+  if (sf_watched_word(needed) <= 0) return;
+  while (~(seen | spare)) {
+    const int share = (int)sf_flags_read(flags) < needed ? sf_flags_ticket(flags) : num_shares;
+
+    if (share < num_shares) {
+      SF_LOOP (page, bounds[share + 1] - bounds[share]) {
+        const CeedSize first = (CeedSize)pages[bounds[share] + page] * SF_PAGE_ENTRIES;
+
+        SF_LOOP (place, length - first < SF_PAGE_ENTRIES ? length - first : SF_PAGE_ENTRIES) vector[first + place] = 0;
+      }
+      sf_share_finish(flags, share);
+    }
+    seen = sf_clears_peek(flags, needed);
+  }
+  sf_flags_acquire(flags + sf_watched_word(needed));
 }

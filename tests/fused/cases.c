@@ -89,7 +89,7 @@ static CeedQFunction qfunction_create(Ceed ceed, const Case *c) {
   return qf;
 }
 
-static CeedOperator operator_create(Ceed ceed, const Case *c) {
+CeedOperator case_operator(Ceed ceed, const Case *c) {
   const bool    has_values = !c->gallery || strstr(c->gallery, "Mass"), has_slopes = !c->gallery || !has_values;
   CeedBasis     basis = basis_create(ceed, c);
   CeedQFunction qf    = qfunction_create(ceed, c);
@@ -115,7 +115,7 @@ static CeedOperator operator_create(Ceed ceed, const Case *c) {
 // The output starts as random numbers, which only an added action may keep. `family` is checked unless it is NULL.
 static CeedScalar *result_compute(Ceed ceed, const Case *c, Result result, const char *family, CeedSize *length) {
   test_seed(1);
-  CeedOperator               op = operator_create(ceed, c);
+  CeedOperator               op = case_operator(ceed, c);
   const SumfactOperatorInfo *info;
 
   CHECK_OK(CeedOperatorGetActiveVectorLengths(op, length, NULL));

@@ -16,7 +16,8 @@ typedef struct {
 
 typedef enum { ACTION, ADDED_ACTION, DIAGONAL, POINT_BLOCKS, MATRIX } Result;
 
-bool resource_fuses_on_device(void);
+CeedOperator case_operator(Ceed ceed, const Case *c);
+bool         resource_fuses_on_device(void);
 // `family` lists the kernels that may serve, since a device with a matrix unit has one more. It may be NULL.
 void result_check(Ceed ceed, const Case *c, Result result, const char *family);
 void action_check(Ceed ceed, const Case *c, const char *family);

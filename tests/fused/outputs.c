@@ -34,14 +34,20 @@ TEST(an_output_larger_than_the_cache_is_cleared_by_its_kernel) {
   const Capabilities real      = *device;
   const char        *simulator = getenv("SIMULATOR");
 
-  if (!real.starts_blocks_in_order && (!simulator || strcmp(simulator, "hip") != 0)) SKIP("it needs blocks that start in order");
+  if (!real.blocks_can_wait && (!simulator || strcmp(simulator, "hip") != 0)) SKIP("it needs blocks that can wait for each other");
   if (ceed->policy.is_deterministic) SKIP("it needs atomic sums");
   // Elements that leap come to the last pages early, so that more clearers must go in front.
   for (int kind = 0; kind < 3; kind++) {
     const Case c = {"Vector3MassApply", 3, 3, 1, 4, 5, CEED_GAUSS, .is_blocked = kind > 0, .num_elem = 1501, .leap = kind == 2 ? 6 : 0};
 
-    device->starts_blocks_in_order = true, device->cache_bytes = 1024, device->compute_units = 1;
+    device->blocks_can_wait = true;
+    device->cache_bytes     = 1024;
+    device->compute_units   = 1;
     action_check(ceed, &c, NULL);
+    // With the last block first, no clearer has started when a worker needs it.
+    setenv("SIMULATOR_REVERSES_BLOCKS", "1", 1);
+    result_check(ceed, &c, ACTION, NULL);
+    unsetenv("SIMULATOR_REVERSES_BLOCKS");
     result_check(ceed, &c, DIAGONAL, NULL);
     *device = real;
     CHECK(kind == 2 ? last_route.clearers.first_needed > 4 : last_route.clearers.count > 2 * last_route.clearers.front);
@@ -51,7 +57,20 @@ TEST(an_output_larger_than_the_cache_is_cleared_by_its_kernel) {
 TEST_ONCE(more_clearers_than_a_worker_can_watch_vouch_for_each_other) {
   const Ceed ceed = test_ceed("/gpu/cuda");
 
-  if (!gpu_of(ceed)->device->capabilities.starts_blocks_in_order) SKIP("it needs blocks that start in order");
+  if (!gpu_of(ceed)->device->capabilities.blocks_can_wait) SKIP("it needs blocks that can wait for each other");
   result_check(ceed, &(Case){"Vector3MassApply", 3, 3, 1, 4, 5, CEED_GAUSS, .num_elem = 150000}, ACTION, NULL);
   CHECK(last_route.clearers.count > 1024);
+}
+
+TEST(a_variable_switches_the_clearers_off) {
+  Capabilities      *device = capabilities_of(ceed);
+  const Capabilities real   = *device;
+
+  device->blocks_can_wait = true;
+  device->cache_bytes     = 1024;
+  setenv("SUMFACT_CLEAR_IN_KERNEL", "0", 1);
+  result_check(ceed, &(Case){"Vector3MassApply", 3, 3, 1, 4, 5, CEED_GAUSS, .num_elem = 301}, ACTION, "lines");
+  unsetenv("SUMFACT_CLEAR_IN_KERNEL");
+  *device = real;
+  CHECK(last_route.function && !last_route.clearers.count);
 }

@@ -20,7 +20,7 @@ static double part_cost(const Part *part) {
   return cost;
 }
 
-static Space *part_add_space(Part *part, BasisKind kind, MapKind map, CeedInt num_comp) {
+static Space *part_add_space(Part *part, BasisKind kind, RestrictionKind map, CeedInt num_comp) {
   Space *space = &part->spaces[part->num_spaces++];
 
   *space = (Space){
@@ -43,7 +43,7 @@ static void mixed_add_space(Part *part, CeedInt points_1d) {
   static const BasisKind kinds[] = {BASIS_TENSOR, BASIS_TENSOR, BASIS_TENSOR, BASIS_GAUSS, BASIS_LOBATTO,
                                     BASIS_ABSENT, BASIS_ABSENT, BASIS_H1,     BASIS_HDIV,  BASIS_HCURL};
   const BasisKind        kind    = kinds[test_random_int(points_1d ? 0 : 5, part->is_at_points || (points_1d && chance(50)) ? 6 : 9)];
-  const MapKind          map =
+  const RestrictionKind  map =
       kind == BASIS_ABSENT && chance(40) ? MAP_BACKEND_STRIDES : (chance(40) ? MAP_OFFSETS : test_random_int(MAP_OFFSETS, MAP_STRIDES));
   Space *space =
       part_add_space(part, kind, kind == BASIS_ABSENT && part->is_at_points ? MAP_POINTS : map, skewed(1, 3, chance(50) ? 6 : 20));
@@ -118,9 +118,9 @@ static void mesh_add_tensor_space(Part *part) {
 }
 
 static void mesh_add_dense_space(Part *part) {
-  const BasisKind kind  = chance(50) ? BASIS_H1 : test_random_int(BASIS_HDIV, BASIS_HCURL);
-  const MapKind   map   = kind == BASIS_H1 ? MAP_OFFSETS : (kind == BASIS_HDIV || chance(40) ? MAP_ORIENTED : MAP_CURL);
-  Space          *space = part_add_space(part, kind, map, kind == BASIS_H1 && chance(35) ? 3 : 1);
+  const BasisKind       kind  = chance(50) ? BASIS_H1 : test_random_int(BASIS_HDIV, BASIS_HCURL);
+  const RestrictionKind map   = kind == BASIS_H1 ? MAP_OFFSETS : (kind == BASIS_HDIV || chance(40) ? MAP_ORIENTED : MAP_CURL);
+  Space                *space = part_add_space(part, kind, map, kind == BASIS_H1 && chance(35) ? 3 : 1);
 
   space->num_nodes = chance(50) ? test_random_int(3, 20) : skewed(21, 84, 200);
   part->num_points = test_random_int(1 + space->num_nodes / 3, CeedIntMin(200, 2 * space->num_nodes));
@@ -171,7 +171,7 @@ void model_draw_mesh(Model *model) {
   if (chance(25)) {
     mesh_add_geometry(part, part->spaces);
   } else {
-    const MapKind map = chance(80) ? MAP_BACKEND_STRIDES : MAP_STRIDES;
+    const RestrictionKind map = chance(80) ? MAP_BACKEND_STRIDES : MAP_STRIDES;
 
     part_add_field(part, IN, part_add_space(part, BASIS_ABSENT, map, skewed(1, 6, 24)), CEED_EVAL_NONE, false);
   }

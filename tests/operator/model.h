@@ -5,7 +5,7 @@
 
 enum { MODEL_MAX_SPACES = 4, MODEL_MAX_FIELDS = 6, MODEL_MAX_PARTS = 3, MODEL_MAX_1D = 18, IN = 0, OUT = 1 };
 
-typedef enum { MAP_OFFSETS, MAP_ORIENTED, MAP_CURL, MAP_BACKEND_STRIDES, MAP_STRIDES, MAP_POINTS } MapKind;
+typedef enum { MAP_OFFSETS, MAP_ORIENTED, MAP_CURL, MAP_BACKEND_STRIDES, MAP_STRIDES, MAP_POINTS } RestrictionKind;
 typedef enum { BASIS_ABSENT, BASIS_GAUSS, BASIS_LOBATTO, BASIS_TENSOR, BASIS_H1, BASIS_HDIV, BASIS_HCURL } BasisKind;
 typedef enum { NODES_RANDOM, NODES_REPEATED, NODES_LATTICE, NODES_INTERIOR_LAST } Numbering;
 // How many points the cells have: any number up to the most, the same with most cells empty, a few but in one cell, or all the most.
@@ -13,11 +13,11 @@ typedef enum { SPREAD_RANDOM, SPREAD_SPARSE, SPREAD_CROWDED, SPREAD_EVEN } Sprea
 
 // A restriction with a basis.
 typedef struct {
-  MapKind   map;
-  BasisKind kind;
-  Numbering numbering;
-  bool      is_interleaved;
-  CeedInt   dim, num_comp, num_nodes, nodes_1d, points_1d;
+  RestrictionKind map;
+  BasisKind       kind;
+  Numbering       numbering;
+  bool            is_interleaved;
+  CeedInt         dim, num_comp, num_nodes, nodes_1d, points_1d;
 
   CeedSize    length;
   CeedInt     comp_stride, strides[3], *offsets;

@@ -1,19 +1,68 @@
-// Builds the fused route of a plan. The folders follow the work: schedule/, design/, text/, maps/ and launch/.
+// Chooses the schedule of a plan and builds its fused route. The folders follow the work: schedule/, design/, text/, maps/ and launch/.
 #include <stdlib.h>
+#include <string.h>
 
-#include "backends/gpu/fused/launch/route.h"
+#include "backends/gpu/fused/tune/tune.h"
+
+// Whether a variable is set to this text.
+static bool variable_is(const char *name, const char *text) {
+  const char *value = getenv(name);
+
+  return value && !strcmp(value, text);
+}
 
 static Request request_create(const Plan *plan, Task task) {
-  const SideShape *out     = &plan->shape.out;
-  Request          request = {.shape = &plan->shape, .task = task, .device = gpu_capabilities(plan->ceed)};
+  Request request = {.shape = &plan->shape, .task = task, .device = gpu_capabilities(plan->ceed)};
 
   // A matrix's entries are stored, never summed.
   request.is_ordered = plan->ceed->policy.is_deterministic && task != TASK_MATRIX;
   request.is_ordered |= !request.device->has_atomic_add;
-  for (int i = 0; i < out->num_groups; i++) {
-    request.may_clear_ahead |= restriction_outgrows_cache(plan->restrictions[out->groups[i].restriction], request.device);
-  }
+  request.may_clear_ahead = request.device->blocks_can_wait && !variable_is("SUMFACT_CLEAR_IN_KERNEL", "0");
   return request;
+}
+
+// The members that `text` leaves out are those of its family's default.
+static int forced_build(const Plan *plan, const Request *request, const Sizes *sizes, const char *text, Kernel *kernel,
+                        FusedRoute *answer) {
+  Schedule schedules[MAX_DEFAULT_SCHEDULES];
+
+  schedules_default(request, sizes, schedules);
+  CeedCheck(schedule_parse(text, schedules, answer->reason), plan->ceed, CEED_ERROR_MINOR, "SUMFACT_SCHEDULE: %s", answer->reason);
+  Schedule schedule = schedule_of_family(request, sizes, schedules[0].family);
+
+  schedule_parse(text, &schedule, answer->reason);
+  if (!schedule_is_legal(request, sizes, &schedule, answer->reason)) return CEED_ERROR_SUCCESS;
+  return kernel_build(plan, request, &schedule, kernel, answer);
+}
+
+// An operator that only stores data at its points is seldom applied twice.
+static bool is_worth_tuning(const Shape *shape) {
+  for (const GroupShape *group = shape->out.groups; group < shape->out.groups + shape->out.num_groups; group++) {
+    if (group->basis != PLAN_ABSENT || shape->restrictions[group->restriction].type != CEED_RESTRICTION_STRIDED) return !shape->is_single;
+  }
+  return false;
+}
+
+// Builds the kernel of the first that applies: the forced schedule, the tuned one, and the default.
+static int kernel_choose(const Plan *plan, const Request *request, const Sizes *sizes, Kernel *kernel, FusedRoute *answer) {
+  const char *forced = getenv("SUMFACT_SCHEDULE");
+  // Another schedule may round otherwise, so a deterministic resource takes none that was measured.
+  const bool may_tune = !plan->ceed->policy.is_deterministic && is_worth_tuning(&plan->shape) && !variable_is("SUMFACT_TUNE", "0");
+  Schedule   tuned    = {0};
+  FusedRoute attempt  = {0};
+
+  if (forced && *forced)
+    CeedCall(forced_build(plan, request, sizes, forced, kernel, &attempt));
+  else if (may_tune && record_load(plan, request, sizes, &tuned))
+    CeedCall(kernel_build(plan, request, &tuned, kernel, &attempt));
+  else
+    answer->is_tuning_due = may_tune && variable_is("SUMFACT_TUNE", "1");
+  if (kernel->function) return CEED_ERROR_SUCCESS;
+  kernel_release(plan->ceed, kernel);
+  CeedCall(kernel_build_default(plan, request, sizes, kernel, answer));
+  if (!kernel->function) return CEED_ERROR_SUCCESS;
+  snprintf(answer->reason, REASON_SIZE, forced && *forced ? "SUMFACT_SCHEDULE does not apply: %.900s" : "%.0s", attempt.reason);
+  return CEED_ERROR_SUCCESS;
 }
 
 int gpu_fuse(const Plan *plan, Task task, FusedRoute *answer) {
@@ -23,10 +72,23 @@ int gpu_fuse(const Plan *plan, Task task, FusedRoute *answer) {
 
   if (!sizes_measure(&request, &sizes, answer->reason)) return CEED_ERROR_SUCCESS;
   CeedCall(ALLOCATE(plan->ceed, 1, &kernel));
-  int error = kernel_build_default(plan, &request, &sizes, kernel, answer);
+  int error = kernel_choose(plan, &request, &sizes, kernel, answer);
 
-  if (!error && kernel->function) error = route_create(plan, kernel, answer);
+  if (!error && kernel->function) {
+    CeedDebug(plan->ceed, "Schedule of %s: %s", plan->qf->kernel_name, schedule_spell(&kernel->design.schedule).text);
+    error = route_create(plan, kernel, answer);
+  }
   kernel_release(plan->ceed, kernel);
   free(kernel);
   return error;
 }
+
+int gpu_tune(const Plan *plan, const Bindings *bindings, FusedRoute *answer) {
+  const Request request = request_create(plan, ((const GpuRoute *)answer->route)->task);
+  Sizes         sizes;
+
+  if (plan->ceed->backend->is_captured(plan->ceed) || !sizes_measure(&request, &sizes, answer->reason)) return CEED_ERROR_SUCCESS;
+  return route_tune(plan, &request, &sizes, bindings, answer);
+}
+
+int gpu_run(void *route, const Plan *plan, const Bindings *bindings) { return route_run(route, plan, bindings); }

@@ -25,8 +25,8 @@ typedef struct {
   bool     has_fp64;
   bool     has_atomic_add;  // sf_atomic_add compiles, natively or by compare-exchange
   bool     has_native_atomic_add;
-  bool     has_matrix_unit;         // sf_matrix_multiply_add: FP64 tensor cores
-  bool     starts_blocks_in_order;  // so a block may wait for an earlier one, through sf_flags_read and sf_flags_raise
+  bool     has_matrix_unit;  // sf_matrix_multiply_add: FP64 tensor cores
+  bool     blocks_can_wait;  // every thread that has started makes progress, so it may be waited for through the dialect's flags
 } Capabilities;
 
 typedef struct RuntimeDevice RuntimeDevice;  // a device with its context; opened once and shared by all Ceeds on it

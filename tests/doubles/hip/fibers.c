@@ -1,4 +1,5 @@
 // Runs a grid, a block at a time. The order of the threads alternates from block to block, so that a missing barrier changes the result.
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <ucontext.h>
@@ -60,9 +61,13 @@ static void block_run(Grid *grid, int threads) {
 void grid_run(const Command *command) {
   Grid *grid = ((const Function *)command->subject)->grid;
   while (state.num_fibers < command->threads) fiber_add();
-  state.launch      = command;
-  grid->barrier     = fiber_yield;
-  grid->num_threads = (Index){(unsigned)command->threads, 1, 1};
-  grid->num_blocks  = (Index){(unsigned)command->count, 1, 1};
-  for (grid->block.x = 0; grid->block.x < command->count; grid->block.x++) block_run(grid, command->threads);
+  state.launch           = command;
+  grid->barrier          = fiber_yield;
+  grid->num_threads      = (Index){(unsigned)command->threads, 1, 1};
+  grid->num_blocks       = (Index){(unsigned)command->count, 1, 1};
+  const bool is_reversed = getenv("SIMULATOR_REVERSES_BLOCKS");
+  for (unsigned i = 0; i < command->count; i++) {
+    grid->block.x = is_reversed ? (unsigned)command->count - 1 - i : i;
+    block_run(grid, command->threads);
+  }
 }

@@ -66,6 +66,7 @@ static int route_fill(const Plan *plan, Kernel *kernel, GpuRoute *route, const c
   const CeedSize num_slots = (CeedSize)route->num_elem * design->columns, slots = design->schedule.slots;
 
   route->task          = design->request->task;
+  route->schedule      = design->schedule;
   route->module        = kernel->module;
   kernel->module       = NULL;
   route->function      = kernel->function;
@@ -102,7 +103,7 @@ int route_create(const Plan *plan, Kernel *kernel, FusedRoute *answer) {
   CeedCall(ALLOCATE(plan->ceed, 1, &route));
   const int error = route_fill(plan, kernel, route, &refusal);
 
-  snprintf(answer->reason, REASON_SIZE, "%s", refusal ? refusal : "");
+  if (refusal) decline(answer->reason, refusal);
   if (error || refusal) {
     gpu_unfuse(route, plan);
     return error;

@@ -20,6 +20,7 @@ typedef struct {
 
 typedef struct {
   Task           task;
+  Schedule       schedule;
   GpuModule     *module;
   RuntimeKernel *function, *sum_function;
   Launch         launch;         // without its arguments
@@ -35,3 +36,4 @@ typedef struct {
 
 // Takes over the kernel's module. Declines, in `answer`, if the mesh rules the route out.
 int route_create(const Plan *plan, Kernel *kernel, FusedRoute *answer);
+int route_run(const GpuRoute *route, const Plan *plan, const Bindings *bindings);

@@ -50,6 +50,7 @@ static KernelArgument argument_bind(const GpuRoute *route, const Pass *pass, Arg
     case ARGUMENT_LENGTH: return GPU_VALUE(last->restriction->l_size);
     case ARGUMENT_FLAGS: return GPU_POINTER(pass->clearers->flags);
     case ARGUMENT_BOUNDS: return GPU_POINTER(pass->clearers->bounds);
+    case ARGUMENT_NUM_SHARES: return GPU_VALUE(pass->clearers->count);
     case ARGUMENT_FRONT: return GPU_VALUE(pass->clearers->front);
     case ARGUMENT_SHIFT: return GPU_VALUE(pass->clearers->shift);
     case ARGUMENT_FIRST_NEEDED: return GPU_VALUE(pass->clearers->first_needed);
@@ -105,10 +106,9 @@ static int window_run(const GpuRoute *route, const Plan *plan, Pass *pass, size_
   return CEED_ERROR_SUCCESS;
 }
 
-int gpu_run(void *data, const Plan *plan, const Bindings *bindings) {
-  const GpuRoute *route                      = data;
-  bool            is_cleared[CEED_FIELD_MAX] = {false};
-  Pass            pass                       = {.bindings = bindings, .clearers = &no_clearers};
+int route_run(const GpuRoute *route, const Plan *plan, const Bindings *bindings) {
+  bool is_cleared[CEED_FIELD_MAX] = {false};
+  Pass pass                       = {.bindings = bindings, .clearers = &no_clearers};
 
   for (int i = 0; i < route->num_groups; i++) {
     const GroupLaunch *group = &route->groups[i];

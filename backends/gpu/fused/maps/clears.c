@@ -16,7 +16,7 @@ typedef struct {
 } Pages;
 
 bool restriction_outgrows_cache(CeedElemRestriction restriction, const Capabilities *device) {
-  return device->starts_blocks_in_order && restriction->l_size * sizeof(CeedScalar) > device->cache_bytes / 2 &&
+  return device->blocks_can_wait && restriction->l_size * sizeof(CeedScalar) > device->cache_bytes / 2 &&
          restriction->l_size / PAGE_ENTRIES < INT32_MAX / 4;
 }
 

@@ -21,7 +21,7 @@ static Facts facts_gather(const Request *request, const Sizes *sizes) {
   return (Facts){.request  = request,
                  .sizes    = sizes,
                  .fit      = fit,
-                 .subgroup = device->is_gpu && device->subgroup_width > 1 ? device->subgroup_width : fit->subgroup_width,
+                 .subgroup = fit_subgroup(device),
                  .points   = points,
                  .is_light = is_one_gradient && sizes->field_values <= fit->light_field_values,
                  .is_heavy = sizes->field_values > fit->heavy_field_values,
@@ -250,19 +250,10 @@ static bool elements_are_fastest(const Facts *facts) {
   return is_small && sizes->dense_products <= fit->elements_products && sizes->field_values <= fit->elements_field_values;
 }
 
-// Returns false if FAMILY_POINTS is the fastest that is legal.
-static bool schedule_special(const Facts *facts, Schedule *schedule) {
-  char reason[REASON_SIZE];
-
-  if (lines_are_fastest(facts))
-    *schedule = schedule_lines(facts);
-  else if (elements_are_fastest(facts))
-    *schedule = schedule_elements(facts);
-  else if (facts->sizes->point_values <= facts->fit->tiles_point_values)
-    *schedule = schedule_tiles(facts);
-  else
-    return false;
-  return schedule_is_legal(facts->request, facts->sizes, schedule, reason);
+static Family family_fastest(const Facts *facts) {
+  if (lines_are_fastest(facts)) return FAMILY_LINES;
+  if (elements_are_fastest(facts)) return FAMILY_ELEMENTS;
+  return facts->sizes->point_values <= facts->fit->tiles_point_values ? FAMILY_TILES : FAMILY_POINTS;
 }
 
 static void schedule_adapt(const Request *request, Schedule *schedule) {
@@ -278,13 +269,35 @@ static void schedule_adapt(const Request *request, Schedule *schedule) {
   schedule->prefetches_maps        = false;
 }
 
+Schedule schedule_of_family(const Request *request, const Sizes *sizes, Family family) {
+  if (request->shape->is_at_points) {
+    Schedule pieces[MAX_DEFAULT_SCHEDULES] = {0};
+
+    pieces_default_schedules(request, sizes, pieces);
+    pieces[0].family = family;
+    return pieces[0];
+  }
+  const Facts facts    = facts_gather(request, sizes);
+  Schedule    schedule = schedule_points(&facts);
+
+  if (family == FAMILY_LINES && sizes->dim) schedule = schedule_lines(&facts);
+  if (family == FAMILY_ELEMENTS) schedule = schedule_elements(&facts);
+  if (family == FAMILY_TILES) schedule = schedule_tiles(&facts);
+  schedule.family = family;
+  schedule_adapt(request, &schedule);
+  return schedule;
+}
+
 int schedules_default(const Request *request, const Sizes *sizes, Schedule schedules[MAX_DEFAULT_SCHEDULES]) {
   if (request->shape->is_at_points) return pieces_default_schedules(request, sizes, schedules);
 
   const Facts facts  = facts_gather(request, sizes);
-  Schedule    points = schedule_points(&facts);
-  int         count  = schedule_special(&facts, &schedules[0]);
+  Schedule    points = schedule_of_family(request, sizes, FAMILY_POINTS);
+  char        reason[REASON_SIZE];
+  int         count = 0;
 
+  schedules[0] = schedule_of_family(request, sizes, family_fastest(&facts));
+  if (schedules[0].family != FAMILY_POINTS && schedule_is_legal(request, sizes, &schedules[0], reason)) count++;
   schedules[count++] = points;
   // The last resorts ask for ever less shared memory: one element, and then thinner and thinner slabs of one.
   points.slots       = 1;
@@ -293,7 +306,6 @@ int schedules_default(const Request *request, const Sizes *sizes, Schedule sched
     planes             = ceil_div(planes, 2);
     schedules[count++] = schedule_slabs(&facts, &points, planes);
   }
-  for (int i = 0; i < count; i++) schedule_adapt(request, &schedules[i]);
   return count;
 }
 

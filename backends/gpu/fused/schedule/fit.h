@@ -56,3 +56,8 @@ typedef struct {
 } Fit;
 
 const Fit *fit_of(const Capabilities *device);
+
+// What the threads of a block are a multiple of. A CPU's width is only that of its SIMD registers.
+static inline int fit_subgroup(const Capabilities *device) {
+  return device->is_gpu && device->subgroup_width > 1 ? device->subgroup_width : fit_of(device)->subgroup_width;
+}

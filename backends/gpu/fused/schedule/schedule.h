@@ -50,7 +50,23 @@ enum { MAX_DEFAULT_SCHEDULES = 8 };
 
 // Lists the schedules to try, the fastest first and the least demanding last. Returns their number.
 int schedules_default(const Request *request, const Sizes *sizes, Schedule schedules[MAX_DEFAULT_SCHEDULES]);
+// The default within one family, which need not be legal.
+Schedule schedule_of_family(const Request *request, const Sizes *sizes, Family family);
 // Gives the threads more registers, for a kernel that spills. Returns false if there are no more.
 bool schedule_relax(const Request *request, Schedule *schedule);
+
+// names.c numbers the members. The family comes first, and those that pick one of a few ways come last.
+enum { SCHEDULE_FIRST_CHOICE = 5, SCHEDULE_MEMBERS = 16 };
+
+typedef struct {
+  char text[512];
+} ScheduleText;
+
+int schedule_get(const Schedule *schedule, int member);
+// Returns false for a value that the member cannot have.
+bool         schedule_set(Schedule *schedule, int member, long value);
+ScheduleText schedule_spell(const Schedule *schedule);
+// Sets the members that the text names.
+bool schedule_parse(const char *text, Schedule *schedule, char reason[REASON_SIZE]);
 
 static inline const char *family_name(Family family) { return (const char *[]){"lines", "elements", "points", "tiles", "pieces"}[family]; }

@@ -1,6 +1,8 @@
 // Measures an operator's shape, and holds it against the limits of the fused route.
 #include "backends/gpu/fused/schedule/sizes.h"
 
+#include <string.h>
+
 // Past these a kernel would take too long to compile, or its tables too much memory; no element fits shared memory beyond the third.
 enum { MAX_SIDE = 24, MAX_POINT_VALUES = 512, MAX_ELEMENT_VALUES = 1 << 15, MAX_DENSE_ENTRIES = 1 << 24 };
 
@@ -71,7 +73,9 @@ bool sizes_measure(const Request *request, Sizes *sizes, char reason[REASON_SIZE
 
   if (!limit_holds(values, MAX_POINT_VALUES, "values at a point", reason)) return false;
   if (!shape->is_at_points && !limit_holds(shape->num_points, MAX_ELEMENT_VALUES, "points in an element", reason)) return false;
-  *sizes = (Sizes){.field_values = (int)values};
+  // The padding too is part of a tuning record's key.
+  memset(sizes, 0, sizeof *sizes);
+  sizes->field_values = (int)values;
   sizes_add_side(sizes, request, SIDE_IN);
   sizes_add_side(sizes, request, SIDE_OUT);
   return limit_holds(sizes->point_values, MAX_POINT_VALUES, "values at a point", reason) &&

@@ -10,7 +10,7 @@ typedef struct {
   Task                task;
   const Capabilities *device;
   bool                is_ordered;       // sums have a fixed order, and use no atomic
-  bool                may_clear_ahead;  // an output outgrows the cache, on a device where the kernel can clear it
+  bool                may_clear_ahead;  // the kernel may clear an output itself, as in launch/clearers.h
 } Request;
 
 // Counts at a point are those of the larger side, since outputs take the place of inputs.

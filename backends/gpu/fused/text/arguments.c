@@ -51,6 +51,7 @@ Expression argument_declaration(Argument argument) {
       [ARGUMENT_LENGTH]       = "CeedSize sf_length",
       [ARGUMENT_FLAGS]        = "SF_GLOBAL unsigned *sf_flags",
       [ARGUMENT_BOUNDS]       = "const SF_GLOBAL int *SF_RESTRICT sf_bounds",
+      [ARGUMENT_NUM_SHARES]   = "int sf_num_shares",
       [ARGUMENT_FRONT]        = "int sf_front",
       [ARGUMENT_SHIFT]        = "int sf_shift",
       [ARGUMENT_FIRST_NEEDED] = "int sf_first_needed",
@@ -67,4 +68,8 @@ Expression argument_declaration(Argument argument) {
   };
 
   return argument.kind < ARGUMENT_INPUT ? expression("%s", stems[argument.kind]) : expression("%s%d", stems[argument.kind], argument.index);
+}
+
+Expression clearing_arguments(const Design *design) {
+  return expression("sf_y%d, sf_length, sf_pages, sf_bounds, sf_flags, sf_num_shares", design->groups[design->num_groups - 1].vector);
 }

@@ -44,9 +44,7 @@ static void print_block_role(Writer *writer) {
   print(writer, "// Some blocks clear the output, and the rest are workers.");
   print(writer, "const int sf_behind = sf_block() - sf_front, sf_round = sf_behind >> sf_shift, sf_worker = sf_behind - sf_round;");
   print(writer, "if (sf_behind < 0 || (sf_behind + 1) >> sf_shift != sf_round) {");
-  print(writer, "const int sf_clearer = sf_behind < 0 ? sf_block() : sf_front + sf_round;");
-  print(writer, "sf_clear_pages(sf_y%d, sf_length, sf_pages, sf_bounds, sf_clearer, sf_flags, %d);",
-        design->groups[design->num_groups - 1].vector, design->schedule.threads);
+  print(writer, "sf_clear_next_share(%s, %d, (SF_SHARED int *)sf_shared);", clearing_arguments(design).text, design->schedule.threads);
   print(writer, "return;");
   print(writer, "}");
   print(writer, "const int sf_num_needed = sf_first_needed + sf_round;");

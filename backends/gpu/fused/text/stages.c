@@ -240,7 +240,8 @@ static void print_step(Writer *writer, bool is_output, int step) {
     has_work = true;
     if (step == 0) print_early_loads(writer, &design->groups[i]);
   }
-  if (is_output && step == 0 && design->clears_ahead) print(writer, "sf_clears_await(sf_flags, sf_num_needed, sf_flags_seen);");
+  if (is_output && step == 0 && design->clears_ahead)
+    print(writer, "sf_clears_await(%s, sf_num_needed, sf_flags_seen);", clearing_arguments(design).text);
   if (has_work && (is_output || step > 0)) print(writer, "sf_barrier();");
   for (int i = 0; i < design->num_groups; i++) {
     const GroupDesign *group = &design->groups[i];

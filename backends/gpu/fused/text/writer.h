@@ -49,6 +49,8 @@ static inline int group_number(const Writer *writer, const GroupDesign *group) {
 // arguments.c
 void       arguments_list(const Design *design, KernelText *text);
 Expression argument_declaration(Argument argument);
+// What the functions of jit-source/fused/clear.h start with.
+Expression clearing_arguments(const Design *design);
 
 // addressing.c: a group's vector. `node`, `entry` and `value` are expressions, and the component is sf_c.
 // The node map's entry at a place in the element's MapOrder, or 0 if the group has no map.

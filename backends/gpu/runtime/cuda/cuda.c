@@ -66,20 +66,20 @@ static bool cuda_describe(int index, Capabilities *capabilities, Fault *fault) {
   if (!cuda_check(cuda.cuDeviceTotalMem(&bytes, device), "describe the device", fault)) return false;
   const NvrtcTarget target = target_get(device);
   *capabilities            = (Capabilities){
-                 .is_gpu                 = true,
-                 .compute_units          = attribute(device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
-                 .subgroup_width         = attribute(device, CU_DEVICE_ATTRIBUTE_WARP_SIZE),
-                 .max_block_threads      = attribute(device, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK),
-                 .max_shared_bytes       = (size_t)attribute(device, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN),
-                 .unit_shared_bytes      = (size_t)attribute(device, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR),
-                 .unit_registers         = attribute(device, CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR),
-                 .global_bytes           = bytes,
-                 .cache_bytes            = (size_t)attribute(device, CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE),
-                 .starts_blocks_in_order = target.architecture >= 80,
-                 .has_fp64               = true,
-                 .has_atomic_add         = target.architecture >= 60,
-                 .has_native_atomic_add  = target.architecture >= 60,
-                 .has_matrix_unit        = target.architecture == 80 || target.architecture == 90 || target.architecture == 100,
+                 .is_gpu                = true,
+                 .compute_units         = attribute(device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
+                 .subgroup_width        = attribute(device, CU_DEVICE_ATTRIBUTE_WARP_SIZE),
+                 .max_block_threads     = attribute(device, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK),
+                 .max_shared_bytes      = (size_t)attribute(device, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN),
+                 .unit_shared_bytes     = (size_t)attribute(device, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR),
+                 .unit_registers        = attribute(device, CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR),
+                 .global_bytes          = bytes,
+                 .cache_bytes           = (size_t)attribute(device, CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE),
+                 .blocks_can_wait       = target.architecture >= 80,
+                 .has_fp64              = true,
+                 .has_atomic_add        = target.architecture >= 60,
+                 .has_native_atomic_add = target.architecture >= 60,
+                 .has_matrix_unit       = target.architecture == 80 || target.architecture == 90 || target.architecture == 100,
   };
   return cuda_check(cuda.cuDeviceGetName(capabilities->name, (int)sizeof capabilities->name, device), "name the device", fault) &&
          nvrtc_is_present(&target, fault);
