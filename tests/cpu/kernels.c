@@ -60,6 +60,28 @@ TEST_ONCE(every_panel_height_and_orientation_matches_plain_loops) {
   }
 }
 
+TEST_ONCE(dense_bases_with_tensor_factors_match_plain_loops) {
+  const Ceeds        ceeds         = ceeds_create();
+  const CeedFESpace  spaces[]      = {CEED_FE_SPACE_H1, CEED_FE_SPACE_HDIV, CEED_FE_SPACE_HCURL};
+  const CeedEvalMode derivatives[] = {CEED_EVAL_GRAD, CEED_EVAL_DIV, CEED_EVAL_CURL};
+  for (int draw = 0; draw < 54; draw++) {
+    const int      dim = 2 + draw / 3 % 2, order = (dim == 2 ? 3 : 1) + draw / 6 % 3, kind = draw / 18;
+    const unsigned modes   = (kind != 0 ? CEED_EVAL_INTERP : 0) | (kind != 1 ? derivatives[draw % 3] : 0);
+    Problem        problem = {dim, order, order + 1 + draw % 2, .num_comp = 1 + (draw % 5 == 0), 9, modes, (draw + draw / 3) % 3};
+    problem.dense_space    = spaces[draw % 3];
+    problem.scaling        = draw / 2 % 3;
+    for (Work work = APPLY; work <= POINT_BLOCKS; work++) sets_check(&ceeds, problem, work);
+  }
+}
+
+TEST_ONCE(data_with_one_value_for_an_element_matches_plain_loops) {
+  const Ceeds ceeds = ceeds_create();
+  for (Work work = APPLY; work <= DIAGONAL; work++) {
+    sets_check(&ceeds, (Problem){3, 5, 6, CEED_GAUSS, 1, 19, BOTH, .has_uniform_data = true}, work);
+    sets_check(&ceeds, (Problem){0, 6, 4, CEED_GAUSS, 1, 19, CEED_EVAL_CURL, .is_blocked = true, .has_uniform_data = true}, work);
+  }
+}
+
 TEST_ONCE(tensor_assembly_matches_plain_loops) {
   const Ceeds ceeds = ceeds_create();
   for (CeedInt dim = 1; dim <= 3; dim++) {

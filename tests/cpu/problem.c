@@ -5,6 +5,10 @@
 
 static CeedBasis basis_create(Ceed ceed, Problem problem) {
   CeedBasis basis;
+  if (problem.dense_space) {
+    return dense_tensor_create(
+        ceed, (DenseTensor){problem.dense_space, problem.dim, problem.P, problem.Q, problem.num_comp, .scaling = problem.scaling});
+  }
   if (problem.dim) {
     CHECK_OK(CeedBasisCreateTensorH1Lagrange(ceed, problem.dim, problem.num_comp, problem.P, problem.Q, problem.rule, &basis));
     return basis;
@@ -70,11 +74,13 @@ static CeedQFunction qfunction_create(Ceed ceed, Problem problem, CeedBasis basi
   return qf;
 }
 
-static void data_attach(Ceed ceed, CeedOperator op, CeedInt num_elem, CeedInt Q) {
-  const CeedSize      length = (CeedSize)num_elem * 2 * Q;
+static void data_attach(Ceed ceed, CeedOperator op, Problem problem, CeedInt Q) {
+  const CeedInt       num_elem = problem.num_elem, varied[3] = {1, Q, 2 * Q};
+  const CeedInt       uniform[3] = {0, problem.is_blocked ? num_elem : 1, problem.is_blocked ? 1 : 2};
+  const CeedSize      length     = (CeedSize)num_elem * 2 * Q;
   CeedElemRestriction restriction;
   CeedVector          data;
-  CHECK_OK(CeedElemRestrictionCreateStrided(ceed, num_elem, Q, 2, length, (CeedInt[3]){1, Q, 2 * Q}, &restriction));
+  CHECK_OK(CeedElemRestrictionCreateStrided(ceed, num_elem, Q, 2, length, problem.has_uniform_data ? uniform : varied, &restriction));
   CHECK_OK(CeedVectorCreate(ceed, length, &data));
   CHECK_OK(CeedVectorSetArray(data, CEED_MEM_HOST, CEED_COPY_VALUES, test_random_array(length)));
   CHECK_OK(CeedOperatorSetField(op, "data", restriction, CEED_BASIS_NONE, data));
@@ -96,7 +102,7 @@ CeedOperator problem_create(Ceed ceed, Problem problem) {
     if (!(problem.modes & (i < 2 ? CEED_EVAL_INTERP : ~CEED_EVAL_INTERP))) continue;
     CHECK_OK(CeedOperatorSetField(op, (const char *[]){"u", "v", "du", "dv"}[i], restriction, basis, CEED_VECTOR_ACTIVE));
   }
-  data_attach(ceed, op, problem.num_elem, Q);
+  data_attach(ceed, op, problem, Q);
   CHECK_OK(CeedQFunctionDestroy(&qf));
   CHECK_OK(CeedElemRestrictionDestroy(&restriction));
   CHECK_OK(CeedBasisDestroy(&basis));

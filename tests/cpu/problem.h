@@ -1,7 +1,7 @@
 // Operators with random data, which are the same on every Ceed.
 #pragma once
 
-#include "tests/harness/harness.h"
+#include "tests/harness/dense-tensor.h"
 
 typedef enum { PLAIN, SIGNED, TRIDIAGONAL } Turning;
 typedef enum { APPLY, DIAGONAL, POINT_BLOCKS, MATRIX } Work;
@@ -18,6 +18,10 @@ typedef struct {
   CeedInt           vector_length, failure;
   CeedInt           band, grain;  // if set, runs start within `band` nodes of their element's share, at multiples of `grain`
   bool              has_huddles;  // runs of 2, 3 and 3 nodes, where the first runs of four elements overlap on three nodes of their own
+  // If set, a tensor element of order P in this space, given densely.
+  CeedFESpace dense_space;
+  NodeScaling scaling;
+  bool        has_uniform_data;  // one value for all the points of an element
 } Problem;
 
 typedef struct {

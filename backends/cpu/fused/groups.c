@@ -4,14 +4,15 @@
 // A hexahedron whose fields at the points take more than this goes plane by plane, to stay in the first-level cache.
 enum { WHOLE_ELEMENT_BYTES = 24 << 10 };
 
-// The points in each direction, if all the groups agree on being hexahedra that can be cut into planes; else 0.
-static int side_planes(const Shape *shape, const SideShape *side, int planes) {
-  for (const GroupShape *group = side->groups; group < side->groups + side->num_groups; group++) {
-    if (shape->restrictions[group->restriction].orientation != ORIENTATION_NONE) return 0;
-    if (group->basis == PLAN_ABSENT) continue;
-    const BasisTables *basis = shape->bases[group->basis];
-    if (!basis->is_tensor || basis->dim != 3) return 0;
-    planes = planes ? basis->num_points_1d : 0;
+// The points in each direction, if all the groups agree on being hexahedra that can be cut into planes; else 0. Dense ones with tensor
+// factors lose by it, as their many steps become too short.
+static int side_planes(Pipeline *pipeline, const SideShape *side, int planes) {
+  for (int i = 0; i < side->num_groups && planes; i++) {
+    const Group group = group_describe(pipeline, TO_POINTS, &side->groups[i]);
+    if (group.is_collocated && group_is_oriented(pipeline, &group)) return 0;
+    if (!group.basis) continue;
+    if (!group.basis->is_tensor || group.basis->dim != 3) return 0;
+    planes = group.basis->num_points_1d;
   }
   return planes;
 }
@@ -41,12 +42,14 @@ void groups_plan(Pipeline *pipeline, bool allows_slabs) {
     nodes                               = size > nodes ? size : nodes;
   }
   for (int i = 0; i < shape->num_bases; i++) plane_stack = shape->bases[i]->is_tensor ? shape->num_points : plane_stack;
+  for (int i = 0; i < shape->num_bases && pipeline_is_sound(pipeline); i++) pipeline->status = factors_find(pipeline->plan->bases[i]);
   // Refusing here keeps every later position within an int.
   if (values > MAX_PACKS) pipeline_reserve(pipeline, values);
   pipeline->scratch = pipeline_reserve(pipeline, nodes + plane_stack);
 
-  const bool is_large   = values * pack_bytes(pipeline) > WHOLE_ELEMENT_BYTES;
-  pipeline->num_slabs   = allows_slabs && is_large ? CeedIntMax(side_planes(shape, &shape->out, side_planes(shape, &shape->in, 1)), 1) : 1;
+  const bool is_large = values * pack_bytes(pipeline) > WHOLE_ELEMENT_BYTES;
+  pipeline->num_slabs =
+      allows_slabs && is_large ? CeedIntMax(side_planes(pipeline, &shape->out, side_planes(pipeline, &shape->in, 1)), 1) : 1;
   pipeline->slab_points = shape->num_points / pipeline->num_slabs;
   calls_plan(pipeline);
 }
@@ -54,7 +57,7 @@ void groups_plan(Pipeline *pipeline, bool allows_slabs) {
 Group group_describe(Pipeline *pipeline, Direction direction, const GroupShape *shape) {
   const Shape *whole = &pipeline->plan->shape;
   Group        group = {
-             .use        = {direction, shape->restriction, shape->vector},
+             .use        = {direction, shape->restriction, shape->vector, NULL},
              .shape      = shape,
              .basis      = shape_basis(whole, shape->basis),
              .num_comp   = whole->restrictions[shape->restriction].num_comp,
@@ -64,7 +67,7 @@ Group group_describe(Pipeline *pipeline, Direction direction, const GroupShape *
   if (!group.basis) {
     group.is_collocated = true;
   } else if (!group.basis->is_tensor || group.basis->dim == 1) {
-    group.method = &dense_method;
+    group.method = direct_beats_dense(pipeline, &group) ? &direct_method : &dense_method;
   } else {
     group.method        = split_is_suitable(pipeline->kernels, group.basis, group.has_slopes) ? &split_method : &direct_method;
     group.is_collocated = group.method == &split_method && group.basis->is_collocated;
@@ -79,6 +82,18 @@ bool group_is_oriented(const Pipeline *pipeline, const Group *group) {
 // Stored data goes a slab at a time, through one slab's packs.
 static bool group_is_streamed(const Pipeline *pipeline, const Group *group) {
   return !group->basis && use_has_stripes(pipeline, group->use);
+}
+
+// Stored data with one value for all the points of an element is spread over one slab's packs, which serve every slab.
+static bool group_is_uniform(const Pipeline *pipeline, const Group *group) {
+  const CeedElemRestriction restriction = pipeline->plan->restrictions[group->use.restriction];
+  return !group->basis && group->use.direction == TO_POINTS && restriction->type == CEED_RESTRICTION_STRIDED && !restriction->strides.node;
+}
+
+static void uniform_start(Pipeline *pipeline, Group *group) {
+  group->values = pipeline_reserve(pipeline, (CeedSize)group->num_comp * pipeline->slab_points);
+  move_append_first_node(pipeline, group->use, pipeline->scratch);
+  pipeline_scale(pipeline, (Scale){NULL, pipeline->scratch, group->values, group->num_comp, pipeline->slab_points, .in_stride = 1});
 }
 
 // Moves the nodes between the vector and the packs at `at`.
@@ -96,14 +111,18 @@ static void nodes_move(Pipeline *pipeline, const Group *group, int at) {
                                .node_stride   = 1,
                                .column_stride = size,
                                .transposes    = is_output};
-  if (is_output) orientation_apply(pipeline, group->use.restriction, false, orienting);
+  if (is_output) orientation_apply(pipeline, group->use, false, orienting);
   move_append_whole(pipeline, group->use, plain, size);
-  if (!is_output) orientation_apply(pipeline, group->use.restriction, false, orienting);
+  if (!is_output) orientation_apply(pipeline, group->use, false, orienting);
 }
 
 static int group_nodes(const Pipeline *pipeline, const Group *group) { return group->is_collocated ? group->values : pipeline->scratch; }
 
 void group_start(Pipeline *pipeline, Group *group) {
+  if (group_is_uniform(pipeline, group)) {
+    uniform_start(pipeline, group);
+    return;
+  }
   if (group->method) {
     group->method->reserve(pipeline, group);
   } else {
@@ -126,6 +145,11 @@ void group_end(Pipeline *pipeline, const Group *group) {
   if (group->use.direction == TO_POINTS || group_is_streamed(pipeline, group)) return;
   if (group->method) group->method->whole(pipeline, group, group_nodes(pipeline, group));
   nodes_move(pipeline, group, group_nodes(pipeline, group));
+}
+
+Matrix group_matrix(Pipeline *pipeline, const Group *group, int rows, int columns, const CeedScalar *entries) {
+  if (group->use.direction == TO_POINTS) return pipeline_matrix(pipeline, rows, columns, entries, columns, 1);
+  return pipeline_matrix(pipeline, columns, rows, entries, 1, columns);
 }
 
 int group_field(const Group *group, CeedEvalMode mode, int slab) {

@@ -5,8 +5,10 @@
 #pragma once
 
 #include "backends/cpu/fused/moves.h"
+#include "interface/plan/factors.h"
 
-typedef struct Group Group;
+typedef struct Group  Group;
+typedef struct Blocks Blocks;
 
 // How a basis is evaluated. `whole` appends what concerns the whole element, between `nodes` and the group's own packs, and `slab` the
 // rest. Both go in the group's direction. `reserve` sets the group's packs and tables.
@@ -27,9 +29,11 @@ struct Group {
   Group             *donor;                   // an input whose values this output may overwrite, a slab behind
   // Slab k's fields are at values + k * values_step and slopes + k * slopes_step.
   int values, values_step, slopes, slopes_step;
-  // The method's own.
-  int         stages[3][4];
-  Matrix      interp, deriv;
+  // The direct method's own.
+  const Blocks *blocks;
+  const void   *node_scales;
+  // The split method's own.
+  Matrix      deriv;
   const void *split_interp, *split_grad;
 };
 
@@ -37,6 +41,9 @@ extern const Method dense_method, direct_method, split_method;
 
 // Whether the split kernels suit this basis; otherwise a tensor basis takes the direct method.
 bool split_is_suitable(const Kernels *kernels, const BasisTables *basis, bool has_slopes);
+
+// Whether a dense basis has tensor factors that save time.
+bool direct_beats_dense(const Pipeline *pipeline, const Group *group);
 
 // Chooses the slabs, and reserves the scratch. Comes first in building a pipeline.
 void groups_plan(Pipeline *pipeline, bool allows_slabs);
@@ -50,6 +57,8 @@ bool  group_is_oriented(const Pipeline *pipeline, const Group *group);
 static inline const CeedScalar *group_table(const Pipeline *pipeline, const Group *group, int row) {
   return row_table(group_row(&pipeline->plan->shape, group->shape, row));
 }
+// A [rows][columns] table, or its transpose for an output.
+Matrix group_matrix(Pipeline *pipeline, const Group *group, int rows, int columns, const CeedScalar *entries);
 // The first pack of a field with this mode, in a slab.
 int group_field(const Group *group, CeedEvalMode mode, int slab);
 // The first pack of a basis's quadrature weights, for the whole element.

@@ -66,7 +66,7 @@ static void dense_orient(const Assembly *assembly, const DenseTables *tables, Pa
                                  .node_stride   = side ? columns : 1,
                                  .column_stride = side ? 1 : columns,
                                  .transposes    = true};
-    orientation_apply(assembly->pipeline, group->use.restriction, false, orienting);
+    orientation_apply(assembly->pipeline, group->use, false, orienting);
     at    = orienting.out;
     spare = orienting.in;
   }

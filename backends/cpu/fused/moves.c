@@ -1,22 +1,17 @@
-// Finds the runs of consecutive entries in a restriction, and packs its offsets and orientations in lane order.
+// Turns a restriction's runs into moves, and puts its offsets and orientations in the order of the lanes.
 #include "backends/cpu/fused/moves.h"
 
 #include <stdlib.h>
 
 typedef struct {
-  CeedInt offset;
-  int     node;
-} Ranked;
-
-typedef struct {
   CeedSize shift;
   int      column, pack;
-  bool     is_cut;
+  bool     is_cut;  // a scatter starts a new run here
 } Entry;
 
-// What a move addresses: component c of the node at offset o is at o * scale + c * comp_stride.
+// What a move addresses. Component c of the node at offset o is at o * scale + c * comp_stride.
 typedef struct {
-  int      num_comp, scale;
+  int      num_nodes, num_comp, scale;
   CeedSize comp_stride;
 } Addressing;
 
@@ -35,57 +30,61 @@ static CeedSize element_at(const Pipeline *pipeline, CeedSize position) {
   return position < pipeline->plan->num_elem ? position : pipeline->plan->num_elem - 1;
 }
 
-static int ranked_compare(const void *a, const void *b) {
-  const Ranked *x = a, *y = b;
-  return x->offset != y->offset ? (x->offset > y->offset) - (x->offset < y->offset) : x->node - y->node;
+// One of a restriction's arrays on its way into the order of the lanes.
+typedef struct {
+  const Pipeline     *pipeline;
+  CeedElemRestriction restriction;
+  RestrictionArrays   arrays;
+  void               *sorted;
+  const Runs         *runs;  // for the offsets
+  int                 scale;
+  const Orienting    *orienting;  // for the orientations
+  bool                is_unsigned;
+} Sorting;
+
+static void sorting_run(Sorting *sorting, PartWork *work) {
+  const CeedSize entries = (CeedSize)sorting->restriction->num_elem * sorting->restriction->elem_size;
+  if (sorting->sorted) parts_run(parts_count(sorting->pipeline->plan->ceed, entries), work, sorting);
 }
 
-static int node_step(CeedElemRestriction restriction) { return restriction->comp_stride == 1 ? restriction->num_comp : 1; }
-
-// Neighbours in the first element's L order stay linked if they are neighbours in every element.
-static int links_find(Pipeline *pipeline, CeedElemRestriction restriction, const CeedInt *offsets, Link *links) {
-  const int size = restriction->elem_size, step = node_step(restriction);
-  Ranked   *ranked    = pipeline_allocate(pipeline, size, sizeof *ranked);
-  bool     *is_broken = pipeline_allocate(pipeline, size, sizeof *is_broken);
-  if (!is_broken) return 0;
-  for (int n = 0; n < size; n++) ranked[n] = (Ranked){offsets[n], n};
-  qsort(ranked, size, sizeof *ranked, ranked_compare);
-  for (CeedSize e = 0; e < restriction->num_elem; e++, offsets += size) {
-    for (int i = 1; i < size; i++) is_broken[i] |= offsets[ranked[i].node] - offsets[ranked[i - 1].node] != step;
-  }
-  links[0] = (Link){.node = ranked[0].node};
-  for (int i = 1; i < size; i++)
-    links[i] = (Link){ranked[i].node, links[i - 1].column + is_broken[i], is_broken[i] ? 0 : links[i - 1].place + 1, false};
-  return links[size - 1].column + 1;
-}
-
-// A load that straddles a recent store stalls. So where a chain overlaps itself in the next element, judging by the first two, it is cut
-// into pieces that coincide with the neighbour's.
-static void links_cut(CeedElemRestriction restriction, const CeedInt *offsets, Link *links) {
-  const int size = restriction->elem_size;
-  for (int first = 0, end; restriction->num_elem > 1 && first < size; first = end) {
-    const int slide = (offsets[size + links[first].node] - offsets[links[first].node]) / node_step(restriction);
-    for (end = first + 1; end < size && links[end].place;) end++;
-    for (int i = first + 1; slide && i < end; i++) links[i].is_cut = (slide > 0 ? i - first : end - i) % slide == 0;
-  }
-}
-
-static void analysis_make(Pipeline *pipeline, CeedElemRestriction restriction, int scale, Analysis *analysis) {
-  const int      size = restriction->elem_size, lanes = pipeline->kernels->lanes;
-  const CeedInt *offsets = arrays_get(pipeline, restriction).offsets;
-  Link          *links   = pipeline_allocate(pipeline, size, sizeof *links);
-  const int      columns = links ? links_find(pipeline, restriction, offsets, links) : 0;
-  CeedInt       *table   = pipeline_allocate(pipeline, pipeline->num_batches * columns * lanes, sizeof *table);
-  if (!table) return;
-  links_cut(restriction, offsets, links);
-  analysis->links = links, analysis->table = table, analysis->num_columns = columns;
-  for (CeedSize batch = 0; batch < pipeline->num_batches; batch++) {
-    for (const Link *link = links; link < links + size; link++) {
-      for (int lane = 0; link->place == 0 && lane < lanes; lane++) {
-        *table++ = scale * offsets[element_at(pipeline, batch * lanes + lane) * size + link->node];
+static void offsets_sort(void *handle, int part, int num_parts) {
+  const Sorting  *sorting  = handle;
+  const Pipeline *pipeline = sorting->pipeline;
+  const int       size = sorting->restriction->elem_size, lanes = pipeline->kernels->lanes, scale = sorting->scale;
+  const CeedSize  begin = part_begin(pipeline->num_batches, part, num_parts), end = part_begin(pipeline->num_batches, part + 1, num_parts);
+  const RunNode  *nodes = sorting->runs->nodes;
+  CeedInt        *table = (CeedInt *)sorting->sorted + begin * sorting->runs->count * lanes;
+  for (CeedSize batch = begin; batch < end; batch++, table += sorting->runs->count * lanes) {
+    for (int lane = 0; lane < lanes; lane++) {
+      const CeedInt *offsets = sorting->arrays.offsets + element_at(pipeline, batch * lanes + lane) * size;
+      for (const RunNode *node = nodes; node < nodes + size; node++) {
+        if (node->place == 0) table[node->run * lanes + lane] = scale * offsets[node->node];
       }
     }
   }
+}
+
+static void table_make(Pipeline *pipeline, CeedElemRestriction restriction, int scale, LaneArrays *made) {
+  Sorting sorting = {pipeline, restriction, arrays_get(pipeline, restriction), .scale = scale};
+  if (pipeline_is_sound(pipeline)) pipeline->status = survey_runs(restriction, &sorting.runs);
+  if (!pipeline_is_sound(pipeline)) return;
+  sorting.sorted = pipeline_allocate(pipeline, pipeline->num_batches * sorting.runs->count * pipeline->kernels->lanes, sizeof(CeedInt));
+  sorting_run(&sorting, offsets_sort);
+  made->runs  = sorting.runs;
+  made->table = sorting.sorted;
+}
+
+// A load that straddles a recent store stalls. So where a run overlaps itself in the next element, judging by the first two, a scatter cuts
+// it into lengths that coincide with the neighbour's.
+static bool run_is_cut_at(const Pipeline *pipeline, const LaneArrays *arrays, int size, int index) {
+  const RunNode *nodes  = arrays->runs->nodes;
+  const CeedInt *starts = arrays->table + nodes[index].run * pipeline->kernels->lanes;
+  const int      slide  = (starts[1] - starts[0]) / arrays->runs->step;
+  if (!slide || !nodes[index].place) return false;
+  if (slide > 0) return nodes[index].place % slide == 0;
+  int end = index + 1;
+  while (end < size && nodes[end].place) end++;
+  return (end - index) % slide == 0;
 }
 
 static bool run_continues(const Run *run, Entry entry) {
@@ -108,27 +107,32 @@ static void runs_form(Pipeline *pipeline, const Entry *entries, int count, Move 
   move->runs = runs;
 }
 
-// `analysis` is NULL for a strided restriction.
-static void move_append(Pipeline *pipeline, RestrictionUse use, const Analysis *analysis, Addressing addressing, int at, int slab) {
+// `arrays` is NULL for a strided restriction.
+static void move_append(Pipeline *pipeline, RestrictionUse use, const LaneArrays *arrays, Addressing addressing, int at, int slab) {
   const CeedElemRestriction restriction = use_restriction(pipeline, use);
-  const int                 size = restriction->elem_size, num_comp = addressing.num_comp;
+  const int                 size = addressing.num_nodes, num_comp = addressing.num_comp;
   const bool                is_interleaved = addressing.comp_stride == 1;
+  const CeedSize            node_stride    = !arrays ? restriction->strides.node : is_interleaved ? num_comp : 1;
   Entry                    *entries        = pipeline_allocate(pipeline, (size_t)size * num_comp, sizeof *entries);
   if (!entries) return;
   for (int i = 0; i < size; i++) {
-    const Link     link  = analysis ? analysis->links[i] : (Link){.node = i, .place = i};
-    const CeedSize shift = link.place * (!analysis ? restriction->strides.node : is_interleaved ? num_comp : 1);
+    const RunNode node   = arrays ? arrays->runs->nodes[i] : (RunNode){.node = i, .place = i};
+    const int     place  = use.places ? use.places[node.node] : node.node;
+    const bool    is_cut = arrays && use.direction == TO_NODES && addressing.scale == 1 && run_is_cut_at(pipeline, arrays, size, i);
     for (int c = 0; c < num_comp; c++) {
-      const int  pack                                           = at + (link.node / slab * num_comp + c) * slab + link.node % slab;
-      const bool is_cut                                         = link.is_cut && use.direction == TO_NODES && !(is_interleaved && c);
-      entries[is_interleaved ? i * num_comp + c : c * size + i] = (Entry){shift + c * addressing.comp_stride, link.column, pack, is_cut};
+      entries[is_interleaved ? i * num_comp + c : c * size + i] = (Entry){
+          .shift  = node.place * node_stride + c * addressing.comp_stride,
+          .column = node.run,
+          .pack   = at + (place / slab * num_comp + c) * slab + place % slab,
+          .is_cut = is_cut && !(is_interleaved && c),
+      };
     }
   }
   Move move = {.elem_stride = restriction->strides.elem, .vector = use.vector};
-  if (analysis) {
-    move.table       = analysis->table;
-    move.num_columns = analysis->num_columns;
-    move.reach       = restriction->l_size * addressing.scale;
+  if (arrays) {
+    move.table       = arrays->table;
+    move.num_columns = arrays->runs->count;
+    move.reach = (CeedSize)restriction_owner(restriction)->highest_offset * addressing.scale + (num_comp - 1) * addressing.comp_stride + 1;
   }
   runs_form(pipeline, entries, size * num_comp, &move);
   pipeline_free(pipeline, entries);
@@ -140,11 +144,11 @@ void pipeline_add_stream(Pipeline *pipeline, Stream stream) {
 }
 
 static void use_add_streams(Pipeline *pipeline, RestrictionUse use) {
-  const CeedElemRestriction restriction = use_restriction(pipeline, use);
-  const Strides             strides     = restriction->strides;
-  const int                 count       = strides.elem == (CeedSize)restriction->elem_size * restriction->num_comp ? 1
-                                          : strides.elem == restriction->elem_size                                 ? restriction->num_comp
-                                                                                                                   : 0;
+  const CeedElemRestriction restriction   = use_restriction(pipeline, use);
+  const Strides             strides       = restriction->strides;
+  const CeedSize            num_nodes     = strides.node ? restriction->elem_size : 1;
+  const bool                is_one_stream = strides.elem == num_nodes * restriction->num_comp;
+  const int                 count         = is_one_stream ? 1 : strides.elem == num_nodes ? restriction->num_comp : 0;
   for (int c = 0; c < count; c++) pipeline_add_stream(pipeline, (Stream){use.direction, use.vector, c * strides.comp, strides.elem});
 }
 
@@ -165,27 +169,39 @@ void stripes_append(Pipeline *pipeline, RestrictionUse use, int at, int first, i
 
 void move_append_whole(Pipeline *pipeline, RestrictionUse use, int at, int slab) {
   const CeedElemRestriction restriction = use_restriction(pipeline, use);
-  const int                 num_comp    = restriction->num_comp;
-  if (use_has_stripes(pipeline, use)) {
-    for (int first = 0; first < restriction->elem_size; first += slab) stripes_append(pipeline, use, at + first * num_comp, first, slab);
+  const int                 size = restriction->elem_size, num_comp = restriction->num_comp;
+  if (use_has_stripes(pipeline, use) && !use.places) {
+    for (int first = 0; first < size; first += slab) stripes_append(pipeline, use, at + first * num_comp, first, slab);
   } else if (restriction->type == CEED_RESTRICTION_STRIDED) {
     use_add_streams(pipeline, use);
-    move_append(pipeline, use, NULL, (Addressing){num_comp, 1, restriction->strides.comp}, at, slab);
+    move_append(pipeline, use, NULL, (Addressing){size, num_comp, 1, restriction->strides.comp}, at, slab);
   } else {
-    Analysis *analysis = &pipeline->analyses[use.restriction];
-    if (!analysis->table) analysis_make(pipeline, restriction, 1, analysis);
-    move_append(pipeline, use, analysis, (Addressing){num_comp, 1, restriction->comp_stride}, at, slab);
+    LaneArrays *arrays = &pipeline->lane_arrays[use.restriction];
+    if (!arrays->table) table_make(pipeline, restriction, 1, arrays);
+    move_append(pipeline, use, arrays, (Addressing){size, num_comp, 1, restriction->comp_stride}, at, slab);
   }
+}
+
+void move_append_first_node(Pipeline *pipeline, RestrictionUse use, int at) {
+  const CeedElemRestriction restriction = use_restriction(pipeline, use);
+  const Strides             strides     = restriction->strides;
+  use_add_streams(pipeline, use);
+  if (strides.comp != 1) {
+    move_append(pipeline, use, NULL, (Addressing){1, restriction->num_comp, 1, strides.comp}, at, 1);
+    return;
+  }
+  const Stripes stripes = {0, 0, strides.elem, 1, restriction->num_comp, use.vector, at};
+  pipeline_append(pipeline, (Step){pipeline->kernels->stripes[TO_POINTS], .stripes = stripes});
 }
 
 void move_append_blocks(Pipeline *pipeline, RestrictionUse use, int at) {
   const CeedElemRestriction restriction = use_restriction(pipeline, use);
   const int                 block       = restriction->num_comp * restriction->num_comp;
-  const Addressing          addressing  = {block, restriction->comp_stride == 1 ? restriction->num_comp : block, 1};
-  Analysis                  analysis    = {0};
+  const Addressing          addressing  = {restriction->elem_size, block, restriction->comp_stride == 1 ? restriction->num_comp : block, 1};
+  LaneArrays                arrays      = {0};
   if (restriction->l_size > INT32_MAX / addressing.scale) pipeline_refuse(pipeline, "the point blocks reach past entry 2^31");
-  analysis_make(pipeline, restriction, addressing.scale, &analysis);
-  move_append(pipeline, use, &analysis, addressing, at, restriction->elem_size);
+  table_make(pipeline, restriction, addressing.scale, &arrays);
+  move_append(pipeline, use, &arrays, addressing, at, restriction->elem_size);
 }
 
 // The entry of an element's orientation matrix.
@@ -196,9 +212,25 @@ static int8_t factor_read(CeedElemRestriction restriction, const void *orients, 
   return (int8_t)(is_unsigned || restriction->orientation == ORIENTATION_UNSIGNED_TRIDIAGONAL ? abs(factor) : factor);
 }
 
+static void factors_sort(void *handle, int part, int num_parts) {
+  const Sorting   *sorting   = handle;
+  const Pipeline  *pipeline  = sorting->pipeline;
+  const Orienting *orienting = sorting->orienting;
+  const int        lanes     = pipeline->kernels->lanes;
+  const CeedSize   begin = part_begin(pipeline->num_batches, part, num_parts), end = part_begin(pipeline->num_batches, part + 1, num_parts);
+  for (CeedSize position = begin * lanes; position < end * lanes; position++) {
+    const CeedSize element = element_at(pipeline, position);
+    int8_t        *factors = (int8_t *)sorting->sorted + (position - position % lanes) * orienting->num_terms + position % lanes;
+    for (int t = 0; t < orienting->num_terms; t++) {
+      factors[t * lanes] = factor_read(sorting->restriction, sorting->arrays.orients, element, orienting->terms[t], sorting->is_unsigned);
+    }
+  }
+}
+
 static void orienting_make(Pipeline *pipeline, CeedElemRestriction restriction, bool is_unsigned, Orienting *orienting) {
   const int     size = restriction->elem_size, lanes = pipeline->kernels->lanes;
-  const int8_t *orients = arrays_get(pipeline, restriction).orients;
+  Sorting       sorting = {pipeline, restriction, arrays_get(pipeline, restriction), .orienting = orienting, .is_unsigned = is_unsigned};
+  const int8_t *orients = sorting.arrays.orients;
   Term         *terms   = pipeline_allocate(pipeline, 3 * (size_t)size, sizeof *terms);
   bool         *is_used = pipeline_allocate(pipeline, 3 * (size_t)size, sizeof *is_used);
   if (!is_used) return;
@@ -211,21 +243,19 @@ static void orienting_make(Pipeline *pipeline, CeedElemRestriction restriction, 
     if (n > 0 && is_used[3 * n]) terms[count++] = (Term){n, n - 1};
     if (n + 1 < size && is_used[3 * n + 2]) terms[count++] = (Term){n, n + 1};
   }
-  int8_t *factors = pipeline_allocate(pipeline, pipeline->num_batches * count * lanes, sizeof *factors);
-  *orienting      = (Orienting){.terms = terms, .factors = factors, .num_terms = count, .num_nodes = size};
-  for (CeedSize batch = 0; factors && batch < pipeline->num_batches; batch++) {
-    for (int t = 0; t < count; t++) {
-      for (int lane = 0; lane < lanes; lane++) {
-        *factors++ = factor_read(restriction, orients, element_at(pipeline, batch * lanes + lane), terms[t], is_unsigned);
-      }
-    }
-  }
+  sorting.sorted = pipeline_allocate(pipeline, pipeline->num_batches * count * lanes, sizeof(int8_t));
+  *orienting     = (Orienting){.terms = terms, .factors = sorting.sorted, .num_terms = count, .num_nodes = size};
+  sorting_run(&sorting, factors_sort);
 }
 
-void orientation_apply(Pipeline *pipeline, int restriction, bool is_unsigned, Orienting orienting) {
-  Orienting unshared = {0}, *packed = is_unsigned ? &unshared : &pipeline->analyses[restriction].orienting;
-  if (!packed->factors) orienting_make(pipeline, pipeline->plan->restrictions[restriction], is_unsigned, packed);
-  orienting.terms = packed->terms, orienting.factors = packed->factors, orienting.num_terms = packed->num_terms,
-  orienting.num_nodes = packed->num_nodes;
+void orientation_apply(Pipeline *pipeline, RestrictionUse use, bool is_unsigned, Orienting orienting) {
+  Orienting unshared = {0}, *made = is_unsigned ? &unshared : &pipeline->lane_arrays[use.restriction].orienting;
+  if (!made->factors) orienting_make(pipeline, use_restriction(pipeline, use), is_unsigned, made);
+  Term *placed = use.places ? pipeline_allocate(pipeline, made->num_terms, sizeof *placed) : NULL;
+  for (int t = 0; placed && t < made->num_terms; t++) placed[t] = (Term){use.places[made->terms[t].row], use.places[made->terms[t].column]};
+  orienting.terms     = placed ? placed : made->terms;
+  orienting.factors   = made->factors;
+  orienting.num_terms = made->num_terms;
+  orienting.num_nodes = made->num_nodes;
   pipeline_append(pipeline, (Step){pipeline->kernels->orienting, .orienting = orienting});
 }

@@ -5,13 +5,16 @@
 
 // One side's use of a restriction.
 typedef struct {
-  Direction direction;
-  int       restriction, vector;
+  Direction  direction;
+  int        restriction, vector;
+  const int *places;  // of each node in the workspace, or NULL for its own number
 } RestrictionUse;
 
-// Moves whole elements, without orientation. In the workspace, node n of component c is at
+// Moves whole elements, without orientation. In the workspace, place n of component c is at
 // at + (n / slab * num_comp + c) * slab + n % slab.
 void move_append_whole(Pipeline *pipeline, RestrictionUse use, int at, int slab);
+// Gathers [num_comp] values of a strided restriction whose nodes all coincide.
+void move_append_first_node(Pipeline *pipeline, RestrictionUse use, int at);
 // Scatters [num_comp * num_comp][elem_size] values to the point blocks of an offset restriction.
 void move_append_blocks(Pipeline *pipeline, RestrictionUse use, int at);
 // Whether part of an element can be moved alone, and the step that moves nodes first .. first + count - 1 as [num_comp][count].
@@ -20,4 +23,4 @@ void stripes_append(Pipeline *pipeline, RestrictionUse use, int at, int first, i
 void pipeline_add_stream(Pipeline *pipeline, Stream stream);
 
 // Appends `orienting` with the restriction's orientation filled in, or that of its unsigned copy.
-void orientation_apply(Pipeline *pipeline, int restriction, bool is_unsigned, Orienting orienting);
+void orientation_apply(Pipeline *pipeline, RestrictionUse use, bool is_unsigned, Orienting orienting);

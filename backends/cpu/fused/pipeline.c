@@ -92,6 +92,8 @@ void pipeline_sum(Pipeline *pipeline, int in, int out, int count) {
   pipeline_append(pipeline, (Step){pipeline->kernels->sum, .sum = {in, out, count}});
 }
 
+void pipeline_scale(Pipeline *pipeline, Scale scale) { pipeline_append(pipeline, (Step){pipeline->kernels->scale, .scale = scale}); }
+
 void pipeline_call(Pipeline *pipeline, const int *fields) {
   const SideShape *in = &pipeline->plan->shape.in, *out = &pipeline->plan->shape.out;
   Argument        *arguments = pipeline_allocate(pipeline, in->num_fields + out->num_fields, sizeof *arguments);

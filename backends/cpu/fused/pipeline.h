@@ -6,6 +6,7 @@
 
 #include "backends/cpu/cpu.h"
 #include "interface/plan/rows.h"
+#include "interface/plan/survey.h"
 
 enum { MAX_PACKS = 1 << 21, MAX_STEPS = 1 << 19, MAX_STREAMS = 64 };
 
@@ -24,20 +25,12 @@ typedef struct {
   int               at, count;
 } Constant;
 
-// A restriction's nodes in the order of their chains. A chain's nodes are consecutive in the L-vector in every element, so only its first
-// offset is kept.
+// A restriction's arrays in the order of the lanes, made once for all the groups that use it.
 typedef struct {
-  int  node, column, place;  // the chain, and the place in it
-  bool is_cut;               // a scatter starts a new run here
-} Link;
-
-// What a pipeline has worked out about a restriction, once for all the groups that use it.
-typedef struct {
-  const Link    *links;
-  const CeedInt *table;
-  int            num_columns;
+  const Runs    *runs;
+  const CeedInt *table;  // as in Move, with a column for each run
   Orienting      orienting;
-} Analysis;
+} LaneArrays;
 
 typedef struct Block Block;
 
@@ -51,13 +44,13 @@ typedef struct {
   Step          *steps;
   int            num_steps, step_capacity, num_packs;
   // The QFunction is called once for each slab of an element's points: the whole element, or one plane of a large hexahedron.
-  int      num_slabs, slab_points;
-  int      call_points, staging;  // as in Call
-  int      scratch;               // packs that a group may use while it starts or ends
-  Analysis analyses[PLAN_MAX];
-  int      num_streams, num_constants;
-  Stream   streams[MAX_STREAMS];
-  Constant constants[CEED_FIELD_MAX + 2];
+  int        num_slabs, slab_points;
+  int        call_points, staging;  // as in Call
+  int        scratch;               // packs that a group may use while it starts or ends
+  LaneArrays lane_arrays[PLAN_MAX];
+  int        num_streams, num_constants;
+  Stream     streams[MAX_STREAMS];
+  Constant   constants[CEED_FIELD_MAX + 2];
 } Pipeline;
 
 static inline bool pipeline_is_sound(const Pipeline *pipeline) { return !pipeline->status && !pipeline->refusal; }
@@ -89,6 +82,7 @@ Matrix pipeline_matrix(Pipeline *pipeline, int rows, int columns, const CeedScal
 // Appends a product, or with TO_NODES the same with `in` and `out` exchanged.
 void pipeline_multiply(Pipeline *pipeline, Direction direction, Product product);
 void pipeline_sum(Pipeline *pipeline, int in, int out, int count);
+void pipeline_scale(Pipeline *pipeline, Scale scale);
 // Appends a call of the QFunction on one slab. `fields` holds the first pack of each input, then of each output.
 void pipeline_call(Pipeline *pipeline, const int *fields);
 void pipeline_release(Pipeline *pipeline);

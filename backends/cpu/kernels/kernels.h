@@ -133,6 +133,13 @@ typedef struct {
   int in, out, count;
 } Sum;
 
+// out[c * length + i] = in[c * in_stride + i * in_step] * factors[c * factors_stride + i], for `count` values of c. `in_step` is 0 or 1,
+// and `out` may be `in`.
+typedef struct {
+  const void *factors;  // NULL for ones, with an `in_step` of 0
+  int         in, out, count, length, in_stride, in_step, factors_stride;
+} Scale;
+
 typedef struct {
   int at, size;
 } Argument;
@@ -155,6 +162,7 @@ struct Step {
     Product   product;
     Split     split;
     Sum       sum;
+    Scale     scale;
     Call      call;
   };
 };
@@ -177,7 +185,7 @@ struct Kernels {
   int                lanes, scalar_bytes;
   const Kernels     *single;   // the same instruction set on floats, if CeedScalar is wider
   const char *const *options;  // that make a compiler use these instructions; they end with NULL
-  Kernel            *move[2], *stripes[2], *orienting, *product, *sum, *call;
+  Kernel            *move[2], *stripes[2], *orienting, *product, *sum, *scale, *call;
   // Adds the ghosts' values to the outputs, and zeroes them.
   void (*add_ghosts)(const GhostRun *ghosts, CeedSize count, void *values, void *const *out);
   // By points, and by points less nodes. Entries without a kernel are NULL.

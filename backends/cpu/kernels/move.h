@@ -237,8 +237,10 @@ static void orienting_apply(const Step *step, Batch *batch) {
   for (int column = 0; column < orienting.count; column++) {
     const Lanes *in  = batch_packs(batch, orienting.in + column * orienting.column_stride);
     Lanes       *out = batch_packs(batch, orienting.out + column * orienting.column_stride);
-    for (int n = 0; n < orienting.num_nodes; n++)
-      out[n * orienting.node_stride] = factors_load(factors + n * LANES) * in[n * orienting.node_stride];
+    for (int t = 0; t < orienting.num_nodes; t++) {
+      const int at = orienting.terms[t].row * orienting.node_stride;
+      out[at]      = factors_load(factors + t * LANES) * in[at];
+    }
     for (int t = orienting.num_nodes; t < orienting.num_terms; t++) {
       const Term term = orienting.terms[t];
       const int  to = orienting.transposes ? term.column : term.row, from = orienting.transposes ? term.row : term.column;

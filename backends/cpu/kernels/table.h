@@ -29,6 +29,7 @@ const Kernels TABLE = {
     .orienting    = orienting_apply,
     .product      = product_apply,
     .sum          = sum_apply,
+    .scale        = scale_apply,
     .call         = call_apply,
     .add_ghosts   = ghosts_add,
     .interp       = {INTERP_SIZES(INTERP_ENTRY)},
