@@ -70,6 +70,23 @@ TEST_ONCE(a_source_that_is_only_cpp_replaces_the_pointer) {
   CHECK(!applies_check(gen_create(true), problem_with(Twice, source), ""));
 }
 
+TEST_ONCE(the_settings_choose_the_compiler_and_its_options) {
+  const char *source = source_write(
+      "CEED_QFUNCTION(Twice)(void *ctx, const CeedInt Q, const CeedScalar *const *in, CeedScalar *const *out) {\n"
+      "  CeedScalar *restrict new = out[0];\n"
+      "  for (CeedInt i = 0; i < Q; i++) new[i] = (FIRST + SECOND) * in[0][i];\n"
+      "  return 0;\n"
+      "}\n");
+  const Problem problem = problem_with(Twice, source);
+  Ceed          ceed    = gen_create(false);
+
+  CHECK_OK(CeedSetCpuJitOpt(ceed, " -O1  -DFIRST=3\t-DSECOND=-1"));
+  CHECK_OK(CeedSetCpuJitCxx(ceed, "c++"));
+  CHECK(!applies_check(ceed, problem, ""));
+  CHECK_OK(CeedSetCpuJitCxx(ceed, "no such compiler"));
+  CHECK(applies_check(ceed, problem, "'no such compiler', which the setting CpuJitCxx names"));
+}
+
 TEST_ONCE(vectorised_mathematics_agrees_with_the_pointer) { applies_check(gen_create(true), problem_with(Logarithm, Logarithm_loc), ""); }
 
 TEST_ONCE(a_locator_of_another_function_leaves_the_pointer) {

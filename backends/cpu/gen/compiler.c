@@ -6,11 +6,11 @@
 
 #include "backends/jit/program.h"
 
-enum { MAX_ARGUMENTS = 48 };
+enum { MAX_OWN_ARGUMENTS = 48, MAX_CLIENT_OPTIONS = 128 };
 
 static const struct {
-  const char *program, *file, *standard;
-} languages[] = {{"cc", "qfunction.c", "-std=gnu11"}, {"c++", "qfunction.cpp", "-std=gnu++17"}};
+  const char *program, *file, *selection, *standard;
+} languages[] = {{"cc", "qfunction.c", "-xc", "-std=gnu11"}, {"c++", "qfunction.cpp", "-xc++", "-std=gnu++17"}};
 
 // What C lets pass and C++ reads otherwise, as `auto x = 0.5`, is an error in C. A function of the source's never gives way to the C
 // library's of that name.
@@ -51,45 +51,85 @@ static const char *const audit_options[] = {"-O0",
                                             "-lgcc",
                                             NULL};
 
-enum { NUM_OPTION_LISTS = 3 };
+// A compiler's command line, which ends with NULL.
+typedef struct {
+  const char *items[MAX_OWN_ARGUMENTS + MAX_CLIENT_OPTIONS];
+  int         count;
+  Text        words;  // the storage of the client's options, for text_release
+} Command;
 
-// The lists of options for a target, each of which ends with NULL.
-static void options_list(const void *target, const char *const *lists[NUM_OPTION_LISTS]) {
-  static const char *const none[] = {NULL};
-  lists[0]                        = common_options;
-  lists[1]                        = target ? speed_options : audit_options;
-  lists[2]                        = target ? target : none;
+static void command_add(Command *command, const char *const *list) {
+  while (*list) command->items[command->count++] = *list++;
 }
 
-static bool host_identify(const void *target, Text *identity, Fault *fault) {
-  bool is_found = false;
+static bool command_add_words(Command *command, const char *text, Fault *fault) {
+  static const char blanks[] = " \t\r\n";
+  const int         end      = command->count + MAX_CLIENT_OPTIONS;
+  char             *rest;
+
+  if (!text || !*text) return true;
+  text_printf(&command->words, "%s", text);
+  if (command->words.has_failed) return fault_no_memory(fault);
+  for (char *word = strtok_r(command->words.data, blanks, &rest); word; word = strtok_r(NULL, blanks, &rest)) {
+    if (command->count == end) return fault_set(fault, "the setting CpuJitOpt has more than %d options", MAX_CLIENT_OPTIONS);
+    command->items[command->count++] = word;
+  }
+  return true;
+}
+
+// The later of two options wins, so the client's follow ours, but not those that an audit needs.
+static bool command_add_options(Command *command, const HostTarget *target, Fault *fault) {
+  command_add(command, common_options);
+  if (target->instruction_set) {
+    command_add(command, speed_options);
+    command_add(command, target->instruction_set);
+  }
+  if (!command_add_words(command, target->more_options, fault)) return false;
+  if (!target->instruction_set) command_add(command, audit_options);
+  return true;
+}
+
+static const char *language_program(size_t language, const HostTarget *target) {
+  return target->program ? target->program : languages[language].program;
+}
+
+static bool host_identify(const void *data, Text *identity, Fault *fault) {
+  const HostTarget *target   = data;
+  bool              is_found = false;
   for (size_t i = 0; i < sizeof languages / sizeof *languages; i++) {
     char path[PROGRAM_PATH_SIZE];
-    if (!program_find(languages[i].program, path)) continue;
+    if (!program_find(language_program(i, target), path)) continue;
     program_identify(path, identity);
     is_found = true;
   }
-  const char *const *lists[NUM_OPTION_LISTS];
-  options_list(target, lists);
-  for (int i = 0; i < NUM_OPTION_LISTS; i++) {
-    for (const char *const *option = lists[i]; *option; option++) text_printf(identity, "%s\n", *option);
-  }
-  return is_found || fault_set(fault, "neither cc nor c++ is on the PATH");
+  if (!is_found && target->program) return fault_set(fault, "there is no program '%s', which the setting CpuJitCxx names", target->program);
+  if (!is_found) return fault_set(fault, "neither cc nor c++ is on the PATH");
+
+  Command    options = {0};
+  const bool is_ok   = command_add_options(&options, target, fault);
+  for (int i = 0; i < options.count; i++) text_printf(identity, "%s\n", options.items[i]);
+  text_release(&options.words);
+  return is_ok;
 }
 
-static bool language_compile(size_t language, const void *target, const Workspace *workspace, const char *source, Text *log, Fault *fault) {
-  char        input[PROGRAM_PATH_SIZE], output[PROGRAM_PATH_SIZE];
-  const char *arguments[MAX_ARGUMENTS] = {languages[language].program, languages[language].standard,
-                                          workspace_path(workspace, languages[language].file, input), "-o",
-                                          workspace_path(workspace, "qfunction.so", output)};
-  int         count                    = 0;
-  while (arguments[count]) count++;
-  const char *const *lists[NUM_OPTION_LISTS];
-  options_list(target, lists);
-  for (int i = 0; i < NUM_OPTION_LISTS; i++) {
-    for (const char *const *option = lists[i]; *option; option++) arguments[count++] = *option;
-  }
-  return workspace_write(workspace, languages[language].file, source, strlen(source), fault) && program_run(arguments, log, fault);
+static bool language_compile(size_t language, const HostTarget *target, const Workspace *workspace, const char *source, Text *log,
+                             Fault *fault) {
+  char              input[PROGRAM_PATH_SIZE], output[PROGRAM_PATH_SIZE];
+  const char *const start[] = {language_program(language, target),
+                               languages[language].selection,
+                               languages[language].standard,
+                               workspace_path(workspace, languages[language].file, input),
+                               "-o",
+                               workspace_path(workspace, "qfunction.so", output),
+                               NULL};
+  Command           command = {0};
+
+  command_add(&command, start);
+  const bool is_compiled = command_add_options(&command, target, fault) &&
+                           workspace_write(workspace, languages[language].file, source, strlen(source), fault) &&
+                           program_run(command.items, log, fault);
+  text_release(&command.words);
+  return is_compiled;
 }
 
 static bool host_compile(const void *target, const char *source, Text *binary, Text *log, Fault *fault) {

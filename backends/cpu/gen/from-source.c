@@ -7,11 +7,6 @@
 
 enum { MAX_NAME_LENGTH = 255 };
 
-static int function_absent(void *context, const CeedInt count, const CeedScalar *const *in, CeedScalar *const *out) {
-  (void)context, (void)count, (void)in, (void)out;
-  return CEED_ERROR_UNSUPPORTED;
-}
-
 static int function_compile(CeedQFunction qf) {
   Recompiled built = {.qf = qf};
   Text       log   = {0};
@@ -39,7 +34,7 @@ int SumfactQFunctionCreateFromSource(Ceed ceed, const char *source, const char *
   CeedCheck(length > 0 && length <= MAX_NAME_LENGTH && !name[length], ceed, CEED_ERROR_MINOR,
             "The QFunction's name '%s' must be a C identifier of at most %d characters", name, MAX_NAME_LENGTH);
   snprintf(locator, sizeof locator, "generated:%s", name);
-  CeedCall(CeedQFunctionCreateInterior(ceed, 1, function_absent, locator, &created));
+  CeedCall(CeedQFunctionCreateInterior(ceed, 1, NULL, locator, &created));
   int error = string_copy(ceed, source, &created->source_text);
 
   if (!error && !ceed_has_device(ceed)) error = function_compile(created);

@@ -61,11 +61,19 @@ static bool source_write(const Recompiled *recompiled, bool is_for_audit, Text *
   return has_memory ? is_ok : fault_no_memory(fault);
 }
 
+static HostTarget target_of(CeedQFunction qf, const char *const *instruction_set) {
+  Ceed ceed           = qf->object.ceed;
+  bool names_compiler = false;
+
+  CeedGetIsSetCpuJitCxx(ceed, &names_compiler);
+  return (HostTarget){instruction_set, names_compiler ? ceed->cpu_jit_compiler : NULL, ceed->cpu_jit_options};
+}
+
 bool recompiled_build(Recompiled *recompiled, Text *log, Fault *fault) {
-  const void *target = kernels_of(recompiled->qf)->options;
-  Text        flat = {0}, binary = {0};
-  const bool  is_loaded = source_write(recompiled, false, &flat, fault) &&
-                         jit_build(&host_compiler, target, flat.data, &binary, log, fault) &&
+  const HostTarget target = target_of(recompiled->qf, kernels_of(recompiled->qf)->options);
+  Text             flat = {0}, binary = {0};
+  const bool       is_loaded = source_write(recompiled, false, &flat, fault) &&
+                         jit_build(&host_compiler, &target, flat.data, &binary, log, fault) &&
                          host_library_load(&binary, &recompiled->library, fault);
   text_release(&flat);
   text_release(&binary);
@@ -76,8 +84,9 @@ bool recompiled_build(Recompiled *recompiled, Text *log, Fault *fault) {
 // The gallery's sources are those that the library was built from.
 static bool recompiled_audit(const Recompiled *recompiled, char doubt[DOUBT_SIZE], Text *log, Fault *fault) {
   if (recompiled->qf->gallery_name) return true;
-  Text       flat = {0}, binary = {0};
-  const bool is_built = source_write(recompiled, true, &flat, fault) && jit_build(&host_compiler, NULL, flat.data, &binary, log, fault);
+  const HostTarget target = target_of(recompiled->qf, NULL);
+  Text             flat = {0}, binary = {0};
+  const bool is_built = source_write(recompiled, true, &flat, fault) && jit_build(&host_compiler, &target, flat.data, &binary, log, fault);
   if (is_built) {
     audit_read(&binary, log, !recompiled->qf->source_text, doubt);
     text_truncate(log, 0);
