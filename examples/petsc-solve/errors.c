@@ -15,9 +15,6 @@ static void message_print(PetscErrorCode code, const char *message) {
     fprintf(stderr, "petsc-solve: %s\n", message);
   else
     fprintf(stderr, "petsc-solve: cannot load the mesh %s: %s\n", blamed_mesh, message);
-  if (strstr(message, "Gmsh element type")) {
-    fputs("PETSc reads no serendipity cells above order 2. In Gmsh, set Mesh.SecondOrderIncomplete = 0.\n", stderr);
-  }
 }
 
 static PetscErrorCode errors_report(MPI_Comm comm, int line, const char *function, const char *file, PetscErrorCode code,
@@ -43,6 +40,18 @@ PetscErrorCode errors_install(void) {
   PetscCall(PetscOptionsHasName(NULL, NULL, "-on_error_abort", &aborts));
   PetscCall(PetscOptionsHasName(NULL, NULL, "-on_error_attach_debugger", &debugs));
   if (!aborts && !debugs) PetscCall(PetscPushErrorHandler(errors_report, NULL));
+  PetscFunctionReturn(0);
+}
+
+PetscErrorCode errors_warn(const char *format, ...) {
+  char    message[2048];
+  va_list arguments;
+
+  PetscFunctionBeginUser;
+  va_start(arguments, format);
+  vsnprintf(message, sizeof message, format, arguments);
+  va_end(arguments);
+  PetscCall(PetscFPrintf(PETSC_COMM_WORLD, stderr, "petsc-solve: warning: %s\n", message));
   PetscFunctionReturn(0);
 }
 

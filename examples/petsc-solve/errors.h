@@ -16,6 +16,8 @@
 PetscErrorCode errors_install(void);
 /// Names the file to blame for PETSc's errors, or none if `path` is NULL. The string is borrowed.
 void errors_blame_mesh(const char *path);
+/// Prints a warning, once for all ranks.
+__attribute__((format(printf, 1, 2))) PetscErrorCode errors_warn(const char *format, ...);
 /// The library's error handler.
 int errors_report_ceed(Ceed ceed, const char *file, int line, const char *function, int code, const char *format, va_list *args);
 

@@ -2,74 +2,7 @@
 /// Finds physical groups by name or tag. PETSc keeps the tags, as labels; it can keep the names only in place of them.
 #include "examples/petsc-solve/mesh.h"
 
-enum { FAULT_SIZE = 2 * MAX_NAME };
-
-static bool text_starts(const char *text, const char *start) { return !strncmp(text, start, strlen(start)); }
-
-// Only the standard headings count, since binary data may hold anything.
-static bool line_opens_section(const char *text) {
-  static const char *const headings[] = {"$MeshFormat", "$PhysicalNames", "$Entities", "$Nodes", "$Elements"};
-
-  for (size_t i = 0; i < PETSC_STATIC_ARRAY_LENGTH(headings); i++)
-    if (text_starts(text, headings[i])) return true;
-  return false;
-}
-
-// Reads the names. If PETSc's reader would refuse the file without saying why, `fault` says it; otherwise it is left empty.
-static PetscErrorCode file_scan(Mesh *mesh, FILE *file, char fault[FAULT_SIZE]) {
-  char     *line = NULL, section[MAX_NAME] = "";
-  size_t    capacity = 0;
-  ssize_t   length;
-  bool      is_whole = false;
-  GroupName entry;
-
-  PetscFunctionBeginUser;
-  while (!is_whole && !*fault && (length = getline(&line, &capacity, file)) >= 0) {
-    const char *text = line + strspn(line, " \t");
-
-    is_whole = memmem(line, length, "$EndElements", 12) != NULL;  // it may follow binary data
-    if (!*section && text_starts(line, "\xef\xbb\xbf")) {
-      snprintf(fault, FAULT_SIZE, "starts with a byte-order mark, which Gmsh's format does not allow: save it without one");
-    } else if (!*section && strstr(line, "\r$End")) {
-      snprintf(fault, FAULT_SIZE, "has lines that end in CR alone: save it with LF or CRLF");
-    } else if (!strcmp(section, "$MeshFormat") && (strstr(line, " 1 8\r") || strstr(line, " 1 4\r"))) {
-      snprintf(fault, FAULT_SIZE, "is binary, and a change to CRLF line ends has altered its data: copy it again as a binary file");
-    } else if (line_opens_section(text)) {
-      (void)sscanf(text, "%255s", section);
-    } else if (!strcmp(section, "$PhysicalNames") && sscanf(text, "%d %d \"%255[^\"]", &entry.dim, &entry.tag, entry.name) == 3) {
-      PetscCall(PetscRealloc((mesh->num_names + 1) * sizeof entry, &mesh->names));
-      mesh->names[mesh->num_names++] = entry;
-    }
-  }
-  free(line);
-  if (is_whole || *fault) PetscFunctionReturn(0);
-  if (*section)
-    snprintf(fault, FAULT_SIZE, "is cut short: it ends in or after %s, with no $EndElements", section);
-  else
-    snprintf(fault, FAULT_SIZE, "is empty, or is not in Gmsh's format 2 or 4: it has no $MeshFormat");
-  PetscFunctionReturn(0);
-}
-
-PetscErrorCode mesh_read_names(Mesh *mesh, const char *path) {
-  char        fault[FAULT_SIZE] = "";
-  PetscMPIInt rank;
-
-  PetscFunctionBeginUser;
-  PetscCallMPI(MPI_Comm_rank(PETSC_COMM_WORLD, &rank));
-  if (rank == 0) {
-    FILE *file = fopen(path, "rb");
-
-    PetscCheck(file, PETSC_COMM_SELF, PETSC_ERR_FILE_OPEN, "cannot open the mesh %s", path);
-    PetscCall(file_scan(mesh, file, fault));
-    fclose(file);
-  }
-  PetscCallMPI(MPI_Bcast(fault, FAULT_SIZE, MPI_CHAR, 0, PETSC_COMM_WORLD));
-  Require(!*fault, "the mesh %s %s", path, fault);
-  PetscCallMPI(MPI_Bcast(&mesh->num_names, 1, MPIU_INT, 0, PETSC_COMM_WORLD));
-  if (rank != 0) PetscCall(PetscMalloc1(mesh->num_names, &mesh->names));
-  PetscCallMPI(MPI_Bcast(mesh->names, (int)(mesh->num_names * sizeof *mesh->names), MPI_BYTE, 0, PETSC_COMM_WORLD));
-  PetscFunctionReturn(0);
-}
+enum { LIST_SIZE = 1600 };
 
 // Finds the least tag above `*tag` on any rank, or PETSC_MAX_INT. `label` may be NULL.
 static PetscErrorCode label_next_tag(DMLabel label, PetscInt *tag) {
@@ -94,31 +27,51 @@ static PetscErrorCode label_next_tag(DMLabel label, PetscInt *tag) {
 }
 
 static const char *mesh_group_name(const Mesh *mesh, PetscInt dim, PetscInt tag) {
-  for (PetscInt i = 0; i < mesh->num_names; i++)
-    if (mesh->names[i].dim == dim && mesh->names[i].tag == tag) return mesh->names[i].name;
+  for (const GroupName *entry = mesh->names.items; entry < mesh->names.items + mesh->names.count; entry++)
+    if (entry->dim == dim && entry->tag == tag) return entry->name;
   return "";
+}
+
+static void list_add_group(char list[LIST_SIZE], PetscInt tag, const char *name) {
+  const size_t used = strlen(list);
+
+  snprintf(list + used, LIST_SIZE - used, *name ? "%s%d \"%s\"" : "%s%d%s", used ? ", " : "", (int)tag, name);
+}
+
+// Says why a name that the file does have was not found, or nothing.
+static const char *mesh_explain_name(const Mesh *mesh, PetscInt dim, const char *group) {
+  static const char *const kinds[] = {" It is a group of points.", " It is a group of curves.", " It is a group of surfaces.",
+                                      " It is a group of volumes."};
+  const char              *reason  = "";
+
+  for (const GroupName *entry = mesh->names.items; entry < mesh->names.items + mesh->names.count; entry++) {
+    if (strcmp(entry->name, group) != 0) continue;
+    if (entry->dim == dim) return " The file names it, but puts nothing in it, as Gmsh's format 2 does with Mesh.SaveAll.";
+    if (entry->dim >= 0 && entry->dim <= 3) reason = kinds[entry->dim];
+  }
+  return reason;
 }
 
 // A name wins over a tag that is spelled the same.
 static PetscErrorCode mesh_find_tag(const Mesh *mesh, DMLabel label, PetscInt dim, const char *option, const char *group, PetscInt *found) {
-  const char *kind       = dim == mesh->dim ? "cells" : "faces";
-  char        list[1600] = "", number[32];
-  PetscInt    tag        = -1;
+  const char *kind            = dim == mesh->dim ? "cells" : "faces";
+  const char *reason          = mesh_explain_name(mesh, dim, group);
+  char        list[LIST_SIZE] = "", number[32];
+  PetscInt    tag             = -1;
 
   PetscFunctionBeginUser;
   *found = -1;
   for (;;) {
     PetscCall(label_next_tag(label, &tag));
     if (tag == PETSC_MAX_INT) break;
-    const char  *name = mesh_group_name(mesh, dim, tag);
-    const size_t used = strlen(list);
+    const char *name = mesh_group_name(mesh, dim, tag);
 
     snprintf(number, sizeof number, "%" PetscInt_FMT, tag);
     if (!strcmp(group, name) || (*found < 0 && !strcmp(group, number))) *found = tag;
-    snprintf(list + used, sizeof list - used, *name ? "%s%s \"%s\"" : "%s%s%s", used ? ", " : "", number, name);
+    list_add_group(list, tag, name);
   }
-  Require(*found >= 0 || *list, "%s: there is no group '%s': the mesh has no groups of %s", option, group, kind);
-  Require(*found >= 0, "%s: there is no group '%s'. The groups of %s are: %s", option, group, kind, list);
+  Require(*found >= 0 || *list, "%s: there is no group '%s': the mesh has no groups of %s.%s", option, group, kind, reason);
+  Require(*found >= 0, "%s: there is no group '%s'.%s The groups of %s are: %s", option, group, reason, kind, list);
   PetscFunctionReturn(0);
 }
 
@@ -138,5 +91,47 @@ PetscErrorCode mesh_select(const Mesh *mesh, PetscBool selects_faces, const char
     else if (label)
       PetscCall(DMLabelStratumHasPoint(label, tag, point, &(*is_selected)[point]));
   }
+  PetscFunctionReturn(0);
+}
+
+// Lists the groups that have a cell which is not covered, and marks the cells that are in some group.
+static PetscErrorCode mesh_list_left_out(const Mesh *mesh, const PetscBool *is_covered, PetscBool *is_grouped, char list[LIST_SIZE]) {
+  DMLabel  label;
+  PetscInt tag = -1;
+
+  PetscFunctionBeginUser;
+  PetscCall(DMGetLabel(mesh->dm, "Cell Sets", &label));
+  for (;;) {
+    int is_left_out = 0;
+
+    PetscCall(label_next_tag(label, &tag));
+    if (tag == PETSC_MAX_INT) break;
+    for (PetscInt cell = 0; cell < mesh->num_cells && label; cell++) {
+      PetscBool is_member;
+
+      if (is_covered[mesh->cells[cell]]) continue;
+      PetscCall(DMLabelStratumHasPoint(label, tag, mesh->cells[cell], &is_member));
+      is_left_out |= is_member;
+      if (is_member) is_grouped[cell] = PETSC_TRUE;
+    }
+    PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, &is_left_out, 1, MPI_INT, MPI_LOR, PETSC_COMM_WORLD));
+    if (is_left_out) list_add_group(list, tag, mesh_group_name(mesh, mesh->dim, tag));
+  }
+  PetscFunctionReturn(0);
+}
+
+PetscErrorCode mesh_warn_left_out(const Mesh *mesh, const char *option, PetscReal fallback, const PetscBool *is_covered) {
+  char       list[LIST_SIZE] = "";
+  PetscBool *is_grouped;
+  PetscInt   num_loose = 0;
+
+  PetscFunctionBeginUser;
+  PetscCall(PetscCalloc1(mesh->num_cells, &is_grouped));
+  PetscCall(mesh_list_left_out(mesh, is_covered, is_grouped, list));
+  for (PetscInt cell = 0; cell < mesh->num_cells; cell++) num_loose += !is_covered[mesh->cells[cell]] && !is_grouped[cell];
+  PetscCall(PetscFree(is_grouped));
+  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, &num_loose, 1, MPIU_INT, MPI_SUM, PETSC_COMM_WORLD));
+  if (*list) PetscCall(errors_warn("%s leaves cells of these groups at the default, %g: %s", option, (double)fallback, list));
+  if (num_loose > 0) PetscCall(errors_warn("%s leaves %d cells of no group at the default, %g", option, (int)num_loose, (double)fallback));
   PetscFunctionReturn(0);
 }

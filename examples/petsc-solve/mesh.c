@@ -2,6 +2,7 @@
 /// Gets the mesh from DMPlex, and lists this rank's cells.
 #include "examples/petsc-solve/mesh.h"
 
+#include <errno.h>
 #include <petscsf.h>
 #include <strings.h>
 
@@ -34,24 +35,61 @@ PetscErrorCode mesh_combine(const Mesh *mesh, MPI_Op operation, PetscInt *values
   PetscFunctionReturn(0);
 }
 
+// Rank 0 rewrites the file, and shares what it finds. The copy has no name, so it is gone however the program ends.
+static PetscErrorCode mesh_rewrite_gmsh(Mesh *mesh, const char *path, FILE **copy) {
+  GroupNames *names             = &mesh->names;
+  char        fault[FAULT_SIZE] = "";
+  PetscBool   is_periodic       = PETSC_FALSE;
+  PetscMPIInt rank;
+
+  PetscFunctionBeginUser;
+  PetscCall(PetscOptionsGetBool(NULL, NULL, "-dm_plex_gmsh_periodic", &is_periodic, NULL));
+  PetscCallMPI(MPI_Comm_rank(PETSC_COMM_WORLD, &rank));
+  *copy = rank == 0 ? tmpfile() : NULL;
+  if (*copy)
+    gmsh_rewrite(path, is_periodic, *copy, names, fault);
+  else
+    snprintf(fault, FAULT_SIZE, "cannot be copied to a temporary file: %s", strerror(errno));
+  PetscCallMPI(MPI_Bcast(fault, FAULT_SIZE, MPI_CHAR, 0, PETSC_COMM_WORLD));
+  Require(!*fault, "the mesh %s %s", path, fault);
+  PetscCallMPI(MPI_Bcast(&names->count, 1, MPI_INT, 0, PETSC_COMM_WORLD));
+  if (names->count == 0) PetscFunctionReturn(0);
+  if (rank != 0) names->items = malloc(names->count * sizeof(GroupName));
+  PetscCheck(names->items, PETSC_COMM_SELF, PETSC_ERR_MEM, "out of memory");
+  PetscCallMPI(MPI_Bcast(names->items, (int)(names->count * sizeof(GroupName)), MPI_BYTE, 0, PETSC_COMM_WORLD));
+  PetscFunctionReturn(0);
+}
+
+static PetscErrorCode mesh_load_gmsh(Mesh *mesh, const char *path) {
+  PetscBool is_extruded;
+  FILE     *copy = NULL;
+  char      copy_path[32];
+
+  PetscFunctionBeginUser;
+  // Left to itself, PETSc would drop z from a surface, keep one group of each element, and glue periodic faces together.
+  PetscCall(PetscOptionsHasName(NULL, NULL, "-dm_extrude", &is_extruded));
+  if (!is_extruded) PetscCall(settings_set_default("-dm_plex_gmsh_spacedim", "3"));
+  PetscCall(settings_set_default("-dm_plex_gmsh_multiple_tags", "1"));
+  PetscCall(settings_set_default("-dm_plex_gmsh_periodic", "0"));
+  PetscCall(mesh_rewrite_gmsh(mesh, path, &copy));
+  // Only rank 0 opens it.
+  snprintf(copy_path, sizeof copy_path, "/proc/self/fd/%d", copy ? fileno(copy) : -1);
+  errors_blame_mesh(path);
+  PetscCall(DMPlexCreateGmshFromFile(PETSC_COMM_WORLD, copy_path, PETSC_TRUE, &mesh->dm));
+  if (copy) fclose(copy);
+  PetscFunctionReturn(0);
+}
+
+// PETSc reads the other formats when it reads its options.
 static PetscErrorCode mesh_prepare_file(Mesh *mesh, const char *path) {
   const char *extension = strrchr(path, '.');
-  PetscBool   is_readable, is_extruded;
+  PetscBool   is_readable;
 
   PetscFunctionBeginUser;
   PetscCall(PetscTestFile(path, 'r', &is_readable));
   PetscCallMPI(MPI_Bcast(&is_readable, sizeof is_readable, MPI_BYTE, 0, PETSC_COMM_WORLD));
   Require(is_readable, "the mesh %s is missing, or is not a readable file", path);
-  if (!extension || strncasecmp(extension, ".msh", 4)) PetscFunctionReturn(0);
-  PetscCall(mesh_read_names(mesh, path));
-  // Left to itself, PETSc would drop z from a surface, keep one group of each entity, and glue periodic faces together.
-  PetscCall(PetscOptionsHasName(NULL, NULL, "-dm_extrude", &is_extruded));
-  if (!is_extruded) PetscCall(settings_set_default("-dm_plex_gmsh_spacedim", "3"));
-  PetscCall(settings_set_default("-dm_plex_gmsh_multiple_tags", "1"));
-  PetscCall(settings_set_default("-dm_plex_gmsh_periodic", "0"));
-  // PETSc picks its reader by the extension, in lower case only.
-  errors_blame_mesh(path);
-  if (strncmp(extension, ".msh", 4) != 0) PetscCall(DMPlexCreateGmshFromFile(PETSC_COMM_WORLD, path, PETSC_TRUE, &mesh->dm));
+  if (extension && !strncasecmp(extension, ".msh", 4)) PetscCall(mesh_load_gmsh(mesh, path));
   PetscFunctionReturn(0);
 }
 
@@ -175,7 +213,7 @@ PetscErrorCode mesh_destroy(Mesh *mesh) {
   PetscFunctionBeginUser;
   PetscCall(PetscFree2(mesh->cells, mesh->num_sides));
   PetscCall(PetscFree(mesh->coordinates));
-  PetscCall(PetscFree(mesh->names));
+  free(mesh->names.items);
   PetscCall(element_destroy(&mesh->shape));
   PetscCall(DMDestroy(&mesh->dm));
   PetscFunctionReturn(0);

@@ -4,12 +4,7 @@
 #define PETSC_SOLVE_MESH_H
 
 #include "examples/petsc-solve/element.h"
-#include "examples/petsc-solve/settings.h"
-
-typedef struct {
-  int  dim, tag;
-  char name[MAX_NAME];
-} GroupName;
+#include "examples/petsc-solve/gmsh.h"
 
 /// A point is DMPlex's word for a cell, face, edge or vertex.
 typedef struct {
@@ -24,8 +19,7 @@ typedef struct {
   Element        shape;
   CeedScalar    *coordinates;      ///< [cell][node of `shape`][3]
   PetscReal      centre[3], size;  ///< of the bounding box: the middle, and the longest side
-  PetscInt       num_names;
-  GroupName     *names;
+  GroupNames     names;
 } Mesh;
 
 // mesh.c
@@ -65,10 +59,10 @@ PetscErrorCode mesh_check_cells(const Mesh *mesh);
 
 // groups.c
 
-/// Reads the names of a Gmsh file's physical groups, and refuses a file that is cut short.
-PetscErrorCode mesh_read_names(Mesh *mesh, const char *path);
 /// Marks the faces or the cells of the group with this name or tag, in a new array with an entry for each point. An empty name
 /// selects the whole boundary, or every cell. An unknown one is refused, with `option` in the message.
 PetscErrorCode mesh_select(const Mesh *mesh, PetscBool selects_faces, const char *option, const char *group, PetscBool **is_selected);
+/// Warns that `option` leaves cells at its default, and names their groups. `is_covered` has an entry for each point.
+PetscErrorCode mesh_warn_left_out(const Mesh *mesh, const char *option, PetscReal fallback, const PetscBool *is_covered);
 
 #endif

@@ -29,16 +29,35 @@ static PetscErrorCode point_data_destroy(PointData *data) {
   PetscFunctionReturn(0);
 }
 
-static PetscErrorCode cells_assign(const Mesh *mesh, const Assignments *list, PetscInt first, CeedScalar (*constants)[CELL_SIZE]) {
+// `is_covered` may be NULL, or has an entry for each point, which is set where the list gives a value.
+static PetscErrorCode cells_assign(const Mesh *mesh, const Assignments *list, PetscInt first, CeedScalar (*constants)[CELL_SIZE],
+                                   PetscBool *is_covered) {
   PetscFunctionBeginUser;
   for (const Assignment *item = list->items; item < list->items + list->count; item++) {
     PetscBool *is_selected;
 
     PetscCall(mesh_select(mesh, PETSC_FALSE, list->option, item->group, &is_selected));
-    for (PetscInt cell = 0; cell < mesh->num_cells; cell++)
-      for (PetscInt c = 0; c < item->num_values && is_selected[mesh->cells[cell]]; c++) constants[cell][first + c] = item->values[c];
+    for (PetscInt cell = 0; cell < mesh->num_cells; cell++) {
+      if (!is_selected[mesh->cells[cell]]) continue;
+      for (PetscInt c = 0; c < item->num_values; c++) constants[cell][first + c] = item->values[c];
+      if (is_covered) is_covered[mesh->cells[cell]] = PETSC_TRUE;
+    }
     PetscCall(PetscFree(is_selected));
   }
+  PetscFunctionReturn(0);
+}
+
+// A material that is given for some groups alone is more often a slip than a choice.
+static PetscErrorCode cells_assign_material(const Mesh *mesh, const Assignments *list, PetscInt index, PetscReal fallback,
+                                            CeedScalar (*constants)[CELL_SIZE]) {
+  PetscBool *is_covered;
+
+  PetscFunctionBeginUser;
+  for (PetscInt cell = 0; cell < mesh->num_cells; cell++) constants[cell][index] = fallback;
+  PetscCall(PetscCalloc1(mesh->num_points, &is_covered));
+  PetscCall(cells_assign(mesh, list, index, constants, is_covered));
+  if (list->count > 0) PetscCall(mesh_warn_left_out(mesh, list->option, fallback, is_covered));
+  PetscCall(PetscFree(is_covered));
   PetscFunctionReturn(0);
 }
 
@@ -50,10 +69,9 @@ static PetscErrorCode physics_set_constants(Physics *physics) {
   PetscFunctionBeginUser;
   PetscCall(PetscCalloc1(mesh->num_cells, &constants));
   // Young's modulus and Poisson's ratio first take the places of the Lame constants.
-  for (PetscInt cell = 0; cell < mesh->num_cells; cell++) constants[cell][CELL_LAMBDA] = 1, constants[cell][CELL_MU] = 0.3;
-  PetscCall(cells_assign(mesh, &settings->stiffness, CELL_LAMBDA, constants));
-  PetscCall(cells_assign(mesh, &settings->poisson_ratio, CELL_MU, constants));
-  PetscCall(cells_assign(mesh, &settings->source, CELL_SOURCE, constants));
+  PetscCall(cells_assign_material(mesh, &settings->stiffness, CELL_LAMBDA, 1, constants));
+  PetscCall(cells_assign_material(mesh, &settings->poisson_ratio, CELL_MU, 0.3, constants));
+  PetscCall(cells_assign(mesh, &settings->source, CELL_SOURCE, constants, NULL));
   for (PetscInt cell = 0; cell < mesh->num_cells && settings->is_solid; cell++) {
     const CeedScalar young = constants[cell][CELL_LAMBDA], ratio = constants[cell][CELL_MU];
 

@@ -152,7 +152,7 @@ PetscErrorCode settings_warn_unused(void) {
   PetscCall(PetscOptionsLeftGet(NULL, &count, &names, &values));
   for (PetscInt i = 0; i < count; i++) {
     if (option_is_petsc(names[i], PETSC_TRUE)) continue;
-    PetscCall(PetscFPrintf(PETSC_COMM_WORLD, stderr, "petsc-solve: warning: PETSc did not use the option -%s\n", names[i]));
+    PetscCall(errors_warn("PETSc did not use the option -%s", names[i]));
   }
   PetscCall(PetscOptionsLeftRestore(NULL, &count, &names, &values));
   PetscFunctionReturn(0);

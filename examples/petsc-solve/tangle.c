@@ -94,9 +94,8 @@ static void suspect_describe(const Mesh *mesh, Suspect suspect, PetscMPIInt rank
   if (size > 1) snprintf(owner, sizeof owner, " of rank %d", rank);
   snprintf(text, length, "cell %" PetscInt_FMT "%s (counted from 0), centred at (%g, %g, %g), is tangled: %s", mesh->cells[suspect.cell],
            owner, centre[0], centre[1], centre[2],
-           suspect.severity >= SEVERITY_INVALID
-               ? "its Jacobian determinant vanishes or changes sign"
-               : "it is folded over a neighbour, or listed twice, as Gmsh's format 2 lists a cell of two groups");
+           suspect.severity >= SEVERITY_INVALID ? "its Jacobian determinant vanishes or changes sign"
+                                                : "it is folded over a neighbour, or listed twice");
 }
 
 PetscErrorCode mesh_check_cells(const Mesh *mesh) {

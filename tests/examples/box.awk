@@ -3,7 +3,7 @@
 #   curved=1  second-order cells of a bent unit box, whose volume is 1.11
 #   mirror=1  x changes sign, so 2D cells run clockwise     tilt=1    a 2D mesh is lifted to the plane z = x
 #   push=D    the node (1, 1) moves by D cells along x and y
-# Groups: faces 1 "left" and 2 "right" at the ends, 3 "bottom", 4 "top"; cells 1 "near half" and 2 "far half".
+# Groups: faces 1 "left" and 2 "right" at the ends, 3 "bottom", 4 "top"; cells 1 "near half" and 2 "far half". Entities have other tags.
 
 function node(i, j, k) { return 1 + i + (order * nx + 1) * (j + (order * n + 1) * k) }
 
@@ -20,7 +20,7 @@ function element(type, tag, i, j, k, corners, nodes,    corner, word, count, w, 
     }
     line = line " " node(order * (i + at[0] / size), order * (j + at[1] / size), order * (k + at[2] / size))
   }
-  elements[++num_elements] = type " 2 " tag " " tag line
+  elements[++num_elements] = type " 2 " tag " " (5 - tag) line
 }
 
 function triangle(tag, i, j, k, corners) { element(curved ? 9 : 2, tag, i, j, k, corners, "0 1 2 01 12 20") }

@@ -54,14 +54,12 @@ refuses_damaged_files() {
   refuses_mesh 'absent.msh is missing' absent
   : >"$scratch/empty.msh"
   refuses_mesh 'is empty' empty
-  { printf '\xef\xbb\xbf' && cat "$scratch/square.msh"; } >"$scratch/marked.msh"
-  refuses_mesh 'byte-order mark' marked
   head -n 20 "$scratch/square.msh" >"$scratch/short.msh"
   refuses_mesh 'cut short' short
   head -c -20 "$scratch/square.msh" >"$scratch/short.msh"
   ranks=2 refuses_mesh 'cut short' short
-  sed '/^3 0.6/s/0.6/x/' "$scratch/square.msh" >"$scratch/garbled.msh"
-  refuses_mesh 'cannot load the mesh garbled.msh' garbled
+  sed -E 's/^(1 1 2 [0-9]+ [0-9]+ 1) 5$/\1 16/' "$scratch/square.msh" >"$scratch/stray.msh"
+  refuses_mesh 'cannot load the mesh stray.msh' stray
 }
 
 refuses_mistakes() {
