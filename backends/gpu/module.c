@@ -6,6 +6,7 @@
 #include "backends/gpu/device.h"
 #include "backends/gpu/source.h"
 #include "backends/jit/digest.h"
+#include "interface/core/relay.h"
 
 enum { MAX_IDLE_MODULES = 64 };
 
@@ -77,31 +78,40 @@ static void module_build(Ceed ceed, const char *source, GpuModule *module, Fault
   text_release(&log);
 }
 
-// Returns a reference to the module once its build has ended, well or not. Threads that want the same one wait for a single build.
-static GpuModule *module_acquire(Ceed ceed, const Text *source, Fault *fault) {
+// Builds a module that this thread has listed, or waits for the thread that has.
+static void module_settle(Ceed ceed, const char *source, GpuModule *module, bool is_new, Fault *fault) {
+  GpuDevice *device = gpu_of(ceed)->device;
+  if (is_new) module_build(ceed, source, module, fault);
+  pthread_mutex_lock(&device->lock);
+  if (is_new) {
+    module->may_pass    = !module->handle && fault->may_pass;
+    module->is_building = false;
+    modules_trim(device);
+    pthread_cond_broadcast(&device->module_built);
+  }
+  while (module->is_building) pthread_cond_wait(&device->module_built, &device->lock);
+  pthread_mutex_unlock(&device->lock);
+}
+
+// Returns a reference to the module once its build has ended, well or not. With `steps_aside`, other jobs of a relay go on meanwhile.
+static GpuModule *module_acquire(Ceed ceed, const Text *source, bool steps_aside, Fault *fault) {
   GpuDevice   *device = gpu_of(ceed)->device;
   const Digest key    = digest_bytes(source->data, source->length);
   bool         is_new;
   pthread_mutex_lock(&device->lock);
-  GpuModule *module = module_list(device, key, &is_new);
-  while (!is_new && module->is_building) pthread_cond_wait(&device->module_built, &device->lock);
+  GpuModule *module      = module_list(device, key, &is_new);
+  const bool is_building = module && module->is_building;
   pthread_mutex_unlock(&device->lock);
   if (!module) {
     fault_no_memory(fault);
     return NULL;
   }
-  if (!is_new) {
-    if (module->handle) CeedDebug(ceed, "Module already in memory");
-    return module;
+  if (is_building) {
+    if (steps_aside) relay_step_aside();
+    module_settle(ceed, source->data, module, is_new, fault);
+    if (steps_aside) relay_step_in();
   }
-
-  module_build(ceed, source->data, module, fault);
-  pthread_mutex_lock(&device->lock);
-  module->may_pass    = !module->handle && fault->may_pass;
-  module->is_building = false;
-  modules_trim(device);
-  pthread_cond_broadcast(&device->module_built);
-  pthread_mutex_unlock(&device->lock);
+  if (!is_new && module->handle) CeedDebug(ceed, "Module already in memory");
   return module;
 }
 
@@ -110,7 +120,8 @@ int gpu_module_get(Ceed ceed, const GpuProgram *program, GpuModule **result, cha
   Fault      fault      = {0};
   const bool is_written = gpu_source_write(gpu_runtime(ceed)->dialect, program, &source, &fault);
   if (source.has_failed) fault_no_memory(&fault);
-  GpuModule *module = is_written && !source.has_failed ? module_acquire(ceed, &source, &fault) : NULL;
+  // A program with no QFunction is built in the midst of work on a Ceed or a restriction, which other jobs must not see half done.
+  GpuModule *module = is_written && !source.has_failed ? module_acquire(ceed, &source, program->qf, &fault) : NULL;
   text_release(&source);
 
   const bool is_loaded = module && module->handle;

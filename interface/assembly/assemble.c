@@ -8,14 +8,6 @@ typedef struct {
   bool     is_cached[OPERATOR_MAX_NESTED], is_fused[OPERATOR_MAX_NESTED];
 } Assembly;
 
-static bool leaf_can_fuse(CeedOperator leaf, Task task) {
-  const ActiveGroups *in = &leaf->assembly_data->sides[SIDE_IN], *out = &leaf->assembly_data->sides[SIDE_OUT];
-
-  if (in->count != 1 || out->count != 1) return false;
-  if (task == TASK_MATRIX) return true;
-  return in->restrictions[0] == out->restrictions[0] && in->bases[0] == out->bases[0];
-}
-
 static int assemble_leaf(CeedOperator leaf, int index, Bindings *bindings, void *data) {
   Assembly *assembly = data;
   Bindings  own      = *bindings;
@@ -46,6 +38,7 @@ static int assemble(CeedOperator op, Task task, CeedVector assembled, bool overw
   CeedCall(assembly_check(op, task, &all, &assembly.count));
   CeedCall(call_check_vector(op, assembled, assembly.count, "assembled"));
   if (object_ceed(assembled)) CeedCall(vector_check_access(assembled, overwrites ? ACCESS_OVERWRITE : ACCESS_UPDATE));
+  CeedCall(leaves_make_offers(&all, task));
   for (CeedSize i = 0, start = 0; i < all.count; start += leaf_num_entries(all.items[i++])) {
     CeedOperator leaf  = all.items[i];
     const int    index = leaves.count;
@@ -54,7 +47,7 @@ static int assemble(CeedOperator op, Task task, CeedVector assembled, bool overw
     assembly.starts[index]       = start;
     leaves.items[leaves.count++] = leaf;
     CeedCall(linearization_prepare(leaf, &assembly.is_cached[index]));
-    if (!assembly.is_cached[index]) CeedCall(route_choose(leaf, task, leaf_can_fuse(leaf, task), &assembly.is_fused[index]));
+    if (!assembly.is_cached[index]) CeedCall(route_choose(leaf, task, true, &assembly.is_fused[index]));
   }
   assembly.starts[leaves.count] = assembly.count;
   CeedCall(call_run(&(Call){.op                = op,

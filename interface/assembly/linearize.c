@@ -193,11 +193,8 @@ static int linearization_update(CeedOperator op) {
 }
 
 int linearization_prepare(CeedOperator op, bool *is_cached) {
-  Linearization *cache = op->linearization;
-
-  // Values that will not be reused and that no client holds are not worth refreshing.
-  if (cache && cache->values && !cache->is_reused && cache->values->object.ref_count == 1) linearization_forget(op);
-  *is_cached = cache && (cache->is_reused || cache->values);
+  *is_cached = linearization_is_kept(op);
+  if (!*is_cached) linearization_forget(op);
   return *is_cached ? linearization_update(op) : CEED_ERROR_SUCCESS;
 }
 

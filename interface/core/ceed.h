@@ -63,6 +63,8 @@ static inline bool caller_is_parallel(void) {
 // nothing.
 int request_finish(Ceed ceed, CeedRequest *request);
 
+// While they are muted, this thread's errors reach no handler. Returns what the setting was.
+bool errors_mute(bool mutes);
 // The handler that CEED_ERROR_HANDLER names, or CeedErrorAbort. "return" counts only until the client has a Ceed.
 CeedErrorHandler error_handler_from_environment(bool has_ceed);
 

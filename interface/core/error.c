@@ -4,16 +4,23 @@
 
 #include "interface/core/ceed.h"
 
-// While SumfactTryInit runs, this thread's errors reach no handler.
-static _Thread_local bool is_trying;
+static _Thread_local bool is_muted;
 static _Thread_local char trial_reason[ERROR_MESSAGE_SIZE];
 
+bool errors_mute(bool mutes) {
+  const bool was_muted = is_muted;
+
+  is_muted = mutes;
+  return was_muted;
+}
+
 int SumfactTryInit(const char *resource, Ceed *ceed, const char **reason) {
-  is_trying       = true;
+  const bool was_muted = errors_mute(true);
+
   trial_reason[0] = '\0';
   const int error = CeedInit(resource, ceed);
 
-  is_trying = false;
+  errors_mute(was_muted);
   if (reason) *reason = error ? trial_reason : "";
   return error;
 }
@@ -38,7 +45,7 @@ int CeedErrorImpl(Ceed ceed, const char *filename, int lineno, const char *func,
   va_list          args;
 
   if (!ceed && handler != CeedErrorReturn) handler = CeedErrorAbort;
-  if (is_trying) handler = error_keep_reason;
+  if (is_muted) handler = error_keep_reason;
   va_start(args, format);
   const int result = handler(ceed, filename, lineno, func, ecode, format, &args);
 

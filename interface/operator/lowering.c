@@ -41,6 +41,7 @@ int lowering_update(CeedOperator op) {
   plan->coordinates      = op->coordinates;
   plan->shape.num_points = op->is_at_points ? op->points->max_points : op->num_points;
   plan_lower(plan, op->fields[SIDE_IN].storage, op->fields[SIDE_OUT].storage);
+  for (Task task = 0; task < TASK_COUNT; task++) op->lowering->offers[task] = (Offer){.plan = plan, .task = task};
   return CEED_ERROR_SUCCESS;
 }
 
@@ -48,7 +49,8 @@ void lowering_release(CeedOperator op) {
   Lowering *lowering = op->lowering;
 
   for (Task task = 0; lowering && task < TASK_COUNT; task++) {
-    if (lowering->fused[task].route) op->object.ceed->backend->unfuse(lowering->fused[task].route, &lowering->plan);
+    offer_release(&lowering->offers[task]);
+    split_destroy(lowering->splits[task]);
   }
   free(lowering);
   op->lowering = NULL;

@@ -2,17 +2,23 @@
 #pragma once
 
 #include "interface/operator/operator.h"
+#include "interface/plan/split.h"
 
 struct Lowering {
-  Plan       plan;
-  bool       is_offered[TASK_COUNT];
-  FusedRoute fused[TASK_COUNT];
-  bool       has_worked[2];  // its last apply, and its last assembly, succeeded
+  Plan   plan;
+  Offer  offers[TASK_COUNT];
+  Split *splits[TASK_COUNT];  // in place of the offer, for an assembly with several active groups on a side
+  bool   has_worked[2];       // its last apply, and its last assembly, succeeded
 };
 
 // Makes `op->lowering` current, for a plain operator that has all its fields.
 int  lowering_update(CeedOperator op);
 void lowering_release(CeedOperator op);
+
+// Adds what `task` will need of an operator's plain operators, so that the kernels of several operators and tasks can be compiled at once.
+int operator_list_offers(CeedOperator op, Task task, Offers *offers);
+// Compiles side by side what these operators need for `task`, unless they have it.
+int leaves_make_offers(const Leaves *leaves, Task task);
 
 // Does all that can decline or compile before `task` runs. The fused route is not asked for unless `may_fuse` is set.
 // `*is_fused` says which route to take. Needs a current lowering.

@@ -79,6 +79,13 @@ void linearization_forget(CeedOperator op);
 // Drops all that the operator keeps for its assemblies.
 void assembly_release(CeedOperator op);
 
+// Whether assemblies go through the assembled QFunction. Values that will not be reused and that no client holds are not worth refreshing.
+static inline bool linearization_is_kept(CeedOperator op) {
+  const Linearization *cache = op->linearization;
+
+  return cache && (cache->is_reused || (cache->values && cache->values->object.ref_count > 1));
+}
+
 static inline bool field_is_active(CeedOperatorField field) {
   return field->vector == CEED_VECTOR_ACTIVE && field->declared->mode != CEED_EVAL_WEIGHT;
 }

@@ -1,25 +1,53 @@
 // The choice between the fused and the staged route, and its description.
 #include "interface/operator/lowering.h"
-#include "interface/plan/points.h"
 
-static int route_offer(const Plan *plan, Task task, FusedRoute *answer) {
-  const char *reason = NULL;
+// Lists the offers that must all have a route for the task to be fused. There are none if it cannot be.
+static int route_offers(CeedOperator op, Task task, Offer *offers[MAX_SUB_PLANS], int *count) {
+  Lowering   *lowering = op->lowering;
+  const Plan *plan     = &lowering->plan;
 
-  *answer = (FusedRoute){.info = {.registers = -1, .spilled_bytes = -1}};
-  if (plan_is_empty(plan))
-    reason = "the operator has no points to evaluate";
-  else if (plan->ceed->policy.is_staged || !plan->ceed->backend->fuse)
-    reason = "the resource is staged";
-  else if (plan->points)
-    CeedCall(points_prepare(plan, task, &reason));
-  if (!reason) return plan->ceed->backend->fuse(plan, task, answer);
-  snprintf(answer->reason, sizeof answer->reason, "%s", reason);
+  offers[0] = &lowering->offers[task];
+  *count    = task == TASK_APPLY || plan_may_fuse_assembly(plan, task);
+  if (task == TASK_APPLY || !*count || !plan_needs_split(plan) || plan_is_empty(plan)) return CEED_ERROR_SUCCESS;
+  if (!lowering->splits[task]) CeedCall(split_create(plan, task, &lowering->splits[task]));
+  *count = split_offers(lowering->splits[task], offers);
   return CEED_ERROR_SUCCESS;
 }
 
-// Describes the route of a task that has been offered, and readies the QFunction if that route is staged.
-static int route_describe(CeedOperator op, Task task, SumfactOperatorInfo *info) {
-  const FusedRoute *fused       = &op->lowering->fused[task];
+static int leaves_list_offers(const Leaves *leaves, Task task, Offers *list) {
+  for (int i = 0; i < leaves->count; i++) {
+    CeedOperator leaf = leaves->items[i];
+    Offer       *offers[MAX_SUB_PLANS];
+    int          count;
+
+    CeedCall(lowering_update(leaf));
+    if (task != TASK_APPLY && linearization_is_kept(leaf)) continue;
+    CeedCall(route_offers(leaf, task, offers, &count));
+    for (int j = 0; j < count; j++) offers_add(list, offers[j]);
+  }
+  return CEED_ERROR_SUCCESS;
+}
+
+int operator_list_offers(CeedOperator op, Task task, Offers *offers) {
+  Leaves   leaves;
+  CeedSize lengths[2];
+
+  CeedCall(operator_ready_leaves(op, &leaves, lengths));
+  return leaves_list_offers(&leaves, task, offers);
+}
+
+int leaves_make_offers(const Leaves *leaves, Task task) {
+  Offers offers;
+
+  offers.count = 0;
+  CeedCall(leaves_list_offers(leaves, task, &offers));
+  offers_make(&offers);
+  return CEED_ERROR_SUCCESS;
+}
+
+// Describes the answer to an offer, and readies the QFunction if that is the staged route.
+static int route_describe(CeedOperator op, const Offer *offer, SumfactOperatorInfo *info) {
+  const FusedRoute *fused       = &offer->answer;
   const char       *host_reason = NULL;
 
   if (fused->route) {
@@ -35,15 +63,15 @@ static int route_describe(CeedOperator op, Task task, SumfactOperatorInfo *info)
   return CEED_ERROR_SUCCESS;
 }
 
-static int route_print(CeedOperator op, Task task) {
+static int route_print(CeedOperator op, const Offer *offer) {
   static const char *const tasks[] = {"apply", "diagonal", "point blocks", "matrix"}, *const routes[] = {"fused", "staged", "host"};
   SumfactOperatorInfo info;
   const char         *name;
 
-  CeedCall(route_describe(op, task, &info));
+  CeedCall(route_describe(op, offer, &info));
   CeedCall(CeedOperatorGetName(op, &name));
-  printf("Plan of operator \"%s\" (%s)\n", name, tasks[task]);
-  plan_print(&op->lowering->plan, stdout);
+  printf("Plan of operator \"%s\" (%s)\n", name, tasks[offer->task]);
+  plan_print(offer->plan, stdout);
   printf("  route: %s%s%s\n", routes[info.route], *info.reason ? ", because " : "", info.reason);
   if (info.route == SUMFACT_ROUTE_FUSED) {
     printf("  kernel: %s; block: %d threads, %d elements, %d shared bytes; registers: %d; spilled bytes: %d\n", info.kernel,
@@ -55,33 +83,27 @@ static int route_print(CeedOperator op, Task task) {
 }
 
 int route_choose(CeedOperator op, Task task, bool may_fuse, bool *is_fused) {
-  Lowering   *lowering = op->lowering;
+  Offer      *offers[MAX_SUB_PLANS];
+  int         count = 0;
   const char *host_reason;
 
-  if (may_fuse && !lowering->is_offered[task]) {
-    CeedCall(route_offer(&lowering->plan, task, &lowering->fused[task]));
-    lowering->is_offered[task] = true;
-    if (op->object.ceed->is_debug) CeedCall(route_print(op, task));
+  if (may_fuse) CeedCall(route_offers(op, task, offers, &count));
+  *is_fused = count > 0;
+  for (int i = 0; i < count && *is_fused; i++) {
+    CeedCall(offer_update(offers[i]));
+    if (op->object.ceed->is_debug && !offers[i]->is_reported) CeedCall(route_print(op, offers[i]));
+    offers[i]->is_reported = true;
+    *is_fused              = offers[i]->answer.route;
   }
-  *is_fused = may_fuse && lowering->fused[task].route;
-  if (!*is_fused && !plan_is_empty(&lowering->plan)) CeedCall(qfunction_prepare(op->qf, &host_reason));
+  if (!*is_fused && !plan_is_empty(&op->lowering->plan)) CeedCall(qfunction_prepare(op->qf, &host_reason));
   op->is_setup_done = true;
   return CEED_ERROR_SUCCESS;
 }
 
 int route_run_fused(CeedOperator op, Task task, Bindings *bindings) {
-  const Backend *backend = op->object.ceed->backend;
-  const Plan    *plan    = &op->lowering->plan;
-  FusedRoute    *fused   = &op->lowering->fused[task];
+  Lowering *lowering = op->lowering;
 
-  if (op->qf->context) CeedCall(CeedQFunctionGetContextData(op->qf, backend->mem_type, &bindings->context));
-
-  int error = fused->is_tuning_due ? backend->tune(plan, bindings, fused) : CEED_ERROR_SUCCESS;
-
-  if (!error) error = backend->run(fused->route, plan, bindings);
-  const int restored = op->qf->context ? CeedQFunctionRestoreContextData(op->qf, &bindings->context) : CEED_ERROR_SUCCESS;
-
-  return error ? error : restored;
+  return lowering->splits[task] ? split_run(lowering->splits[task], bindings) : offer_run(&lowering->offers[task], bindings);
 }
 
 int SumfactOperatorGetInfo(CeedOperator op, const SumfactOperatorInfo **info) {
@@ -93,14 +115,14 @@ int SumfactOperatorGetInfo(CeedOperator op, const SumfactOperatorInfo **info) {
 
   REQUIRE(op, info);
   CeedCall(operator_ready_leaves(op, &leaves, lengths));
+  CeedCall(leaves_make_offers(&leaves, TASK_APPLY));
   for (int i = 0; i < leaves.count; i++) {
     CeedOperator        leaf = leaves.items[i];
     SumfactOperatorInfo own;
     bool                is_fused;
 
-    CeedCall(lowering_update(leaf));
     CeedCall(route_choose(leaf, TASK_APPLY, true, &is_fused));
-    CeedCall(route_describe(leaf, TASK_APPLY, &own));
+    CeedCall(route_describe(leaf, &leaf->lowering->offers[TASK_APPLY], &own));
 
     // A sub-operator with nothing to do slows nothing down.
     const int rank = plan_is_empty(&leaf->lowering->plan) ? -1 : (int)own.route;

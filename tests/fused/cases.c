@@ -137,11 +137,11 @@ static CeedScalar *result_compute(Ceed ceed, const Case *c, Result result, const
     CHECK_CONTAINS(family, info->kernel);
   }
   const void *route = op->lowering
-                          ->fused[result == MATRIX         ? TASK_MATRIX
-                                  : result == POINT_BLOCKS ? TASK_POINT_BLOCKS
-                                  : result == DIAGONAL     ? TASK_DIAGONAL
-                                                           : TASK_APPLY]
-                          .route;
+                          ->offers[result == MATRIX         ? TASK_MATRIX
+                                   : result == POINT_BLOCKS ? TASK_POINT_BLOCKS
+                                   : result == DIAGONAL     ? TASK_DIAGONAL
+                                                            : TASK_APPLY]
+                          .answer.route;
   const CeedScalar *array;
 
   if (ceed_has_device(ceed)) last_route = route ? *(const GpuRoute *)route : (GpuRoute){0};

@@ -82,7 +82,7 @@ static bool drawn_schedule_check(Ceed ceed, int seed) {
       oracle_diagonal(model, false, expected);
     vector_check(out, lengths[OUT], expected);
     CHECK_OK(operator_leaves(op, &leaves));
-    const GpuRoute *route = leaves.items[0]->lowering->fused[task].route;
+    const GpuRoute *route = leaves.items[0]->lowering->offers[task].answer.route;
 
     has_run = route && !strcmp(schedule_spell(&route->schedule).text, schedule_spell(&schedule).text);
   }
