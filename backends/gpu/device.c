@@ -71,5 +71,6 @@ const Backend gpu_backend = {
     .fuse              = gpu_fuse,
     .tune              = gpu_tune,
     .run               = gpu_run,
+    .fuses_single      = true,
     .unfuse            = gpu_unfuse,
 };

@@ -4,11 +4,21 @@
 #define SF_KERNEL(threads, min_blocks) extern "C" __global__ void __launch_bounds__(threads, min_blocks)
 #define SF_SHARED_ARRAY(name, count)   extern __shared__ __attribute__((aligned(16))) CeedScalar name[]
 
-#if __CUDA_ARCH__ >= 600
-SF_INLINE void sf_atomic_add(CeedScalar *address, CeedScalar value) { atomicAdd(address, value); }
+// In a kernel with a fence, atomicAdd would fetch a result.
+SF_INLINE void sf_atomic_add_float(float *address, float value) {
+  asm volatile("red.global.add.f32 [%0], %1;" : : "l"(__cvta_generic_to_global(address)), "f"(value));
+}
+
+#ifdef CEED_SCALAR_IS_FP32
+#define sf_atomic_add sf_atomic_add_float
+#elif __CUDA_ARCH__ >= 600
+SF_INLINE void sf_atomic_add(double *address, double value) {
+  asm volatile("red.global.add.f64 [%0], %1;" : : "l"(__cvta_generic_to_global(address)), "d"(value));
+}
 #endif
 
 SF_INLINE CeedScalar sf_load_once(const CeedScalar *address) { return __ldcs(address); }
+SF_INLINE float      sf_load_once_float(const float *address) { return __ldcs(address); }
 
 #if __CUDA_ARCH__ >= 800
 SF_INLINE unsigned sf_flags_read(const unsigned *word) {
@@ -29,7 +39,6 @@ SF_INLINE void sf_flags_acquire(const unsigned *word) {
 
 SF_INLINE int sf_flags_ticket(unsigned *counter) { return (int)atomicAdd(counter, 1u); }
 
-// With __threadfence anywhere in a kernel, each of its atomic additions would fetch a result.
 SF_INLINE void sf_flags_raise(unsigned *word, unsigned bits) {
   asm volatile("red.release.gpu.global.or.b32 [%0], %1;" : : "l"(word), "r"(bits) : "memory");
 }

@@ -18,6 +18,8 @@ typedef long ptrdiff_t;
 #define SF_SHARED_ARRAY(name, count) __shared__ __attribute__((aligned(16))) CeedScalar name[(count) > 0 ? (count) : 1]
 
 SF_INLINE void       sf_atomic_add(CeedScalar *address, CeedScalar value) { atomicAdd(address, value); }
+SF_INLINE void       sf_atomic_add_float(float *address, float value) { atomicAdd(address, value); }
+SF_INLINE float      sf_load_once_float(const float *address) { return __builtin_nontemporal_load(address); }
 SF_INLINE CeedScalar sf_load_once(const CeedScalar *address) { return __builtin_nontemporal_load(address); }
 
 // HIP does not promise that a waiting thread lets its neighbours run, so only the tests use these.

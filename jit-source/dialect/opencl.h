@@ -42,53 +42,44 @@ SF_INLINE void     sf_count_raise(volatile __global unsigned *count, unsigned va
 }
 
 #ifdef SF_HAS_PTX
-
+#define SF_ACCESSES(suffix, type, ptx_type, ptx_register)                                                       \
+  SF_INLINE void sf_atomic_add##suffix(__global type *address, type value) {                                    \
+    __asm__ volatile("red.global.add." ptx_type " [%0], %1;" : : "l"(address), ptx_register(value) : "memory"); \
+  }                                                                                                             \
+  SF_INLINE type sf_load_once##suffix(__global const type *address) {                                           \
+    type value;                                                                                                 \
+    __asm__ volatile("ld.global.cs." ptx_type " %0, [%1];" : "=" ptx_register(value) : "l"(address));           \
+    return value;                                                                                               \
+  }
+SF_ACCESSES(_float, float, "f32", "f")
 #ifdef CEED_SCALAR_IS_FP64
-#define SF_PTX_TYPE     "f64"
-#define SF_PTX_REGISTER "d"
-#else
-#define SF_PTX_TYPE     "f32"
-#define SF_PTX_REGISTER "f"
+SF_ACCESSES(, double, "f64", "d")
 #endif
 
-SF_INLINE void sf_atomic_add(__global CeedScalar *address, CeedScalar value) {
-  __asm__ volatile("red.global.add." SF_PTX_TYPE " [%0], %1;" : : "l"(address), SF_PTX_REGISTER(value) : "memory");
-}
-
-SF_INLINE CeedScalar sf_load_once(__global const CeedScalar *address) {
-  CeedScalar value;
-  __asm__ volatile("ld.global.cs." SF_PTX_TYPE " %0, [%1];" : "=" SF_PTX_REGISTER(value) : "l"(address));
-  return value;
-}
-
 #else
+#define SF_ATOMIC_ADD(name, type, bits, compare_exchange)                                  \
+  SF_INLINE void name(__global type *address, type value) {                                \
+    volatile __global bits *word = (volatile __global bits *)address;                      \
+    bits                    seen = *word, expected;                                        \
+    do {                                                                                   \
+      expected = seen;                                                                     \
+      seen     = compare_exchange(word, expected, as_##bits(as_##type(expected) + value)); \
+    } while (seen != expected);                                                            \
+  }
+SF_ATOMIC_ADD(sf_atomic_add_float, float, uint, atomic_cmpxchg)
+SF_INLINE float  sf_load_once_float(__global const float *address) { return *address; }
+#ifdef CEED_SCALAR_IS_FP64
+SF_INLINE double sf_load_once(__global const double *address) { return *address; }
+#ifdef cl_khr_int64_base_atomics
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+SF_ATOMIC_ADD(sf_atomic_add, double, ulong, atom_cmpxchg)
+#endif
+#endif
+#endif
 
 #ifdef CEED_SCALAR_IS_FP32
-#define SF_BITS             uint
-#define SF_AS_BITS          as_uint
-#define SF_AS_SCALAR        as_float
-#define SF_COMPARE_EXCHANGE atomic_cmpxchg
-#elif defined(cl_khr_int64_base_atomics)
-#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
-#define SF_BITS             ulong
-#define SF_AS_BITS          as_ulong
-#define SF_AS_SCALAR        as_double
-#define SF_COMPARE_EXCHANGE atom_cmpxchg
-#endif
-
-#ifdef SF_BITS
-SF_INLINE void sf_atomic_add(__global CeedScalar *address, CeedScalar value) {
-  volatile __global SF_BITS *word = (volatile __global SF_BITS *)address;
-  SF_BITS                    seen = *word, expected;
-  do {
-    expected = seen;
-    seen     = SF_COMPARE_EXCHANGE(word, expected, SF_AS_BITS(SF_AS_SCALAR(expected) + value));
-  } while (seen != expected);
-}
-#endif
-
-SF_INLINE CeedScalar sf_load_once(__global const CeedScalar *address) { return *address; }
-
+#define sf_atomic_add sf_atomic_add_float
+#define sf_load_once  sf_load_once_float
 #endif
 
 #include "opencl-context.h"

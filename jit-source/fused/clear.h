@@ -5,7 +5,7 @@
 #pragma once
 
 // Clears one share of the pages, with all the threads of a block.
-SF_INLINE void sf_clear_share(SF_GLOBAL CeedScalar *vector, CeedSize length, const SF_GLOBAL int *pages, const SF_GLOBAL int *bounds,
+SF_INLINE void sf_clear_share(SF_GLOBAL sf_entry *vector, CeedSize length, const SF_GLOBAL int *pages, const SF_GLOBAL int *bounds,
                               int share, int threads) {
   const int first = bounds[share], count = bounds[share + 1] - first;
 
@@ -38,7 +38,7 @@ SF_INLINE void sf_share_finish(SF_GLOBAL unsigned *flags, int share) {
 }
 
 // The work of a clearer. A worker may have taken its ticket, and then the last clearers find no share left.
-SF_INLINE void sf_clear_next_share(SF_GLOBAL CeedScalar *vector, CeedSize length, const SF_GLOBAL int *pages, const SF_GLOBAL int *bounds,
+SF_INLINE void sf_clear_next_share(SF_GLOBAL sf_entry *vector, CeedSize length, const SF_GLOBAL int *pages, const SF_GLOBAL int *bounds,
                                    SF_GLOBAL unsigned *flags, int num_shares, int threads, SF_SHARED int *ticket) {
   if (sf_thread() == 0) *ticket = sf_flags_ticket(flags);
   sf_barrier();
@@ -59,7 +59,7 @@ SF_INLINE unsigned sf_clears_peek(const SF_GLOBAL unsigned *flags, int needed) {
 
 // Waits until the first `needed` shares are clear. The thread clears those that nobody has taken, since their clearers may be waiting for
 // this block's place. A barrier must follow.
-SF_INLINE void sf_clears_await(SF_GLOBAL CeedScalar *vector, CeedSize length, const SF_GLOBAL int *pages, const SF_GLOBAL int *bounds,
+SF_INLINE void sf_clears_await(SF_GLOBAL sf_entry *vector, CeedSize length, const SF_GLOBAL int *pages, const SF_GLOBAL int *bounds,
                                SF_GLOBAL unsigned *flags, int num_shares, int needed, unsigned seen) {
   const unsigned spare = sf_thread() == 0 && needed % 32 ? ~0u << needed % 32 : 0;
 

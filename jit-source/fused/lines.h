@@ -1,32 +1,34 @@
 // Lines of an element, in registers. Every size is a literal after inlining, so the loops unroll.
 #pragma once
 
+#include "types.h"
+
 // Sums start from -0, the one number whose addition a compiler may drop.
-SF_INLINE void sf_clear(int count, CeedScalar *line) {
-  SF_FOR (i, count) line[i] = -(CeedScalar)0;
+SF_INLINE void sf_clear(int count, sf_real *line) {
+  SF_FOR (i, count) line[i] = -(sf_real)0;
 }
 
-SF_INLINE void sf_copy(int count, const CeedScalar *from, CeedScalar *to) {
+SF_INLINE void sf_copy(int count, const sf_real *from, sf_real *to) {
   SF_FOR (i, count) to[i] = from[i];
 }
 
-SF_INLINE void sf_add(int count, const CeedScalar *line, CeedScalar *sum) {
+SF_INLINE void sf_add(int count, const sf_real *line, sf_real *sum) {
   SF_FOR (i, count) sum[i] += line[i];
 }
 
-SF_INLINE void sf_load(const SF_SHARED CeedScalar *from, int stride, int count, CeedScalar *line) {
+SF_INLINE void sf_load(const SF_SHARED sf_real *from, int stride, int count, sf_real *line) {
   SF_FOR (i, count) line[i] = from[i * stride];
 }
 
-SF_INLINE void sf_store(SF_SHARED CeedScalar *to, int stride, int count, const CeedScalar *line) {
+SF_INLINE void sf_store(SF_SHARED sf_real *to, int stride, int count, const sf_real *line) {
   SF_FOR (i, count) to[i * stride] = line[i];
 }
 
 // Leaves the sums of mirrored entries in the first half and their differences in the second. Between two butterflies, a table with
 // mirror symmetry is half zeros.
-SF_INLINE void sf_butterfly(int count, CeedScalar *line) {
+SF_INLINE void sf_butterfly(int count, sf_real *line) {
   SF_FOR (i, count / 2) {
-    const CeedScalar near = line[i], far = line[count - 1 - i];
+    const sf_real near = line[i], far = line[count - 1 - i];
 
     line[i]             = near + far;
     line[count - 1 - i] = near - far;
@@ -34,9 +36,9 @@ SF_INLINE void sf_butterfly(int count, CeedScalar *line) {
 }
 
 // A few entries of out = M in, from entry `group * SF_DENSE_ROWS` on, for a table in global memory that is packed by groups.
-SF_INLINE void sf_dense_multiply(const SF_GLOBAL CeedScalar *table, int group, int num_out, int num_in, const SF_SHARED CeedScalar *in,
-                                 SF_SHARED CeedScalar *out) {
-  CeedScalar sums[SF_DENSE_ROWS];
+SF_INLINE void sf_dense_multiply(const SF_GLOBAL sf_real *table, int group, int num_out, int num_in, const SF_SHARED sf_real *in,
+                                 SF_SHARED sf_real *out) {
+  sf_real sums[SF_DENSE_ROWS];
 
   table += group * num_in * SF_DENSE_ROWS;
   sf_clear(SF_DENSE_ROWS, sums);

@@ -4,23 +4,23 @@
 
 SF_INLINE int sf_offset(int entry) { return entry < 0 ? ~entry : entry; }
 
-SF_INLINE void sf_put(SF_GLOBAL CeedScalar *target, int overwrite, CeedScalar value) { *target = overwrite ? value : *target + value; }
+SF_INLINE void sf_put(SF_GLOBAL sf_entry *target, int overwrite, sf_entry value) { *target = overwrite ? value : *target + value; }
 
 #if !SF_IS_ORDERED
 // Adds to the node, or stores if the vector was not cleared there. `scale` spreads the nodes out for point blocks.
-SF_INLINE void sf_add_node(SF_GLOBAL CeedScalar *vector, int entry, int scale, int overwrite, CeedScalar value) {
-  SF_GLOBAL CeedScalar *target = vector + (CeedSize)sf_offset(entry) * scale;
+SF_INLINE void sf_add_node(SF_GLOBAL sf_entry *vector, int entry, int scale, int overwrite, sf_entry value) {
+  SF_GLOBAL sf_entry *target = vector + (CeedSize)sf_offset(entry) * scale;
 
   if (entry < 0 && overwrite)
     *target = value;
   else
-    sf_atomic_add(target, value);
+    sf_entry_add(target, value);
 }
 #endif
 
 // The same for a map whose other entries are places in a buffer of `num_comp` values a place.
-SF_INLINE void sf_buffer_node(SF_GLOBAL CeedScalar *vector, SF_GLOBAL CeedScalar *buffer, int num_comp, int entry, int scale, int overwrite,
-                              bool is_first, CeedScalar value) {
+SF_INLINE void sf_buffer_node(SF_GLOBAL sf_entry *vector, SF_GLOBAL sf_entry *buffer, int num_comp, int entry, int scale, int overwrite,
+                              bool is_first, sf_entry value) {
   if (entry < 0)
     sf_put(vector + (CeedSize)~entry * scale, overwrite, value);
   else
@@ -46,13 +46,13 @@ SF_INLINE int sf_turns_back(const SF_GLOBAL CeedInt8 *turns, int size, int node,
 }
 
 // Entry `node` of T^T values, for values in a cube with `side` nodes an edge, and these strides in its second and third directions.
-SF_INLINE CeedScalar sf_turn_back(int column, int size, int node, const SF_SHARED CeedScalar *values, int side, int row_stride,
-                                  int plane_stride) {
-  CeedScalar sum = 0;
+SF_INLINE sf_real sf_turn_back(int column, int size, int node, const SF_SHARED sf_real *values, int side, int row_stride,
+                               int plane_stride) {
+  sf_real sum = 0;
 
   SF_FOR (i, 3) {
-    const int        turn = (column >> 9 * i & 511) - 128, other = sf_clamp(node + i - 1, size);
-    const CeedScalar term =
+    const int     turn = (column >> 9 * i & 511) - 128, other = sf_clamp(node + i - 1, size);
+    const sf_real term =
         values[side == size ? other : other % side + other / side % side * row_stride + other / side / side * plane_stride];
 
     sum += turn * (turn ? term : 0);
@@ -69,7 +69,7 @@ SF_INLINE void sf_prefetch_map(const SF_GLOBAL int *map, int size, int first, in
 }
 
 // Asks for the stored values of a block's elements, if they are contiguous, one component to a thread.
-SF_INLINE void sf_prefetch_elements(const SF_GLOBAL CeedScalar *data, CeedSize comp_stride, CeedSize elem_stride, int num_comp, int size,
+SF_INLINE void sf_prefetch_elements(const SF_GLOBAL sf_entry *data, CeedSize comp_stride, CeedSize elem_stride, int num_comp, int size,
                                     int first, int count) {
 #ifdef SF_HAS_PREFETCH
   if (elem_stride == size && sf_thread() < num_comp)

@@ -8,10 +8,10 @@
 // An item is one component of a node. A thread takes several, and several ranks at a time, to have many loads in flight.
 SF_KERNEL(SF_SUM_THREADS, 1)
 sf_sum(int num_nodes, int num_comp, CeedSize comp_stride, int scale, int overwrite, const SF_GLOBAL int *SF_RESTRICT offsets,
-       const SF_GLOBAL int *SF_RESTRICT starts, const SF_GLOBAL CeedScalar *SF_RESTRICT buffer, SF_GLOBAL CeedScalar *SF_RESTRICT vector) {
-  const int  first = sf_block() * (SF_SUM_THREADS * SF_SUM_ITEMS) + sf_thread();
-  int        nodes[SF_SUM_ITEMS], entries[SF_SUM_ITEMS];
-  CeedScalar sums[SF_SUM_ITEMS];
+       const SF_GLOBAL int *SF_RESTRICT starts, const SF_GLOBAL sf_entry *SF_RESTRICT buffer, SF_GLOBAL sf_entry *SF_RESTRICT vector) {
+  const int first = sf_block() * (SF_SUM_THREADS * SF_SUM_ITEMS) + sf_thread();
+  int       nodes[SF_SUM_ITEMS], entries[SF_SUM_ITEMS];
+  sf_entry  sums[SF_SUM_ITEMS];
 
   SF_FOR (k, SF_SUM_ITEMS) {
     nodes[k]   = (unsigned)(first + k * SF_SUM_THREADS) / (unsigned)num_comp;
@@ -19,14 +19,16 @@ sf_sum(int num_nodes, int num_comp, CeedSize comp_stride, int scale, int overwri
     sums[k]    = 0;
   }
   for (int rank = 0; nodes[0] < starts[rank + 1] - starts[rank]; rank += SF_SUM_RANKS) {
-    CeedScalar terms[SF_SUM_RANKS][SF_SUM_ITEMS];
+    sf_entry terms[SF_SUM_RANKS][SF_SUM_ITEMS];
 
     SF_FOR (i, SF_SUM_RANKS) {
       const int start = starts[rank + i], count = starts[rank + i + 1] - start;
 
       SF_FOR (k, SF_SUM_ITEMS) terms[i][k] = nodes[k] < count ? buffer[start * num_comp + first + k * SF_SUM_THREADS] : 0;
     }
-    SF_FOR (i, SF_SUM_RANKS) sf_add(SF_SUM_ITEMS, terms[i], sums);
+    SF_FOR (i, SF_SUM_RANKS) {
+      SF_FOR (k, SF_SUM_ITEMS) sums[k] += terms[i][k];
+    }
   }
   SF_FOR (k, SF_SUM_ITEMS) {
     const int comp = first + k * SF_SUM_THREADS - nodes[k] * num_comp;

@@ -6,11 +6,12 @@
 
 #include "backends/gpu/fused/design/items.h"
 
-// Banks in units of a scalar: this many threads are served at once. The first few such groups stand for a stage.
-enum { BANKS = 128 / sizeof(CeedScalar), SAMPLED_THREADS = 128, MAX_STAGES = 5 };
+// Shared memory serves this many bytes at once, so it has a bank for each real in them. The first few threads stand for a stage.
+enum { BANK_ROW_BYTES = 128, MAX_BANKS = BANK_ROW_BYTES / sizeof(float), SAMPLED_THREADS = 128, MAX_STAGES = 5 };
 
 // The first threads of a stage, and how many accesses the whole stage makes.
 typedef struct {
+  int    banks;
   int    num_threads, indices[SAMPLED_THREADS][INDEX_COUNT];
   double accesses;
   Items  items;
@@ -21,8 +22,11 @@ typedef struct {
   int row, plane, slot, comp;
 } Padding;
 
-static void sample_take(Sample *sample, const Items *items, int accesses_per_item) {
+static int design_banks(const Design *design) { return BANK_ROW_BYTES / design->real_size; }
+
+static void sample_take(const Design *design, Sample *sample, const Items *items, int accesses_per_item) {
   memset(sample, 0, sizeof *sample);
+  sample->banks       = design_banks(design);
   sample->num_threads = CeedIntMin(items->total, SAMPLED_THREADS);
   sample->items       = *items;
   sample->accesses    = (double)items->total * accesses_per_item;
@@ -44,31 +48,34 @@ static int samples_take(const Design *design, const GroupDesign *group, Sample s
   const Items gather = items_of_gather(design, group), at_points = items_of_point_stage(design, group);
   int         count = 0;
 
-  if (!group->gathers_lines && !group->order.sorted_slots) sample_take(&samples[count++], &gather, 1);
+  if (!group->gathers_lines && !group->order.sorted_slots) sample_take(design, &samples[count++], &gather, 1);
   for (int level = 0; level < group->num_levels; level++) {
     const Items items = items_of_contraction(design, group, level);
     const int   loads = level == 0 && group->gathers_lines ? 0 : arrays_at_level(group, level) * group->nodes;
 
-    sample_take(&samples[count++], &items, loads + arrays_at_level(group, level + 1) * group_points(group, group->directions[level]));
+    sample_take(design, &samples[count++], &items,
+                loads + arrays_at_level(group, level + 1) * group_points(group, group->directions[level]));
     samples[count - 1].is_free = level > 0 || !group->gathers_lines;
   }
-  sample_take(&samples[count++], &at_points, group->num_comp * group->num_arrays * (group->num_levels < group->dim ? group->nodes : 1));
+  sample_take(design, &samples[count++], &at_points,
+              group->num_comp * group->num_arrays * (group->num_levels < group->dim ? group->nodes : 1));
   return count;
 }
 
 static double cost_in_order(const Sample *sample, const SharedLayout *layout) {
-  unsigned strides[INDEX_COUNT];
-  int      passes = 0;
+  const int banks = sample->banks;
+  unsigned  strides[INDEX_COUNT];
+  int       passes = 0;
 
   for (int index = 0; index < INDEX_COUNT; index++) strides[index] = items_stride(layout, index);
-  for (int first = 0; first < sample->num_threads; first += BANKS) {
-    int hits[BANKS] = {0}, most = 0;
+  for (int first = 0; first < sample->num_threads; first += banks) {
+    int hits[MAX_BANKS] = {0}, most = 0;
 
-    for (int thread = first; thread < CeedIntMin(first + BANKS, sample->num_threads); thread++) {
+    for (int thread = first; thread < CeedIntMin(first + banks, sample->num_threads); thread++) {
       unsigned address = 0;
 
       for (int index = 0; index < INDEX_COUNT; index++) address += sample->indices[thread][index] * strides[index];
-      most = CeedIntMax(most, ++hits[address % BANKS]);
+      most = CeedIntMax(most, ++hits[address & (banks - 1)]);
     }
     passes += most;
   }
@@ -78,20 +85,21 @@ static double cost_in_order(const Sample *sample, const SharedLayout *layout) {
 // Dealt out, the items of a bank go to different groups of threads, as far as there are any. The threads wait for the table, which
 // costs as much as a conflict in every fourth access.
 static double cost_dealt(const Sample *sample, const SharedLayout *layout) {
-  const Items *items         = &sample->items;
-  const int    groups        = ceil_div(items->total, BANKS);
-  int          counts[BANKS] = {1}, excess = 0;
+  const int    banks             = sample->banks;
+  const Items *items             = &sample->items;
+  const int    groups            = ceil_div(items->total, banks);
+  int          counts[MAX_BANKS] = {1}, excess = 0;
 
   for (int i = 0; i < items->num_indices; i++) {
-    const unsigned stride      = items_stride(layout, items->indices[i]);
-    int            sums[BANKS] = {0};
+    const unsigned stride          = items_stride(layout, items->indices[i]);
+    int            sums[MAX_BANKS] = {0};
 
     for (unsigned k = 0; k < (unsigned)items->counts[i]; k++) {
-      for (unsigned bank = 0; bank < BANKS; bank++) sums[(bank + k * stride) % BANKS] += counts[bank];
+      for (int bank = 0; bank < banks; bank++) sums[(bank + k * stride) & (banks - 1)] += counts[bank];
     }
     memcpy(counts, sums, sizeof counts);
   }
-  for (int bank = 0; bank < BANKS; bank++) excess += CeedIntMax(0, counts[bank] - groups);
+  for (int bank = 0; bank < banks; bank++) excess += CeedIntMax(0, counts[bank] - groups);
   return 1.25 * sample->accesses / items->total * (groups + excess);
 }
 
@@ -109,19 +117,20 @@ static int item_address(const Items *items, const SharedLayout *layout, int item
 
 // Appends the items' addresses to the constants. Taken bank by bank, they go to the groups of threads in turn.
 static size_t items_deal(Design *design, const Items *items, const SharedLayout *layout) {
+  const int    banks = design_banks(design);
   const size_t start = design->constants.length / sizeof(CeedScalar);
   int         *table = (int *)text_extend(&design->constants, ceil_multiple(items->total, 2) * sizeof *table);
   int          place = 0;
 
   if (!table) return 0;
   table[ceil_multiple(items->total, 2) - 1] = 0;
-  for (int bank = 0; bank < BANKS; bank++) {
+  for (int bank = 0; bank < banks; bank++) {
     for (int item = 0; item < items->total; item++) {
       const int address = item_address(items, layout, item);
 
-      if (address % BANKS != bank) continue;
+      if (address % banks != bank) continue;
       table[place] = address;
-      place        = place + BANKS < items->total ? place + BANKS : place % BANKS + 1;
+      place        = place + banks < items->total ? place + banks : place % banks + 1;
     }
   }
   return start + 1;
@@ -174,11 +183,12 @@ static void padding_try(const Design *design, const GroupDesign *group, const Sa
 }
 
 SharedLayout layout_search(const Design *design, const GroupDesign *group) {
+  const int banks = design_banks(design);
   Sample    samples[MAX_STAGES];
   const int num_samples = samples_take(design, group, samples);
   const int rows        = group->dim > 1 ? 2 : 1;
-  const int planes      = group->dim > 2 ? BANKS / 2 + 1 : 1;
-  const int slots       = design->schedule.slots > 1 ? BANKS : 1;
+  const int planes      = group->dim > 2 ? banks / 2 + 1 : 1;
+  const int slots       = design->schedule.slots > 1 ? banks : 1;
   Padding   best        = {0};
   double    best_score  = -1;
 
@@ -189,11 +199,11 @@ SharedLayout layout_search(const Design *design, const GroupDesign *group) {
     for (int i = 0; i < rows * planes * slots; i++) {
       Padding trial = {i % rows, i / rows % planes, i / rows / planes, 0};
 
-      if (round) trial.comp = (BANKS + (former.comp - layout_padded(design, group, trial).comp) % BANKS) % BANKS;
+      if (round) trial.comp = (banks + (former.comp - layout_padded(design, group, trial).comp) % banks) % banks;
       padding_try(design, group, samples, num_samples, trial, &best, &best_score);
     }
     if (group->num_comp == 1) break;
-    for (int comp = 0; comp < BANKS; comp++) {
+    for (int comp = 0; comp < banks; comp++) {
       padding_try(design, group, samples, num_samples, (Padding){best.row, best.plane, best.slot, comp}, &best, &best_score);
     }
   }

@@ -186,8 +186,10 @@ bool design_create(const Request *request, const Schedule *schedule, Design *des
   bool         has_memory = true;
 
   memset(design, 0, sizeof *design);
-  design->request   = request;
-  design->schedule  = *schedule;
+  design->request  = request;
+  design->schedule = *schedule;
+  // The matrix unit takes doubles only.
+  design->real_size = (int)(schedule->family == FAMILY_TILES ? sizeof(CeedScalar) : shape_entry_size(shape));
   design->columns   = 1;
   design->num_slabs = 1;
   for (int i = 0; i < shape->in.num_groups && has_memory; i++) has_memory = group_create(design, SIDE_IN, i);
@@ -209,9 +211,9 @@ bool design_create(const Request *request, const Schedule *schedule, Design *des
     return false;
   design->has_failed = design->constants.has_failed;
   if (design->has_failed) return false;
-  if (design->shared_size * sizeof(CeedScalar) <= request->device->max_shared_bytes) return true;
+  if (design_shared_bytes(design) <= request->device->max_shared_bytes) return true;
   snprintf(reason, REASON_SIZE, "a block of %d elements needs %zu bytes of shared memory, and the device has %zu", schedule->slots,
-           design->shared_size * sizeof(CeedScalar), request->device->max_shared_bytes);
+           design_shared_bytes(design), request->device->max_shared_bytes);
   return false;
 }
 

@@ -109,10 +109,11 @@ typedef struct {
   int            num_groups;
   GroupDesign    groups[PLAN_MAX];         // inputs first
   int            columns;                  // slots that an element takes: more than 1 for a matrix
-  int            shared_size;              // in scalars
+  int            shared_size;              // in reals
   Text           constants;                // scalars in global memory: weights, tables too large to be literals, and the deals
   size_t         weights[CEED_FIELD_MAX];  // where the weights of an input field start among them
   bool           has_failed;               // memory ran out
+  int            real_size;                // in bytes: of the numbers in shared memory and in tables
   int            num_slabs;
   bool           clears_ahead;  // some blocks may clear the last group's vector, as in launch/clearers.h
   Records        records;
@@ -155,6 +156,8 @@ static inline bool map_order_equal(const MapOrder *a, const MapOrder *b) {
 
   return has_same_nodes && a->is_elem_fastest == b->is_elem_fastest && a->sorted_slots == b->sorted_slots;
 }
+
+static inline size_t design_shared_bytes(const Design *design) { return (size_t)design->real_size * design->shared_size; }
 
 // Parts of design_create. Those that return false have run out of memory.
 bool group_build_tables(const Design *design, GroupDesign *group, const BasisTables *basis);

@@ -75,6 +75,12 @@ bool group_build_tables(const Design *design, GroupDesign *group, const BasisTab
 
 static size_t constants_count(const Design *design) { return design->constants.length / sizeof(CeedScalar); }
 
+static void constants_add_real(Design *design, CeedScalar value) {
+  const float narrow = (float)value;
+
+  text_append(&design->constants, design->real_size == sizeof value ? (const void *)&value : &narrow, design->real_size);
+}
+
 static void constants_add(Design *design, CeedScalar value) { text_append(&design->constants, &value, sizeof value); }
 
 // [group of outputs][input][output in the group], for sf_dense_multiply.
@@ -87,7 +93,7 @@ static void pack_dense(Design *design, const GroupDesign *group) {
       for (size_t out = first; out < (size_t)first + DENSE_ROWS_AT_ONCE; out++) {
         const size_t at = group->is_output ? in * group->nodes + out : out * group->nodes + in;
 
-        constants_add(design, out < (size_t)num_out ? group->tables[at] : 0);
+        constants_add_real(design, out < (size_t)num_out ? group->tables[at] : 0);
       }
     }
   }

@@ -19,7 +19,8 @@ static size_t window_blocks(const Design *design, size_t num_blocks) {
   size_t         bytes = 0;
 
   for (const GroupDesign *group = design->groups; group < design->groups + design->num_groups; group++) {
-    if (group->addressing == ADDRESS_BUFFERED) bytes += sizeof(CeedScalar) * design->schedule.slots * group->elem_size * group->num_comp;
+    if (group->addressing == ADDRESS_BUFFERED)
+      bytes += shape_entry_size(design->request->shape) * design->schedule.slots * group->elem_size * group->num_comp;
   }
   if (bytes * num_blocks <= room) return num_blocks;
   return bytes < room ? room / bytes : 1;
@@ -53,7 +54,8 @@ static int group_prepare(const Plan *plan, const Design *design, const GroupDesi
   CeedCall(node_map_get(
       restriction, &(MapKey){group_map_kind(plan, ready), group->order, group->addressing == ADDRESS_BUFFERED ? window : 0}, &ready->map));
   if (!ready->map->num_places) return CEED_ERROR_SUCCESS;
-  return memory_allocate(plan->ceed, CEED_MEM_DEVICE, sizeof(CeedScalar) * ready->map->num_places * group->num_comp, &ready->buffer);
+  return memory_allocate(plan->ceed, CEED_MEM_DEVICE, shape_entry_size(&plan->shape) * ready->map->num_places * group->num_comp,
+                         &ready->buffer);
 }
 
 // Takes over the kernel's module. Sets `*refusal` if the mesh rules the route out.
@@ -72,7 +74,7 @@ static int route_fill(const Plan *plan, Kernel *kernel, GpuRoute *route, const c
   route->function      = kernel->function;
   route->launch        = (Launch){.num_blocks    = (num_slots + slots - 1) / slots,
                                   .block_threads = design->schedule.threads,
-                                  .shared_bytes  = sizeof(CeedScalar) * CeedIntMax(1, design->shared_size)};
+                                  .shared_bytes  = sizeof(CeedScalar) * shared_scalars(design)};
   route->window_blocks = window_blocks(design, route->launch.num_blocks);
   route->num_groups    = design->num_groups;
   route->num_arguments = kernel->text.num_arguments;

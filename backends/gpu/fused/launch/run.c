@@ -9,8 +9,10 @@ typedef struct {
   int             first_block;
 } Pass;
 
-static int clear_run(Ceed ceed, const Target *target, CeedSize first, CeedSize end) {
-  return end > first ? gpu_zero(ceed, target->values + first, (end - first) * sizeof(CeedScalar)) : CEED_ERROR_SUCCESS;
+static int clear_run(const Plan *plan, const Target *target, CeedSize first, CeedSize end) {
+  const size_t size = shape_entry_size(&plan->shape);
+
+  return end > first ? gpu_zero(plan->ceed, (char *)target->values + first * size, (end - first) * size) : CEED_ERROR_SUCCESS;
 }
 
 // Clears those entries of a group's vector that it will not store, and tells whether it may store the rest.
@@ -27,11 +29,11 @@ static int group_clear(const Plan *plan, const GpuRoute *route, const GroupLaunc
     *overwrite = true;
     CeedCall(gpu_zero(ceed, route->clearers.flags, clearers_flag_bytes(&route->clearers)));
     for (const Run *run = group->map->clears; run < group->map->clears + group->map->num_clears && !route->clearers.count; run++) {
-      CeedCall(clear_run(ceed, target, run->first, run->first + run->count));
+      CeedCall(clear_run(plan, target, run->first, run->first + run->count));
     }
-    return clear_run(ceed, target, restriction->l_size, target->length);
+    return clear_run(plan, target, restriction->l_size, target->length);
   }
-  return clear_run(ceed, target, 0, target->length);
+  return clear_run(plan, target, 0, target->length);
 }
 
 static KernelArgument argument_bind(const GpuRoute *route, const Pass *pass, Argument argument) {

@@ -38,6 +38,8 @@ bool sizes_measure(const Request *request, Sizes *sizes, char reason[REASON_SIZE
 // A line of two nodes, as the vertices of a mesh have, takes fewer registers than its points would.
 static inline bool basis_is_held(const BasisTables *basis) { return basis->num_nodes_1d > 2 || basis->num_points_1d <= 2; }
 
+static inline size_t shape_entry_size(const Shape *shape) { return shape->is_single ? sizeof(float) : sizeof(CeedScalar); }
+
 static inline bool task_is_diagonal(Task task) { return task == TASK_DIAGONAL || task == TASK_POINT_BLOCKS; }
 static inline int  ceil_div(int a, int b) { return (a + b - 1) / b; }
 static inline int  ceil_multiple(int a, int b) { return ceil_div(a, b) * b; }

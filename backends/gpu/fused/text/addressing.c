@@ -51,7 +51,8 @@ static Expression vector_value(const Writer *writer, const GroupDesign *group, c
   const Expression address = vector_address(writer, group, node);
 
   if (group_has_map(group)) return expression("(%s)[sf_offset(%s)]", address.text, map_entry(writer, group, place).text);
-  return expression("%s(%s)", group->kind == GROUP_POINTWISE && writer->design->schedule.streams ? "sf_load_once" : "*", address.text);
+  return expression("%s(%s)", group->kind == GROUP_POINTWISE && writer->design->schedule.streams ? "sf_entry_load_once" : "*",
+                    address.text);
 }
 
 static Expression element_turns(const Writer *writer, const GroupDesign *group) {
@@ -73,7 +74,7 @@ void print_vector_read(Writer *writer, const GroupDesign *group, const char *nod
   print(writer, "const int sf_factor = sf_turn(%s, %s, sf_side - 1, %d);", element_turns(writer, group).text, node,
         group->orientation == ORIENTATION_UNSIGNED_TRIDIAGONAL);
   print(writer, "const int sf_other = sf_clamp(%s + sf_side - 1, %d);", node, group->elem_size);
-  print(writer, "const CeedScalar sf_term = %s;", vector_value(writer, group, "sf_other", "sf_other").text);
+  print(writer, "const sf_entry sf_term = %s;", vector_value(writer, group, "sf_other", "sf_other").text);
   print(writer, "%s += sf_factor * (sf_factor ? sf_term : 0);", value);
   print(writer, "}");
 }
@@ -109,7 +110,7 @@ void print_vector_write(Writer *writer, const GroupDesign *group, const char *no
   } else if (group->addressing == ADDRESS_STRIDED || group->addressing == ADDRESS_POINTS) {
     print(writer, "sf_put(%s, %s, %s);", address.text, stores.text, oriented.text);
   } else if (group->addressing == ADDRESS_STRIDED_SUM) {
-    print(writer, "sf_atomic_add(%s, %s);", address.text, oriented.text);
+    print(writer, "sf_entry_add(%s, %s);", address.text, oriented.text);
   } else if (group->addressing == ADDRESS_OFFSETS) {
     print(writer, "sf_add_node(%s, %s, %s, %s, %s);", address.text, entry, scale.text, stores.text, oriented.text);
   } else {

@@ -7,6 +7,8 @@ static void print_library(Writer *writer) {
 
   print(writer, "#define SF_DENSE_ROWS %d", DENSE_ROWS_AT_ONCE);
   print(writer, "#define SF_IS_ORDERED %d", design->request->is_ordered);
+  print(writer, "#define SF_HAS_FLOAT_ENTRIES %d", design->request->shape->is_single);
+  print(writer, "#define SF_HAS_FLOAT_REALS %d", design->real_size != sizeof(CeedScalar));
   print(writer, "#include \"jit-source/fused/lines.h\"");
   print(writer, "#include \"jit-source/fused/nodes.h\"");
   if (design->schedule.family == FAMILY_TILES) print(writer, "#include \"jit-source/fused/tiles.h\"");
@@ -27,7 +29,7 @@ static void print_library(Writer *writer) {
 static int min_blocks(const Design *design) {
   const Capabilities *device       = design->request->device;
   const int           threads      = ceil_multiple(design->schedule.threads, device->subgroup_width);
-  const size_t        shared_bytes = design->shared_size * sizeof(CeedScalar) + 1024;
+  const size_t        shared_bytes = design_shared_bytes(design) + 1024;
   const int           by_registers = device->unit_registers / (design->schedule.registers * threads);
 
   return CeedIntMax(1, CeedIntMin(CeedIntMin(by_registers, 16), (int)(device->unit_shared_bytes / shared_bytes)));
@@ -96,7 +98,8 @@ static void print_kernel(Writer *writer, const KernelText *text) {
     print(writer, "    %s%c", argument_declaration(text->arguments[i]).text, i + 1 < text->num_arguments ? ',' : ')');
   }
   print(writer, "{");
-  print(writer, "SF_SHARED_ARRAY(sf_shared, %d);", CeedIntMax(1, design->shared_size));
+  print(writer, "SF_SHARED_ARRAY(sf_memory, %d);", shared_scalars(design));
+  print(writer, "SF_SHARED sf_real *sf_shared = (SF_SHARED sf_real *)sf_memory;");
   print_block_role(writer);
   print_block_range(writer);
   print_map_prefetches(writer);

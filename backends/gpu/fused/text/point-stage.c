@@ -97,7 +97,7 @@ static Expression own_line(const Writer *writer, const GroupDesign *group, int r
 }
 
 static void print_lines_declaration(Writer *writer, const GroupDesign *group) {
-  print(writer, "CeedScalar sf_lines%d[%d][%d][%d];", group_number(writer, group), group->is_held ? group->num_rows : group->num_arrays,
+  print(writer, "sf_real sf_lines%d[%d][%d][%d];", group_number(writer, group), group->is_held ? group->num_rows : group->num_arrays,
         group->num_comp, group->is_held ? group->points : group->nodes);
   if (!group->is_output || group->is_held) return;
   print(writer, "SF_FOR(sf_j, %d) SF_FOR(sf_c, %d) sf_clear(%d, sf_lines%d[sf_j][sf_c]);", group->num_arrays, group->num_comp, group->nodes,
@@ -121,7 +121,7 @@ static void print_lines_move(Writer *writer, const GroupDesign *group) {
       print_integration(writer, group, level, parent, lines);
       print(writer, "sf_store(%s, sf_nodal);", shared.text);
     } else {
-      print(writer, "CeedScalar sf_nodal[%d];", group->nodes);
+      print(writer, "sf_real sf_nodal[%d];", group->nodes);
       print(writer, "sf_load(%s, sf_nodal);", shared.text);
       for (int row = 0; row < group->num_rows; row++) {
         if (group->leaders[level][row] == parent) print_evaluation(writer, group, level, row, "sf_nodal", lines[row].text);
@@ -176,7 +176,7 @@ static void print_lines(Writer *writer) {
 // FAMILY_TILES
 
 static void print_tile_declaration(Writer *writer, const GroupDesign *group) {
-  print(writer, "CeedScalar sf_values%d[%d];", group_number(writer, group), 4 * group->num_rows * group->num_comp);
+  print(writer, "sf_real sf_values%d[%d];", group_number(writer, group), 4 * group->num_rows * group->num_comp);
 }
 
 static void print_tile_product(Writer *writer, const GroupDesign *group) {

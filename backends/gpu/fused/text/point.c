@@ -10,11 +10,16 @@ static bool group_is_preloaded(const Design *design, const GroupDesign *group) {
   return design->schedule.preload && group->kind == GROUP_POINTWISE && !group->is_output && group->addressing != ADDRESS_UNIT_VECTOR;
 }
 
+// Stored data goes straight to the QFunction.
+static const char *group_type(const GroupDesign *group) {
+  return group->kind == GROUP_POINTWISE && !group->is_output ? "CeedScalar" : "sf_real";
+}
+
 void print_point_declarations(Writer *writer) {
   for (int i = 0; i < writer->design->num_groups; i++) {
     const GroupDesign *group = &writer->design->groups[i];
 
-    print(writer, "CeedScalar sf_%c%d[%d];", group->is_output ? 'v' : 'u', i, group_size(group));
+    print(writer, "%s sf_%c%d[%d];", group_type(group), group->is_output ? 'v' : 'u', i, group_size(group));
     if (group->is_output) print(writer, "sf_clear(%d, sf_v%d);", group_size(group), i);
   }
 }
@@ -29,7 +34,7 @@ void print_preload_declarations(Writer *writer, int passes, int length) {
   for (int i = 0; i < writer->design->num_groups; i++) {
     const GroupDesign *group = &writer->design->groups[i];
 
-    if (group_is_preloaded(writer->design, group)) print(writer, "CeedScalar sf_stored%d[%d][%d][%d];", i, passes, length, group->num_comp);
+    if (group_is_preloaded(writer->design, group)) print(writer, "sf_entry sf_stored%d[%d][%d][%d];", i, passes, length, group->num_comp);
   }
 }
 
@@ -41,7 +46,21 @@ void print_point_preload(Writer *writer) {
   }
 }
 
-// Declares the QFunction's arguments. Input fields point into their groups' values; each output field has an array of its own.
+// The field points into its group's values, unless those must be widened.
+static void print_input_field(Writer *writer, const GroupDesign *group, int index) {
+  const FieldShape *field  = &writer->design->request->shape->in.fields[index];
+  const Expression  values = expression("sf_u%d + %d", group_number(writer, group), field->first_row * group->num_comp);
+
+  if (writer->design->real_size == sizeof(CeedScalar) || group->kind == GROUP_POINTWISE) {
+    print(writer, "sf_in[%d] = %s;", index, values.text);
+    return;
+  }
+  print(writer, "CeedScalar sf_wide%d[%d];", index, field->size);
+  print(writer, "SF_FOR(sf_j, %d) sf_wide%d[sf_j] = (%s)[sf_j];", field->size, index, values.text);
+  print(writer, "sf_in[%d] = sf_wide%d;", index, index);
+}
+
+// Declares the QFunction's arguments. Each output field has an array of its own.
 static void print_fields(Writer *writer) {
   const Design *design = writer->design;
   const Shape  *shape  = design->request->shape;
@@ -58,7 +77,7 @@ static void print_fields(Writer *writer) {
     } else {
       const GroupDesign *group = design_find_group(design, SIDE_IN, field->group);
 
-      print(writer, "sf_in[%d] = sf_u%d + %d;", i, group_number(writer, group), field->first_row * group->num_comp);
+      print_input_field(writer, group, i);
     }
   }
   print(writer, "CeedScalar *sf_out[%d];", CeedIntMax(1, shape->out.num_fields));
@@ -90,8 +109,8 @@ static void print_action(Writer *writer) {
     const GroupDesign *group = design_find_group(design, SIDE_OUT, out->fields[i].group);
 
     if (!group) continue;
-    print(writer, "sf_add(%d, sf_field%d, sf_v%d + %d);", out->fields[i].size, i, group_number(writer, group),
-          out->fields[i].first_row * group->num_comp);
+    print(writer, "SF_FOR(sf_j, %d) sf_v%d[%d + sf_j] += (sf_real)sf_field%d[sf_j];", out->fields[i].size, group_number(writer, group),
+          out->fields[i].first_row * group->num_comp, i);
   }
 }
 
@@ -141,7 +160,7 @@ void print_point(Writer *writer) {
     if (group->kind == GROUP_PROBE) probe = group;
     if (group->kind != GROUP_POINTWISE || group->is_output) continue;
     if (group_is_preloaded(design, group))
-      print(writer, "sf_copy(%d, sf_stored%d[sf_pass][sf_k], sf_u%d);", group->num_comp, i, i);
+      print(writer, "SF_FOR(sf_c, %d) sf_u%d[sf_c] = sf_stored%d[sf_pass][sf_k][sf_c];", group->num_comp, i, i);
     else
       print_pointwise_read(writer, group, expression("sf_u%d", i).text);
   }

@@ -23,8 +23,12 @@ static size_t pool_index(Text *pool, CeedScalar magnitude) {
   return index;
 }
 
+static Expression real_literal(const Design *design, CeedScalar value) {
+  return expression("%s%s", scalar_literal(value).text, design->real_size != sizeof value ? "f" : "");
+}
+
 static Expression table_entry(Writer *writer, CeedScalar value) {
-  if (!writer->design->schedule.pools_entries || fabs(value) == 1) return scalar_literal(value);
+  if (!writer->design->schedule.pools_entries || fabs(value) == 1) return real_literal(writer->design, value);
   return expression("%ssf_entries[%zu]", value < 0 ? "-" : "", pool_index(writer->pool, (CeedScalar)fabs(value)));
 }
 
@@ -60,11 +64,11 @@ static void print_line_product(Writer *writer, const GroupDesign *group, int tab
   const bool is_split = group_table_is_split(group, table), is_slab = table >= group->first_slab_table;
 
   if (group->is_output) {
-    print(writer, "SF_INLINE void sf_line_product%d_%d(int sf_slab, CeedScalar *sf_line, CeedScalar *sf_nodal) {", number, table);
+    print(writer, "SF_INLINE void sf_line_product%d_%d(int sf_slab, sf_real *sf_line, sf_real *sf_nodal) {", number, table);
     if (is_split) print(writer, "sf_butterfly(%d, sf_line);", group->points);
   } else {
-    print(writer, "SF_INLINE void sf_line_product%d_%d(int sf_slab, const CeedScalar *sf_source, CeedScalar *sf_line) {", number, table);
-    print(writer, "CeedScalar sf_nodal[%d];", group->nodes);
+    print(writer, "SF_INLINE void sf_line_product%d_%d(int sf_slab, const sf_real *sf_source, sf_real *sf_line) {", number, table);
+    print(writer, "sf_real sf_nodal[%d];", group->nodes);
     print(writer, "sf_copy(%d, sf_source, sf_nodal);", group->nodes);
     if (is_split) print(writer, "sf_butterfly(%d, sf_nodal);", group->nodes);
     print(writer, "sf_clear(%d, sf_line);", group->points);
@@ -77,7 +81,7 @@ static void print_line_product(Writer *writer, const GroupDesign *group, int tab
 }
 
 static void print_point_product(Writer *writer, const GroupDesign *group, int table) {
-  print(writer, "SF_INLINE void sf_point_product%d_%d(int sf_k, CeedScalar *sf_nodal, CeedScalar *sf_value) {", group_number(writer, group),
+  print(writer, "SF_INLINE void sf_point_product%d_%d(int sf_k, sf_real *sf_nodal, sf_real *sf_value) {", group_number(writer, group),
         table);
   for (int point = 0; point < group->points; point++) {
     print(writer, "if (sf_k == %d) {", point);
@@ -102,12 +106,12 @@ void print_products(Writer *writer) {
 
   for (int i = 0; i < writer->design->num_groups; i++) print_group_products(&inner, &writer->design->groups[i]);
   if (pool.length) {
-    print(writer, "SF_CONSTANT CeedScalar sf_entries[] = {");
+    print(writer, "SF_CONSTANT sf_real sf_entries[] = {");
     for (size_t at = 0; at < pool.length; at += sizeof(CeedScalar)) {
       CeedScalar value;
 
       memcpy(&value, pool.data + at, sizeof value);
-      print(writer, "%s,", scalar_literal(value).text);
+      print(writer, "%s,", real_literal(writer->design, value).text);
     }
     print(writer, "};");
   }

@@ -45,7 +45,7 @@ void print_evaluation(Writer *writer, const GroupDesign *group, int level, int r
 void print_integration(Writer *writer, const GroupDesign *group, int level, int parent, const Expression *lines) {
   bool is_split = false;
 
-  print(writer, "CeedScalar sf_nodal[%d];", group->nodes);
+  print(writer, "sf_real sf_nodal[%d];", group->nodes);
   print(writer, "sf_clear(%d, sf_nodal);", group->nodes);
   for (int row = 0; row < group->num_rows; row++) {
     if (!row_descends(group, level, parent, row) || row_is_identity(group, level, row)) continue;
@@ -68,7 +68,7 @@ static Expression line_in_shared(const GroupDesign *group, const Items *items, i
 static void print_children(Writer *writer, const GroupDesign *group, const Items *items, int level, int parent, const char *nodal) {
   const bool is_in_shared = level > 0 || !group->gathers_lines;
 
-  print(writer, "CeedScalar sf_line[%d];", group->points);
+  print(writer, "sf_real sf_line[%d];", group->points);
   for (int row = 0; row < group->num_rows; row++) {
     if (!row_descends(group, level, parent, row) || (is_in_shared && row == parent && row_is_identity(group, level, row))) continue;
     print_evaluation(writer, group, level, row, nodal, "sf_line");
@@ -83,7 +83,7 @@ static void print_parent(Writer *writer, const GroupDesign *group, const Items *
   for (int row = 0; row < group->num_rows; row++) {
     if (!row_descends(group, level, parent, row)) continue;
     lines[row] = expression("sf_row%d", row);
-    print(writer, "CeedScalar %s[%d];", lines[row].text, group->points);
+    print(writer, "sf_real %s[%d];", lines[row].text, group->points);
     print(writer, "sf_load(%s, %s);", line_in_shared(group, items, level, row, group_points(group, group->directions[level])).text,
           lines[row].text);
   }
@@ -93,11 +93,11 @@ static void print_parent(Writer *writer, const GroupDesign *group, const Items *
 static void print_dense_contraction(Writer *writer, const GroupDesign *group) {
   const int num_values = group->num_rows * group->points, at_points = group->layout.points_base;
 
-  print(writer, "SF_SHARED CeedScalar *sf_own = sf_shared + %d + %d * sf_c + %d * sf_slot;", group->layout.base, group->layout.comp,
+  print(writer, "SF_SHARED sf_real *sf_own = sf_shared + %d + %d * sf_c + %d * sf_slot;", group->layout.base, group->layout.comp,
         group->layout.slot);
-  print(writer, "sf_dense_multiply(sf_constants + %zu, sf_i0, %d, %d, sf_own + %d, sf_own + %d);", group->constants,
-        group->is_output ? group->nodes : num_values, group->is_output ? num_values : group->nodes, group->is_output ? at_points : 0,
-        group->is_output ? 0 : at_points);
+  print(writer, "sf_dense_multiply((const SF_GLOBAL sf_real *)(sf_constants + %zu), sf_i0, %d, %d, sf_own + %d, sf_own + %d);",
+        group->constants, group->is_output ? group->nodes : num_values, group->is_output ? num_values : group->nodes,
+        group->is_output ? at_points : 0, group->is_output ? 0 : at_points);
 }
 
 static void print_contraction(Writer *writer, const GroupDesign *group, int level) {
@@ -118,7 +118,7 @@ static void print_contraction(Writer *writer, const GroupDesign *group, int leve
       print_parent(writer, group, &items, level, parent);
       print(writer, "sf_store(%s, sf_nodal);", line.text);
     } else {
-      print(writer, "CeedScalar sf_nodal[%d];", group->nodes);
+      print(writer, "sf_real sf_nodal[%d];", group->nodes);
       print(writer, "sf_load(%s, sf_nodal);", line.text);
       print_children(writer, group, &items, level, parent, "sf_nodal");
     }
@@ -166,7 +166,7 @@ static void print_chunk_loads(Writer *writer, const NodeMove *move) {
   const Expression   target     = expression("sf_batch%d[sf_pass][sf_k]", move->number);
 
   print(writer, "// Read the %s of group %d.", group->is_output ? "node map" : "nodal values", move->number);
-  print(writer, "%s sf_batch%d[%d][%d];", group->is_output ? "int" : "CeedScalar", move->number, move->chunk, move->length);
+  print(writer, "%s sf_batch%d[%d][%d];", group->is_output ? "int" : "sf_real", move->number, move->chunk, move->length);
   if (turns_back) print(writer, "int sf_columns%d[%d];", move->number, move->chunk);
   print_chunk_open(writer, &move->items, LOOP_CLAMPED, move->chunk);
   print_element(writer);
@@ -199,10 +199,10 @@ static void print_item_scatter(Writer *writer, const NodeMove *move) {
     const Expression element = expression("sf_shared + %d + %d * sf_c + %d * sf_slot, %d, %d, %d", group->layout.base, group->layout.comp,
                                           group->layout.slot, group->nodes, group->layout.direction[1], group->layout.direction[2]);
 
-    print(writer, "const CeedScalar sf_nodal[] = {sf_turn_back(sf_columns%d[sf_pass], %d, %s, %s)};", move->number, group->elem_size,
+    print(writer, "const sf_real sf_nodal[] = {sf_turn_back(sf_columns%d[sf_pass], %d, %s, %s)};", move->number, group->elem_size,
           flat_index(&move->items, group->nodes).text, element.text);
   } else {
-    print(writer, "const CeedScalar sf_nodal[] = {*(%s)};", address.text);
+    print(writer, "const sf_real sf_nodal[] = {*(%s)};", address.text);
   }
   print(writer, "if (sf_is_live) SF_FOR(sf_k, %d) {", move->length);
   print_vector_write(writer, group, move->node.text, expression("sf_batch%d[sf_pass][sf_k]", move->number).text, "sf_nodal[sf_k]");

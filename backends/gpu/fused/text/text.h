@@ -46,6 +46,11 @@ enum { PAGE_ENTRIES = 256 };
 enum { SUM_ITEMS = 2, SUM_RANKS = 2 };
 static inline int sum_threads(const Capabilities *device) { return CeedIntMin(256, device->max_block_threads); }
 
+// The size of the kernel's shared array, which is never empty.
+static inline int shared_scalars(const Design *design) {
+  return CeedIntMax(1, ceil_div((int)design_shared_bytes(design), sizeof(CeedScalar)));
+}
+
 typedef struct {
   Text     library, kernels;  // as in GpuProgram. The kernel is sf_fused, and an ordered design also has sf_sum
   int      num_arguments;
