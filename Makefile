@@ -61,7 +61,7 @@ format:
 	.deps/python/bin/ruff format .
 
 clean:
-	rm -rf $(BUILD)/obj $(BUILD)/generated $(BUILD)/bin $(BUILD)/tests $(BUILD)/examples $(BUILD)/install $(BUILD)/bakeoff $(BUILD)/workloads
+	rm -rf $(BUILD)/obj $(BUILD)/generated $(BUILD)/bin $(BUILD)/tests $(BUILD)/examples $(BUILD)/install $(BUILD)/bakeoff $(BUILD)/workloads $(BUILD)/setup
 	rm -f $(LIBDIR)/libceed.so $(LIBDIR)/$(SONAME) $(LIBDIR)/libceed.a $(PKG_FILE)
 
 -include $(call find,$(OBJ),*.d)

@@ -19,7 +19,7 @@ bench: $(BUILD)/bakeoff
 	$< $(BENCH)
 
 # The path is absolute so that the JIT finds the QFunctions from any folder. They are tuned for this machine, as a client's would be.
-$(BUILD)/bakeoff $(BUILD)/workloads $(BUILD)/particles: $(BUILD)/%: benchmarks/%.c $(wildcard benchmarks/*-qf.h) $(LIBRARY) $(SETTINGS)
+$(BUILD)/bakeoff $(BUILD)/workloads $(BUILD)/particles $(BUILD)/setup: $(BUILD)/%: benchmarks/%.c $(wildcard benchmarks/*-qf.h) $(LIBRARY) $(SETTINGS)
 	$(call say,CC) $(LINK) -Iinclude $(PRECISION_FLAGS) -Wno-unused-parameter $(QUIET_HINTS) -fopenmp-simd $(if $(call probe,-E -march=native),-march=native) \
 	  $(call quote,$(abspath $<)) $(LIBRARY) $(RPATH) -Wl,--as-needed $(SYSTEM_LIBS) -o $@
 
