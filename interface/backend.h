@@ -9,6 +9,7 @@
 
 typedef struct Plan      Plan;
 typedef struct Bindings  Bindings;
+typedef struct RouteRun  RouteRun;
 typedef struct Recording Recording;
 typedef struct SfPass    SfPass;
 
@@ -152,6 +153,8 @@ typedef struct Backend {
   int (*fuse)(const Plan *plan, Task task, FusedRoute *answer);
   int (*run)(void *route, const Plan *plan, const Bindings *bindings);
   void (*unfuse)(void *route, const Plan *plan);
+  // Optional: as `run` for each of some applies on one queue, in any order or at once. interface/plan/deferred.h has the terms.
+  int (*run_together)(const RouteRun *runs, int count);
   // For a route that asks for it: may put a faster route in its place, after timing some on these inputs. It writes no output.
   int (*tune)(const Plan *plan, const Bindings *bindings, FusedRoute *answer);
   bool fuses_single;  // `fuse` may be offered a plan with `shape.is_single`, which it is free to decline

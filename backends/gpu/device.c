@@ -71,6 +71,7 @@ const Backend gpu_backend = {
     .fuse              = gpu_fuse,
     .tune              = gpu_tune,
     .run               = gpu_run,
+    .run_together      = gpu_run_together,
     .fuses_single      = true,
     .unfuse            = gpu_unfuse,
 };

@@ -38,4 +38,5 @@ int gpu_upload(Ceed ceed, const void *host, size_t bytes, void *device);
 int  gpu_fuse(const Plan *plan, Task task, FusedRoute *answer);
 int  gpu_tune(const Plan *plan, const Bindings *bindings, FusedRoute *answer);
 int  gpu_run(void *route, const Plan *plan, const Bindings *bindings);
+int  gpu_run_together(const RouteRun *runs, int count);
 void gpu_unfuse(void *route, const Plan *plan);

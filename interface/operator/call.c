@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "interface/operator/stage.h"
+#include "interface/plan/deferred.h"
 #include "interface/qfunction/context.h"
 
 // A distinct vector of the call.
@@ -374,7 +375,15 @@ static int leaf_finish(Ceed ceed, const LeafArrays *arrays) {
   return CEED_ERROR_SUCCESS;
 }
 
-static int leaf_run(Binder *binder, int leaf) {
+static bool leaf_only_adds(const LeafArrays *arrays) {
+  for (int i = 0; i < arrays->num_outputs; i++) {
+    if (arrays->bindings.out[i].overwrite) return false;
+  }
+  return true;
+}
+
+// `deferred` is NULL if the leaves have to run in order.
+static int leaf_run(Binder *binder, int leaf, Deferred *deferred) {
   const Call *call = binder->call;
   LeafArrays  arrays;
 
@@ -383,18 +392,35 @@ static int leaf_run(Binder *binder, int leaf) {
 
   int error = leaf_bind(binder, leaf, &arrays);
 
+  if (!error && deferred) {
+    error                    = deferred_make_way(deferred, &call->leaves->items[leaf]->lowering->plan);
+    arrays.bindings.deferred = leaf_only_adds(&arrays) ? deferred : NULL;
+  }
   if (!error) error = call->action(call->leaves->items[leaf], leaf, &arrays.bindings, call->data);
   if (!error) error = leaf_finish(binder->ceed, &arrays);
   for (int i = 0; i < arrays.num_copies; i++) scratch_return(binder->ceed, arrays.copies[i]);
   return error;
 }
 
-static int binder_run(Binder *binder) {
-  const Leaves *leaves = binder->call->leaves;
-
-  for (int leaf = 0; leaf < leaves->count; leaf++) {
-    if (!plan_is_empty(&leaves->items[leaf]->lowering->plan)) CeedCall(leaf_run(binder, leaf));
+// Whether the order of the leaves decides nothing but which is the first to write a vector.
+static bool leaves_are_independent(const Binder *binder) {
+  for (const Operand *operand = binder->operands; operand < binder->operands + binder->count; operand++) {
+    if (operand->is_entangled || (operand->is_read && operand->is_written)) return false;
   }
+  return !binder->call->op->is_sequential;
+}
+
+static int binder_run(Binder *binder) {
+  const Leaves *leaves    = binder->call->leaves;
+  const bool    is_sum    = leaves->count > 1 && !binder->call->is_assembly;
+  const bool    may_defer = is_sum && binder->ceed->backend->run_together && leaves_are_independent(binder);
+  Deferred      deferred;
+
+  deferred.count = 0;
+  for (int leaf = 0; leaf < leaves->count; leaf++) {
+    if (!plan_is_empty(&leaves->items[leaf]->lowering->plan)) CeedCall(leaf_run(binder, leaf, may_defer ? &deferred : NULL));
+  }
+  CeedCall(deferred_finish(&deferred));
   for (int i = 0; i < binder->count; i++) CeedCall(target_clear(binder->ceed, &binder->operands[i].target));
   return CEED_ERROR_SUCCESS;
 }

@@ -2,6 +2,7 @@
 #include "interface/plan/offer.h"
 
 #include "interface/core/relay.h"
+#include "interface/plan/deferred.h"
 #include "interface/plan/factors.h"
 #include "interface/plan/points.h"
 
@@ -62,7 +63,7 @@ int offer_run(Offer *offer, Bindings *bindings) {
 
   int error = offer->answer.is_tuning_due ? backend->tune(plan, bindings, &offer->answer) : CEED_ERROR_SUCCESS;
 
-  if (!error) error = backend->run(offer->answer.route, plan, bindings);
+  if (!error) error = deferred_add_or_run(offer->answer.route, plan, bindings);
   const int restored = plan->qf->context ? CeedQFunctionRestoreContextData(plan->qf, &bindings->context) : CEED_ERROR_SUCCESS;
 
   return error ? error : restored;

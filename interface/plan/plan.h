@@ -89,6 +89,8 @@ typedef struct {
   bool overwrite;
 } Target;
 
+typedef struct Deferred Deferred;
+
 // The locked arrays of one call, in the backend's memory, indexed as the plan's vectors.
 //
 // For an assembly the active input is NULL, and out[0] alone is set: the diagonal or the point blocks in their public layouts, or this
@@ -98,6 +100,7 @@ struct Bindings {
   Target            out[CEED_FIELD_MAX];
   void             *context;
   const CeedScalar *coordinates;  // at points
+  Deferred         *deferred;     // if set, a fused run may join these
 };
 
 // A field with the objects that are bound to it.

@@ -95,6 +95,7 @@ static int route_fill(const Plan *plan, Kernel *kernel, GpuRoute *route, const c
         clearers_create(plan, route->groups[design->num_groups - 1].map, (CeedSize)route->launch.num_blocks, (int)slots, &route->clearers));
   }
   if (design->request->is_ordered) CeedCall(gpu_kernel_find(plan->ceed, route->module, "sf_sum", &route->sum_function, NULL));
+  merging_prepare(kernel, route->launch.num_blocks, &route->merging);
   return gpu_upload(plan->ceed, design->constants.data, design->constants.length, &route->constants);
 }
 
@@ -127,6 +128,7 @@ void gpu_unfuse(void *data, const Plan *plan) {
   memory_release(plan->ceed, CEED_MEM_DEVICE, route->constants);
   pieces_launch_release(plan->ceed, &route->points);
   clearers_release(plan->ceed, &route->clearers);
+  merging_release(plan->ceed, &route->merging);
   gpu_module_release(plan->ceed, route->module);
   free(route);
 }

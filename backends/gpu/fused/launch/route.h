@@ -3,6 +3,7 @@
 
 #include "backends/gpu/fused/build.h"
 #include "backends/gpu/fused/launch/clearers.h"
+#include "backends/gpu/fused/launch/merge.h"
 #include "backends/gpu/fused/points/launch.h"
 
 // What a launch needs of a group.
@@ -28,6 +29,7 @@ typedef struct {
   CeedInt        num_elem;       // at points, the number of pieces
   Clearers       clearers;
   PiecesLaunch   points;
+  Merging        merging;
   CeedScalar    *constants;
   int            num_arguments, num_groups;
   Argument       arguments[MAX_ARGUMENTS];
@@ -37,3 +39,5 @@ typedef struct {
 // Takes over the kernel's module. Declines, in `answer`, if the mesh rules the route out.
 int route_create(const Plan *plan, Kernel *kernel, FusedRoute *answer);
 int route_run(const GpuRoute *route, const Plan *plan, const Bindings *bindings);
+// An argument of a launch that only adds. It points into the route and the bindings.
+KernelArgument route_adding_argument(const GpuRoute *route, const Bindings *bindings, Argument argument);

@@ -3,7 +3,6 @@
 
 // What differs from one call to the next.
 typedef struct {
-  const Bindings *bindings;
   const Clearers *clearers;
   int             overwrites[PLAN_MAX];  // by group
   int             first_block;
@@ -36,9 +35,8 @@ static int group_clear(const Plan *plan, const GpuRoute *route, const GroupLaunc
   return clear_run(plan, target, 0, target->length);
 }
 
-static KernelArgument argument_bind(const GpuRoute *route, const Pass *pass, Argument argument) {
+static KernelArgument argument_bind(const GpuRoute *route, const Bindings *bindings, const Pass *pass, Argument argument) {
   const GroupLaunch *group = &route->groups[argument.index], *last = &route->groups[route->num_groups - 1];
-  const Bindings    *bindings = pass->bindings;
 
   switch (argument.kind) {
     case ARGUMENT_NUM_ELEM: return GPU_VALUE(route->num_elem);
@@ -70,6 +68,12 @@ static KernelArgument argument_bind(const GpuRoute *route, const Pass *pass, Arg
   return GPU_VALUE(pass->overwrites[argument.index]);
 }
 
+KernelArgument route_adding_argument(const GpuRoute *route, const Bindings *bindings, Argument argument) {
+  static const Pass adding = {.clearers = &no_clearers};
+
+  return argument_bind(route, bindings, &adding, argument);
+}
+
 static int group_sum(Ceed ceed, const GpuRoute *route, const GroupLaunch *group, const MapSum *sum, const Target *target, int overwrite) {
   const int            threads     = sum_threads(gpu_capabilities(ceed));
   const KernelArgument arguments[] = {GPU_VALUE(sum->num_nodes), GPU_VALUE(group->num_comp), GPU_VALUE(group->comp_stride),
@@ -83,13 +87,13 @@ static int group_sum(Ceed ceed, const GpuRoute *route, const GroupLaunch *group,
   return gpu_launch(ceed, route->sum_function, &launch);
 }
 
-static int window_run(const GpuRoute *route, const Plan *plan, Pass *pass, size_t window) {
+static int window_run(const GpuRoute *route, const Plan *plan, const Bindings *bindings, Pass *pass, size_t window) {
   const size_t   first = window * route->window_blocks, left = route->launch.num_blocks - first;
   KernelArgument arguments[MAX_ARGUMENTS];
   Launch         launch = route->launch;
 
   pass->first_block = (int)first;
-  for (int i = 0; i < route->num_arguments; i++) arguments[i] = argument_bind(route, pass, route->arguments[i]);
+  for (int i = 0; i < route->num_arguments; i++) arguments[i] = argument_bind(route, bindings, pass, route->arguments[i]);
   launch.num_blocks    = (left < route->window_blocks ? left : route->window_blocks) + pass->clearers->count;
   launch.arguments     = arguments;
   launch.num_arguments = route->num_arguments;
@@ -98,7 +102,7 @@ static int window_run(const GpuRoute *route, const Plan *plan, Pass *pass, size_
     const GroupLaunch *group = &route->groups[i];
 
     if (!group->buffer) continue;
-    const Target *target = &pass->bindings->out[group->vector];
+    const Target *target = &bindings->out[group->vector];
 
     if (plan->points)
       CeedCall(pieces_sum(plan, &route->points, group->restriction, group->buffer, target));
@@ -110,7 +114,7 @@ static int window_run(const GpuRoute *route, const Plan *plan, Pass *pass, size_
 
 int route_run(const GpuRoute *route, const Plan *plan, const Bindings *bindings) {
   bool is_cleared[CEED_FIELD_MAX] = {false};
-  Pass pass                       = {.bindings = bindings, .clearers = &no_clearers};
+  Pass pass                       = {.clearers = &no_clearers};
 
   for (int i = 0; i < route->num_groups; i++) {
     const GroupLaunch *group = &route->groups[i];
@@ -121,6 +125,6 @@ int route_run(const GpuRoute *route, const Plan *plan, const Bindings *bindings)
     if (route->clearers.count) pass.clearers = &route->clearers;
   }
   for (size_t window = 0; window * route->window_blocks < route->launch.num_blocks; window++)
-    CeedCall(window_run(route, plan, &pass, window));
+    CeedCall(window_run(route, plan, bindings, &pass, window));
   return CEED_ERROR_SUCCESS;
 }
