@@ -7,6 +7,7 @@
 #include <ceed/backend.h>
 #include <sumfact.h>
 
+typedef struct Formula   Formula;
 typedef struct Plan      Plan;
 typedef struct Bindings  Bindings;
 typedef struct RouteRun  RouteRun;
@@ -123,6 +124,8 @@ typedef struct Backend {
 
   int (*vector_update)(Ceed ceed, const VectorUpdate *update);
   int (*vector_norm)(Ceed ceed, CeedNormType type, const CeedScalar *x, CeedSize count, CeedScalar *norm);
+  // See interface/solver/formula.h. The order of a sum is the same on every run.
+  int (*formula)(Ceed ceed, const Formula *formula);
 
   // e = E l and l += E^T e for a range of elements, with the restriction's orientation. An at-points restriction has `max_points` nodes in
   // every element: `gather` pads with a real point (the element's last, or any if it has none), and `scatter_add` skips the padding.

@@ -101,6 +101,7 @@ const Backend cpu_backend = {
     .close           = cpu_close,
     .vector_update   = cpu_vector_update,
     .vector_norm     = cpu_vector_norm,
+    .formula         = cpu_formula,
     .gather          = ref_gather,
     .scatter_add     = ref_scatter_add,
     .orient          = ref_orient,

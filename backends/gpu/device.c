@@ -35,6 +35,7 @@ static void gpu_close(Ceed ceed) {
   GpuCeed       *gpu     = gpu_of(ceed);
   const Runtime *runtime = gpu->device->runtime;
   staged_release(ceed);
+  formulas_release(ceed);
   capture_close(ceed);
   runtime->close_queue(gpu->queue);
   device_release(gpu->device);
@@ -59,6 +60,7 @@ const Backend gpu_backend = {
     .recording_release = gpu_recording_release,
     .vector_update     = staged_vector_update,
     .vector_norm       = staged_vector_norm,
+    .formula           = gpu_formula,
     .gather            = staged_gather,
     .scatter_add       = staged_scatter_add,
     .orient            = staged_orient,

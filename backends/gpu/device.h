@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
+#include "backends/gpu/formulas.h"
 #include "backends/gpu/gpu.h"
 #include "backends/gpu/staged/staged.h"
 
@@ -31,6 +32,7 @@ typedef struct {
   GpuDevice     *device;
   RuntimeQueue  *queue;
   StagedState    staged;
+  FormulaKernels formulas;
   CapturedMemory captured;
   NativeHandles  client_handles;  // from SumfactInitNative
   bool           owns_client_handles;

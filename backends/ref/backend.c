@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "backends/backends.h"
+#include "backends/ref/formulas/formulas.h"
 #include "backends/ref/ref.h"
 #include "interface/qfunction/qfunction.h"
 
@@ -35,6 +36,7 @@ const Backend ref_backend = {
     .mem_type        = CEED_MEM_HOST,
     .vector_update   = ref_vector_update,
     .vector_norm     = ref_vector_norm,
+    .formula         = ref_formula,
     .gather          = ref_gather,
     .scatter_add     = ref_scatter_add,
     .orient          = ref_orient,

@@ -1,5 +1,6 @@
 """Matrix-free finite-element operators on CPUs and GPUs. `import sumfact as libceed` runs scripts that were written for libCEED."""
 
+from . import solvers as solvers
 from ._exchange import DeviceArray as DeviceArray
 from ._library import Error as Error, ffi as ffi, lib as lib
 from .basis import (

@@ -7,7 +7,7 @@ from typing import Any
 
 import cffi
 
-_HEADERS = ("ceed/types.h", "ceed/ceed.h", "ceed/backend.h", "sumfact.h")
+_HEADERS = ("ceed/types.h", "ceed/ceed.h", "ceed/backend.h", "sumfact.h", "sumfact-solvers.h")
 
 
 class Error(Exception):

@@ -134,6 +134,11 @@ class _Operator(Object):
         with values.array_read() as entries:
             return csr_array((entries, (rows, columns)), shape=self.shape, copy=True)
 
+    def transpose(self) -> Operator:
+        """The transpose of a linear operator as it is now: later changes to its passive inputs or its context do not reach the result."""
+        self._require_linear()
+        return self._adopt(Operator, self._get(lib.SumfactOperatorCreateTranspose, "CeedOperator"), self)
+
     def as_linear_operator(self) -> LinearOperator:
         """The operator's action on NumPy arrays, for SciPy's iterative solvers. It has no transpose."""
         from scipy.sparse.linalg import LinearOperator

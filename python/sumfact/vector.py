@@ -184,6 +184,10 @@ class Vector(Object):
         """The 1-norm, 2-norm or largest magnitude."""
         return float(self._get(lib.CeedVectorNorm, "CeedScalar", normtype))
 
+    def dot(self, other: Vector) -> float:
+        """The sum of the products of the two vectors' entries."""
+        return float(self._get(lib.SumfactVectorDot, "CeedScalar", handle_of(other, "CeedVector")))
+
     def reciprocal(self) -> Vector:
         """Replaces each entry larger than EPSILON in magnitude by its reciprocal. Returns self."""
         self._call(lib.CeedVectorReciprocal)

@@ -1,0 +1,57 @@
+// Applying operators and matrices to raw arrays.
+#include "interface/solver/map.h"
+
+#include "interface/operator/operator.h"
+
+static int operator_lengths(CeedOperator op, const char *role, CeedSize lengths[2]) {
+  Leaves leaves;
+
+  CeedCall(operator_ready_leaves(op, &leaves, lengths));
+  CeedCheck(lengths[SIDE_IN] >= 0 && lengths[SIDE_OUT] >= 0, op->object.ceed, CEED_ERROR_INCOMPLETE,
+            "The %s must have an active input and an active output", role);
+  return CEED_ERROR_SUCCESS;
+}
+
+int operator_square_length(CeedOperator op, const char *role, CeedSize *length) {
+  CeedSize lengths[2];
+
+  CeedCall(operator_lengths(op, role, lengths));
+  CeedCheck(lengths[SIDE_IN] == lengths[SIDE_OUT], op->object.ceed, CEED_ERROR_DIMENSION,
+            "The %s must be square, but its input has length %td and its output %td", role, lengths[SIDE_IN], lengths[SIDE_OUT]);
+  *length = lengths[SIDE_IN];
+  return CEED_ERROR_SUCCESS;
+}
+
+int map_create(Ceed ceed, CeedOperator op, CeedSize num_rows, CeedSize num_columns, const char *role, LinearMap *map) {
+  CeedSize lengths[2];
+
+  CeedCheck(ceeds_work_together(ceed, op->object.ceed), ceed, CEED_ERROR_INCOMPATIBLE, "The %s belongs to %s, and cannot be used on %s",
+            role, op->object.ceed->resource, ceed->resource);
+  CeedCall(operator_lengths(op, role, lengths));
+  CeedCheck(lengths[SIDE_OUT] == num_rows && lengths[SIDE_IN] == num_columns, ceed, CEED_ERROR_DIMENSION,
+            "The %s is %td by %td, but must be %td by %td", role, lengths[SIDE_OUT], lengths[SIDE_IN], num_rows, num_columns);
+  map->op = object_reference(op);
+  CeedCall(CeedVectorCreate(ceed, num_columns, &map->in));
+  return CeedVectorCreate(ceed, num_rows, &map->out);
+}
+
+void map_release(Ceed ceed, LinearMap *map) {
+  single_release(ceed, &map->single);
+  sparse_release(ceed, &map->matrix);
+  object_destroy(&map->op);
+  object_destroy(&map->in);
+  object_destroy(&map->out);
+}
+
+int map_apply(Ceed ceed, const LinearMap *map, bool is_single, const void *in, void *out, bool adds) {
+  if (sparse_exists(&map->matrix)) {
+    Formula product = {adds ? FORMULA_multiply_add : FORMULA_multiply, is_single, .arrays[4] = out};
+
+    sparse_bind(&map->matrix, in, &product);
+    return formula_run(ceed, product);
+  }
+  if (is_single) return single_apply(map->single, in, out, map->out->length, adds);
+  CeedCall(CeedVectorSetArray(map->in, ceed->backend->mem_type, CEED_USE_POINTER, (void *)in));
+  CeedCall(CeedVectorSetArray(map->out, ceed->backend->mem_type, CEED_USE_POINTER, out));
+  return (adds ? CeedOperatorApplyAddActive : CeedOperatorApply)(map->op, map->in, map->out, CEED_REQUEST_ORDERED);
+}

@@ -1,0 +1,55 @@
+// Sparse matrices in compressed rows, on the host and in the backend's memory.
+#pragma once
+
+#include <sumfact-solvers.h>
+
+#include "interface/solver/arrays.h"
+
+// Entries in any order. Those in the same place add up.
+typedef struct {
+  CeedInt           num_rows, num_columns;
+  CeedSize          count;
+  const CeedInt    *rows, *columns;
+  const CeedScalar *values;
+  const bool       *drops_row, *drops_column;  // optional flags: the entries there are left out
+  bool              keeps_diagonal;            // in spite of them
+} Triplets;
+
+// Zeroed, it is absent. A row has each column at most once.
+typedef struct {
+  CeedInt     num_rows, num_columns;
+  CeedInt    *starts, *columns;
+  CeedScalar *values;
+  struct {
+    CeedInt *starts, *columns;
+    void    *values;
+  } arrays;  // in the backend's memory, after sparse_upload
+} Sparse;
+
+static inline bool sparse_exists(const Sparse *sparse) { return sparse->starts; }
+
+// A matrix that one of the functions here has failed to create must be released too.
+int  sparse_create(Ceed ceed, const Triplets *triplets, Sparse *sparse);
+void sparse_release(Ceed ceed, Sparse *sparse);
+
+// Checks a caller's matrix, which the errors call `name`.
+int sparse_check(Ceed ceed, const SumfactSparseMatrix *matrix, CeedSize num_rows, CeedSize num_columns, const char *name);
+// Copies a checked matrix or its transpose. The flags are as in Triplets, and refer to the copy.
+int sparse_import(Ceed ceed, const SumfactSparseMatrix *matrix, bool is_transposed, const bool *drops_row, const bool *drops_column,
+                  Sparse *sparse);
+// Assembles a square operator. The last arguments are as in Triplets, with the same flags for rows and columns.
+int sparse_assemble(Ceed ceed, CeedOperator op, const bool *drops, bool keeps_diagonal, Sparse *sparse);
+
+// Creates minus the inverse of a small square matrix, which is full. Where the matrix is singular, as in its empty rows, the inverse has
+// zeros: it still solves any equations that have a solution.
+int sparse_invert_negated(Ceed ceed, const Sparse *sparse, Sparse *inverse);
+
+CeedScalar sparse_diagonal_entry(const Sparse *sparse, CeedInt row);
+// Sets a vector to the diagonal.
+int sparse_diagonal(const Sparse *sparse, CeedVector diagonal);
+
+// Puts the matrix in the backend's memory, in this precision, unless it is there.
+int  sparse_upload(Ceed ceed, Sparse *sparse, bool is_single);
+void sparse_unload(Ceed ceed, Sparse *sparse);
+// Makes a formula rowwise over an uploaded matrix, with the factor `x`.
+void sparse_bind(const Sparse *sparse, const void *x, Formula *formula);

@@ -1,0 +1,82 @@
+// The transfers between two spaces, on a mesh of several parts.
+#include <sumfact-solvers.h>
+
+#include "interface/assembly/scaling.h"
+
+// What the making of the transfers holds a reference to.
+typedef struct {
+  CeedVector   shares, counts;  // of the fine unknowns: one over their multiplicity, and that of one part
+  CeedOperator sums[2], parts[2];
+} Transfers;
+
+static int part_check(Ceed ceed, int part, CeedElemRestriction fine, CeedElemRestriction coarse, CeedBasis interpolation) {
+  CeedCheck(object_ceed(fine) && object_ceed(coarse) && object_ceed(interpolation), ceed, CEED_ERROR_MINOR,
+            "Part %d of the transfers needs two restrictions and a basis", part);
+  CeedCheck(!orientation_mixes_nodes(fine->orientation), ceed, CEED_ERROR_UNSUPPORTED,
+            "Prolongation and restriction are not defined for a curl-oriented fine restriction");
+  return CEED_ERROR_SUCCESS;
+}
+
+static int shares_make(Ceed ceed, CeedInt num_parts, const CeedElemRestriction *fine, Transfers *transfers) {
+  CeedCall(CeedVectorCreate(ceed, fine[0]->l_size, &transfers->shares));
+  CeedCall(CeedVectorCreate(ceed, fine[0]->l_size, &transfers->counts));
+  CeedCall(CeedElemRestrictionGetMultiplicity(fine[0], transfers->shares));
+  for (CeedInt i = 1; i < num_parts; i++) {
+    CeedCall(CeedElemRestrictionGetMultiplicity(fine[i], transfers->counts));
+    CeedCall(CeedVectorAXPY(transfers->shares, 1, transfers->counts));
+  }
+  return CeedVectorReciprocal(transfers->shares);
+}
+
+static int part_create(Ceed ceed, ScalingSide fine, ScalingSide coarse, Transfers *transfers) {
+  CeedElemRestriction without_signs = NULL;
+
+  if (fine.restriction->orientation == ORIENTATION_NONE)
+    without_signs = object_reference(fine.restriction);
+  else
+    CeedCall(CeedElemRestrictionCreateUnsignedCopy(fine.restriction, &without_signs));
+  int error = scaling_create(ceed, coarse, fine, without_signs, transfers->shares, &transfers->parts[0]);
+
+  if (!error) error = scaling_create(ceed, fine, coarse, without_signs, transfers->shares, &transfers->parts[1]);
+  object_destroy(&without_signs);
+  return error;
+}
+
+static int transfers_build(CeedInt num_parts, const CeedElemRestriction *fine, const CeedElemRestriction *coarse,
+                           const CeedBasis *interpolation, Transfers *transfers) {
+  Ceed ceed = object_ceed(fine[0]);
+
+  for (CeedInt i = 0; i < num_parts; i++) CeedCall(part_check(ceed, i, fine[i], coarse[i], interpolation[i]));
+  CeedCall(shares_make(ceed, num_parts, fine, transfers));
+  for (int k = 0; k < 2; k++) CeedCall(CeedOperatorCreateComposite(ceed, &transfers->sums[k]));
+  for (CeedInt i = 0; i < num_parts; i++) {
+    CeedCall(part_create(ceed, (ScalingSide){fine[i], CEED_BASIS_NONE}, (ScalingSide){coarse[i], interpolation[i]}, transfers));
+    for (int k = 0; k < 2; k++) {
+      CeedCall(CeedOperatorCompositeAddSub(transfers->sums[k], transfers->parts[k]));
+      object_destroy(&transfers->parts[k]);
+    }
+  }
+  return CEED_ERROR_SUCCESS;
+}
+
+int SumfactOperatorCreateTransfers(CeedInt num_parts, const CeedElemRestriction *fine, const CeedElemRestriction *coarse,
+                                   const CeedBasis *interpolation, CeedOperator *prolongation, CeedOperator *restriction) {
+  Ceed      ceed      = fine && num_parts > 0 ? object_ceed(fine[0]) : NULL;
+  Transfers transfers = {0};
+
+  REQUIRE_ON(ceed, fine, coarse, interpolation, prolongation, restriction);
+  CeedCheck(num_parts > 0, ceed, CEED_ERROR_DIMENSION, "Transfers need at least one part, not %d", num_parts);
+  const int error = transfers_build(num_parts, fine, coarse, interpolation, &transfers);
+
+  if (!error) {
+    *prolongation = object_reference(transfers.sums[0]);
+    *restriction  = object_reference(transfers.sums[1]);
+  }
+  object_destroy(&transfers.shares);
+  object_destroy(&transfers.counts);
+  for (int k = 0; k < 2; k++) {
+    object_destroy(&transfers.sums[k]);
+    object_destroy(&transfers.parts[k]);
+  }
+  return error;
+}
