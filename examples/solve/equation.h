@@ -3,15 +3,18 @@
 #ifndef SOLVE_EQUATION_H
 #define SOLVE_EQUATION_H
 
-#include "examples/solve/space.h"
+#include "examples/solve/geometry.h"
 
-/// The mass or Poisson operator, with this quadrature. It ignores the boundary condition: see `space_clear_fixed`.
-CeedOperator equation_create_operator(const Space *space, bool is_poisson, CeedInt num_points_1d, CeedQuadMode rule);
+/// The mass or Poisson operator, with this quadrature. It knows nothing of the boundary condition.
+CeedOperator equation_create_operator(const Space *space, const Geometry *geometry, bool is_poisson, CeedInt num_points_1d,
+                                      CeedQuadMode rule);
 
-/// Sets `u` to the boundary values, with zero at the free unknowns, and `residual` to the load less `op` times `u`.
-void equation_start(const Space *space, bool is_poisson, CeedOperator op, CeedVector u, CeedVector residual);
+CeedVector equation_create_load(const Space *space, const Geometry *geometry, bool is_poisson);
+
+/// A vector with the exact solution at the unknowns in `fixed`, and zero at the others.
+CeedVector equation_create_start(const Space *space, CeedSize num_fixed, const CeedInt *fixed);
 
 /// The L2 norm of the difference between `u` and the exact solution.
-double equation_measure_error(const Space *space, CeedVector u);
+double equation_measure_error(const Space *space, const Geometry *geometry, CeedVector u);
 
 #endif

@@ -2,7 +2,7 @@
 /// Reads and checks the command line.
 #include "examples/solve/options.h"
 
-#include <ceed.h>
+#include <ceed/backend.h>
 #include <getopt.h>
 #include <math.h>
 #include <stdlib.h>
@@ -18,6 +18,7 @@ static const char usage[] =
     "  --dim N               1, 2 or 3 dimensions (default 3)\n"
     "  --degree P            polynomial degree, 1 to 16 (default 4)\n"
     "  --dofs N              about this many unknowns, such as 1e6 (default 1e5)\n"
+    "  --kershaw EPSILON     use Kershaw's mesh of the unit cube, whose cells are flatter and more skewed as EPSILON falls from 1\n"
     "  --preconditioner NAME none, jacobi or multigrid (default jacobi for mass, multigrid for Poisson)\n"
     "  --tolerance X         stop when the preconditioned residual has fallen by this factor (default 1e-10)\n"
     "  --max-iterations N    fail after this many (default 10000)\n"
@@ -45,9 +46,10 @@ void fail(const char *format, ...) {
 }
 
 void *allocate(size_t count, size_t size) {
-  void *memory = calloc(count, size);
+  void *memory;
 
-  if (!memory) fail("out of memory for %zu items of %zu bytes; lower --dofs", count, size);
+  // The library's allocator asks for huge pages, which large arrays fill several times faster.
+  if (CeedMallocArray(count, size, &memory)) fail("out of memory for %zu items of %zu bytes; lower --dofs", count, size);
   return memory;
 }
 
@@ -86,6 +88,7 @@ Options options_parse(int argc, char **argv) {
       {"dim", required_argument, NULL, 'd'},
       {"degree", required_argument, NULL, 'p'},
       {"dofs", required_argument, NULL, 'n'},
+      {"kershaw", required_argument, NULL, 'k'},
       {"preconditioner", required_argument, NULL, 'm'},
       {"tolerance", required_argument, NULL, 't'},
       {"max-iterations", required_argument, NULL, 'i'},
@@ -106,6 +109,7 @@ Options options_parse(int argc, char **argv) {
       case 'd': options.dim = integer_parse(known[k].name, optarg, 1, 3); break;
       case 'p': options.degree = integer_parse(known[k].name, optarg, 1, 16); break;
       case 'n': options.dofs = number_parse(known[k].name, optarg, 1, 5e8); break;
+      case 'k': options.kershaw = number_parse(known[k].name, optarg, 1e-3, 1); break;
       case 'm': preconditioner = optarg; break;
       case 't': options.tolerance = number_parse(known[k].name, optarg, 1e-16, 1); break;
       case 'i': options.max_iterations = integer_parse(known[k].name, optarg, 1, 1000000000); break;

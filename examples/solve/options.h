@@ -23,6 +23,7 @@ typedef struct {
   Preconditioner preconditioner;
   int            dim, degree, max_iterations, num_meshes;
   double         dofs, tolerance;
+  double         kershaw;  ///< as in Mesh
 } Options;
 
 /// Ends the program on `--help` and on a wrong option.
@@ -31,7 +32,15 @@ Options options_parse(int argc, char **argv);
 /// Prints a line on standard error and exits with status 1.
 _Noreturn void fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
-/// Zeroed memory, or the end of the program.
+/// Memory for free(), not initialised, or the end of the program.
 void *allocate(size_t count, size_t size);
+
+/// Stands before a loop that fills an array of `size` entries. All the host's threads share it, if that is worth starting them.
+#ifdef _OPENMP
+#define PRAGMA(text) _Pragma(#text)
+#define SHARED_LOOP(size) PRAGMA(omp parallel for if ((size) > 500000))
+#else
+#define SHARED_LOOP(size)
+#endif
 
 #endif

@@ -8,14 +8,65 @@
 #include <math.h>
 #endif
 
-// A dot product reads its vectors in blocks of DOT_ROWS rows of DOT_WIDTH entries.
-#define DOT_ROWS  16
-#define DOT_WIDTH 32
-#define DOT_BLOCK ((CeedSize)DOT_ROWS * DOT_WIDTH)
+// The members of Mesh that say how the unit cube is mapped.
+typedef struct {
+  CeedScalar kershaw;
+  CeedInt    dim;
+} CubeMap;
 
 typedef struct {
   CeedInt dim, num_comp, is_poisson;
 } Equation;
+
+// Stretches the lower half of [0, 1] and squeezes the upper half by `epsilon`.
+CEED_QFUNCTION_HELPER CeedScalar kershaw_right(CeedScalar epsilon, CeedScalar t) {
+  return t <= 0.5 ? (2 - epsilon) * t : 1 + epsilon * (t - 1);
+}
+
+// Kershaw's mesh takes y or z from `t` to the result. Along x, in sixths, the mesh leans left, left, right, half-way, left, right and
+// right.
+CEED_QFUNCTION_HELPER CeedScalar kershaw_map(CeedScalar epsilon, CeedScalar x, CeedScalar t) {
+  const CeedScalar left = 1 - kershaw_right(epsilon, 1 - t), right = kershaw_right(epsilon, t), sixths = 6 * x;
+  CeedScalar       lean = 1;
+
+  if (sixths < 1)
+    lean = 0;
+  else if (sixths < 2)
+    lean = sixths - 1;
+  else if (sixths < 4)
+    lean = (4 - sixths) / 2;
+  else if (sixths < 5)
+    lean = sixths - 4;
+  return left + lean * (right - left);
+}
+
+// Coordinates past the dimension are 0 on both sides. The curved block's map has degree 2 in each direction.
+CEED_QFUNCTION_HELPER void cube_map(CubeMap map, const CeedScalar t[3], CeedScalar x[3]) {
+  for (CeedInt d = 0; d < 3; d++) {
+    const CeedScalar across = d + 1 < map.dim ? t[(d + 1) % 3] : t[0];
+
+    if (d >= map.dim)
+      x[d] = 0;
+    else if (map.kershaw > 0)
+      x[d] = d == 0 ? t[0] : kershaw_map(map.kershaw, t[0], t[d]);
+    else
+      x[d] = t[d] + 0.4 * across * (1 - across) * (0.5 + t[d]);
+  }
+}
+
+// Takes points of the unit cube to the mesh.
+CEED_QFUNCTION(Place)(void *ctx, const CeedInt Q, const CeedScalar *const *in, CeedScalar *const *out) {
+  const CubeMap map = *(const CubeMap *)ctx;
+
+  for (CeedInt i = 0; i < Q; i++) {
+    CeedScalar t[3] = {0, 0, 0}, x[3];
+
+    for (CeedInt d = 0; d < map.dim; d++) t[d] = in[0][d * Q + i];
+    cube_map(map, t, x);
+    for (CeedInt d = 0; d < map.dim; d++) out[0][d * Q + i] = x[d];
+  }
+  return 0;
+}
 
 CEED_QFUNCTION_HELPER CeedScalar wave_number(CeedInt d) { return 5 - d; }
 
@@ -65,33 +116,6 @@ CEED_QFUNCTION(SquaredError)(void *ctx, const CeedInt Q, const CeedScalar *const
       sum += error * error;
     }
     out[0][i] = sum * weight[i] * determinant(equation.dim, dx + i, Q);
-  }
-  return 0;
-}
-
-// The number of components is a literal here and below, so that a device keeps the fields in registers.
-CEED_QFUNCTION(Product1)(void *ctx, const CeedInt Q, const CeedScalar *const *in, CeedScalar *const *out) {
-  (void)ctx;
-  CeedPragmaSIMD for (CeedInt i = 0; i < Q; i++) out[0][i] = in[0][i] * in[1][i];
-  return 0;
-}
-
-CEED_QFUNCTION(Product3)(void *ctx, const CeedInt Q, const CeedScalar *const *in, CeedScalar *const *out) {
-  return Product1(ctx, 3 * Q, in, out);
-}
-
-// Sums the products down each column of a block, and files the sum by its sign, so that two 1-norms finish the dot product.
-CEED_QFUNCTION(ColumnSums)(void *ctx, const CeedInt Q, const CeedScalar *const *in, CeedScalar *const *out) {
-  const CeedScalar *a = in[0], *b = in[1];
-  CeedScalar       *positive = out[0], *negative = out[1];
-
-  (void)ctx;
-  CeedPragmaSIMD for (CeedInt i = 0; i < Q; i++) {
-    CeedScalar sum = 0;
-
-    for (CeedInt row = 0; row < DOT_ROWS; row++) sum += a[row * Q + i] * b[row * Q + i];
-    positive[i] = sum < 0 ? 0 : sum;
-    negative[i] = sum < 0 ? sum : 0;
   }
   return 0;
 }
