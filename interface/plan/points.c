@@ -29,7 +29,7 @@ static void sorter_flush(Sorter *sorter, int queue) {
 }
 
 static void sorter_add_piece(Sorter *sorter, Piece piece) {
-  const int queue = (piece.count - 1) / sorter->sizes.round_points;
+  const int queue = CeedIntMin((piece.count - 1) / sorter->sizes.round_points, sorter->max_rounds - 1);
 
   sorter->waiting[queue * sorter->sizes.batch_pieces + sorter->num_waiting[queue]++] = piece;
   if (sorter->num_waiting[queue] == sorter->sizes.batch_pieces) sorter_flush(sorter, queue);
@@ -39,7 +39,7 @@ static void sorter_add_piece(Sorter *sorter, Piece piece) {
 static void sorter_add_cell(Sorter *sorter, Piece rest) {
   const int round_points = sorter->sizes.round_points;
 
-  if (rest.count > sorter->max_rounds * round_points) {
+  if (sorter->sizes.num_concurrent && rest.count > sorter->max_rounds * round_points) {
     const CeedInt rounds = count_parts(rest.count, round_points);
     const CeedInt length = count_parts(rounds, count_parts(rounds, sorter->max_rounds)) * round_points;
 

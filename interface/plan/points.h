@@ -24,7 +24,7 @@ typedef struct {
   int round_points;  // of one piece
   int batch_pieces;
   // The batches that run at the same time. Pieces are cut short enough for all of them to finish together.
-  // With 0 they are as long as they can be.
+  // With 0, no cell is cut, and the longest piece of a batch need not be its first.
   int num_concurrent;
 } PieceSizes;
 

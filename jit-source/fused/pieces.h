@@ -6,12 +6,12 @@ typedef struct {
   int sf_cell, sf_first, sf_count, sf_place;
 } sf_piece_record;
 
-// The points of a piece with the most rounds, from `first` to `last`. Those are in one batch, or for a matrix in two.
-SF_INLINE int sf_longest_piece(const SF_GLOBAL sf_piece_record *pieces, int first, int last, int batch_pieces) {
-  const int early = pieces[first - first % batch_pieces].sf_count;
-  const int late  = pieces[last - last % batch_pieces].sf_count;
+// The points of the longest piece from `first` to `last`.
+SF_INLINE int sf_longest_piece(const SF_GLOBAL sf_piece_record *pieces, int first, int last) {
+  int longest = pieces[first].sf_count;
 
-  return early > late ? early : late;
+  for (int i = first + 1; i <= last; i++) longest = pieces[i].sf_count > longest ? pieces[i].sf_count : longest;
+  return longest;
 }
 
 // The first `order` Chebyshev polynomials at x, and their slopes.

@@ -58,6 +58,10 @@ BOX_TEST(empty_cells_reach_no_result) {
   CHECK_OK(CeedOperatorLinearAssembleQFunction(op, &assembled, &assembled_restriction, NOW));
   keep(assembled_restriction);
   check_values(keep(assembled), (CeedScalar[]){0.5, 1, 1}, 1);
+
+  // At a real point the function's refusal is an error, which a device does not see.
+  CHECK_OK(CeedVectorSetValue(density, 0));
+  if (!resource_is_device()) CHECK_ERROR(CeedOperatorApply(op, u, v, NOW), CEED_ERROR_BACKEND, "returned the error 1");
 }
 
 BOX_TEST(points_must_fit_the_fields) {

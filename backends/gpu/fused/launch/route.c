@@ -62,7 +62,7 @@ static int group_prepare(const Plan *plan, const Design *design, const GroupDesi
 static int route_fill(const Plan *plan, Kernel *kernel, GpuRoute *route, const char **refusal) {
   const Design *design = &kernel->design;
 
-  if (plan->points) CeedCall(pieces_launch_create(plan, kernel, &route->points, refusal));
+  if (plan->points) CeedCall(pieces_launch_create(plan, kernel, &route->points));
   route->num_elem = plan->points ? route->points.num_pieces : plan->num_elem;
 
   const CeedSize num_slots = (CeedSize)route->num_elem * design->columns, slots = design->schedule.slots;

@@ -60,7 +60,7 @@ static int places_assign(const Plan *plan, Pieces *pieces, PiecesLaunch *launch)
   return error;
 }
 
-int pieces_launch_create(const Plan *plan, const Kernel *kernel, PiecesLaunch *launch, const char **refusal) {
+int pieces_launch_create(const Plan *plan, const Kernel *kernel, PiecesLaunch *launch) {
   const Request    *request = kernel->design.request;
   RestrictionArrays arrays;
   Pieces            pieces;
@@ -72,7 +72,6 @@ int pieces_launch_create(const Plan *plan, const Kernel *kernel, PiecesLaunch *l
   launch->offsets    = arrays.offsets;
   launch->num_pieces = pieces.count;
   launch->max_rank   = pieces.max_rank;
-  if (pieces.max_rank && cells_must_be_whole(plan, request)) *refusal = "a crowded cell's matrix would be summed in no fixed order";
 
   int error = request->is_ordered ? places_assign(plan, &pieces, launch) : CEED_ERROR_SUCCESS;
 

@@ -19,8 +19,8 @@ typedef struct {
   CeedElemRestriction unoriented[PLAN_MAX];  // by restriction, for the scatter of a buffer; NULL if it has no orientation
 } PiecesLaunch;
 
-// Shares out the points for a kernel, given a zeroed record. Sets `*refusal` if they rule the route out.
-int  pieces_launch_create(const Plan *plan, const Kernel *kernel, PiecesLaunch *launch, const char **refusal);
+// Shares out the points for a kernel, given a zeroed record.
+int  pieces_launch_create(const Plan *plan, const Kernel *kernel, PiecesLaunch *launch);
 void pieces_launch_release(Ceed ceed, PiecesLaunch *launch);
 // Makes the buffer of a group with ADDRESS_PIECE.
 int pieces_buffer_create(const Plan *plan, const GroupDesign *group, PiecesLaunch *launch, CeedScalar **buffer);

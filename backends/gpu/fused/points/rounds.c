@@ -46,7 +46,8 @@ void print_pieces_prologue(Writer *writer) {
   print(writer, "const int sf_last = sf_first + (sf_first_column + sf_num_live - 1) / %d;", columns);
   print(writer, "const int sf_own = sf_own_slot < sf_num_live ? sf_first + (sf_first_column + sf_own_slot) / %d : sf_last;", columns);
   print(writer, "const int sf_count = sf_own_slot < sf_num_live ? sf_pieces[sf_own].sf_count : 0;");
-  print(writer, "const int sf_num_rounds = (sf_longest_piece(sf_pieces, sf_first, sf_last, %d) + %d) / %d;", design->schedule.slots,
+  // A batch starts with a piece that needs the most rounds. The columns of a matrix do not line up with the batches.
+  print(writer, "const int sf_num_rounds = (sf_longest_piece(sf_pieces, sf_first, %s) + %d) / %d;", columns > 1 ? "sf_last" : "sf_first",
         width - 1, width);
   print(writer, "const SF_GLOBAL int *sf_numbers = sf_points + sf_pieces[sf_own].sf_first + sf_lane;");
   print(writer, "SF_SHARED CeedScalar *sf_records = sf_shared + %d + %d * sf_own_slot;", design->records.base, design->records.slot_stride);

@@ -6,8 +6,8 @@ enum { MAX_CELL_PATCH_NODES = 16, MAX_PLANE_PATCH_NODES = 64 };
 // A slot has a thread for each patch. With fewer than the least, its reads of stored data would be too short; with more than the most,
 // the last round of a piece would leave too many idle.
 enum { MIN_ROUND_POINTS = 4, MAX_ROUND_POINTS = 32 };
-// Small blocks wait least at their two barriers in each round.
-enum { BLOCK_THREADS = 64 };
+// A block is one subgroup of at least this many threads, which then waits for no other at its two barriers in each round.
+enum { MIN_BLOCK_THREADS = 32 };
 // The cap on registers, for patches of up to MAX_CELL_PATCH_NODES and for larger ones.
 enum { SMALL_PATCH_REGISTERS = 168, LARGE_PATCH_REGISTERS = 255 };
 // Up to this many stored values are read a round ahead.
@@ -53,12 +53,15 @@ int pieces_default_schedules(const Request *request, const Sizes *sizes, Schedul
 
   patches_measure(request->shape, &num_patches, &patch_nodes);
 
-  const int  width    = ceil_div(num_patches, ceil_div(num_patches, MAX_ROUND_POINTS));
-  const int  threads  = CeedIntMin(BLOCK_THREADS, request->device->max_block_threads);
+  const Capabilities *device          = request->device;
+  const int           threads         = CeedIntMin(CeedIntMax(MIN_BLOCK_THREADS, device->subgroup_width), device->max_block_threads);
+  const int           patches_at_once = ceil_div(num_patches, ceil_div(num_patches, CeedIntMin(MAX_ROUND_POINTS, threads)));
+  // Threads that are left over still take points.
+  const int  width    = threads / (threads / patches_at_once);
   const bool preloads = request->device->is_gpu && sizes->stored_values <= MAX_PRELOADED_VALUES;
 
   // The last resorts ask for ever less shared memory.
-  for (int slots = threads / width; slots > 0; slots /= 2) {
+  for (int slots = threads / width; slots > 0 && count < MAX_DEFAULT_SCHEDULES; slots /= 2) {
     schedules[count++] = (Schedule){.family    = FAMILY_PIECES,
                                     .threads   = slots * width,
                                     .slots     = slots,
