@@ -31,6 +31,16 @@ installs() {
   test -f "$scratch"/env/lib/python*/site-packages/sumfact/include/ceed/types.h
 }
 
+# The README's program, with the file that it writes read back.
+solves_the_plate() {
+  installs "$1"
+  cp repository/examples/meshes/plate.msh .
+  sed -n '/^```python/,/^```$/{/^```/!p;}' repository/README.md >plate.py
+  rm -f plate.vtu
+  env/bin/python plate.py
+  env/bin/python -c 'import meshio; assert abs(meshio.read("plate.vtu").point_data["u"].min() - 20) < 1e-6'
+}
+
 uses_another_library() {
   package=$(echo "$scratch"/env/lib/python*/site-packages/sumfact)
   mkdir "$scratch/other prefix"
@@ -46,8 +56,8 @@ elif [ ! -x .deps/python/bin/python ]; then
   skip_missing install "the Python environment"
 else
   check packages_build prepare
-  check wheel_installs installs "$(echo "$scratch"/dist/*.whl)[symbolic]"
+  check wheel_installs solves_the_plate "$(echo "$scratch"/dist/*.whl)[symbolic,fem]"
   check source_package_installs installs "$(echo "$scratch"/dist/*.tar.gz)"
-  check git_url_installs installs "git+file://$scratch/repository"
+  check git_url_installs solves_the_plate "sumfact[fem] @ git+file://$scratch/repository"
   check package_uses_an_installed_library uses_another_library
 fi

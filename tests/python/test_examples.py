@@ -48,6 +48,5 @@ def test_newton_converges_quadratically(monkeypatch, capsys):
 
 def test_mass_is_exact_as_a_file_and_in_the_manual(monkeypatch, capsys):
     run_example(monkeypatch, "mass.py")
-    for page in ("README.md", "docs/python.md"):
-        exec((EXAMPLES / "../.." / page).read_text().split("```python")[1].split("```")[0], {})
-    assert capsys.readouterr().out == "mass: 8.000000\n" * 3
+    exec((EXAMPLES / "../../docs/python.md").read_text().split("```python")[1].split("```")[0], {})
+    assert capsys.readouterr().out == "mass: 8.000000\n" * 2

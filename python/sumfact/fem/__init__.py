@@ -12,5 +12,6 @@ from .functions import Constant as Constant, Function as Function
 from .mesh import Mesh as Mesh
 from .plotting import plot as plot
 from .reading import read_mesh as read_mesh
+from .solving import Solution as Solution, solve as solve
 from .spaces import FunctionSpace as FunctionSpace, functionspace as functionspace
 from .writing import write as write

@@ -108,6 +108,10 @@ def _required_sections(content: bytes) -> dict[str, bytes]:
 def read_gmsh(path: Path) -> tuple[meshio.Mesh, GroupRows]:
     """The cells and the physical groups of a file."""
     content = path.read_bytes().removeprefix(codecs.BOM_UTF8)
+    if not content:
+        raise ValueError("it is empty")
+    if b"\n" not in content:
+        content = content.replace(b"\r", b"\n")
     sections = _required_sections(content)
     first_line = sections["MeshFormat"].partition(b"\n")[0]
     version, file_type, size = first_line.decode().split()

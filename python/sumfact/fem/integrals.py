@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 # A rule of this degree has 35,937 points in a hexahedron.
 MAX_QUADRATURE_DEGREE = 64
+# The element of area of a curved surface is a square root. With these further degrees, a circle of 16 cells has its length to 10 digits.
+_SURFACE_DEGREES = 6
 _SUPPORTED_MEASURES = ("cell", "exterior_facet")
 
 
@@ -54,7 +56,7 @@ def highest_degree(functions: Sequence[Any]) -> int:
     return max((function.ufl_element().embedded_superdegree for function in functions), default=0)
 
 
-def _default_degree(mesh: Mesh, expanded: Any) -> int:
+def _default_degree(mesh: Mesh, region: tuple[str, Any], expanded: Any) -> int:
     """UFL's estimate, with what the shapes of the cells add."""
     degree: int = estimate_total_polynomial_degree(expanded)
     arguments = extract_arguments(expanded)
@@ -65,6 +67,9 @@ def _default_degree(mesh: Mesh, expanded: Any) -> int:
     dim: int = mesh.topological_dimension
     geometry_degree = mesh._geometry.family.degree
     curvature = dim * (geometry_degree - 1)
+    is_surface = region[0] != "cell" or mesh.geometric_dimension > dim
+    if is_surface and not arguments and not mesh.is_piecewise_linear_simplex_domain():
+        degree += _SURFACE_DEGREES
     if mesh.ufl_cell().is_simplex:
         return degree + curvature
     # On a tensor cell the volume element has a degree even with straight edges. Functionals get all of it. Other forms get what
@@ -97,7 +102,7 @@ def with_fixed_degrees(form: Any, unknown: Any = None) -> Any:
     shared: dict[tuple[str, Any], int] = defaultdict(int)
     for integral in free:
         integrand = expand(integral.integrand())
-        degrees.append(_default_degree(form.ufl_domain(), integrand))
+        degrees.append(_default_degree(form.ufl_domain(), _region(integral), integrand))
         if unknown is None or unknown in extract_coefficients(integrand):
             shared[_region(integral)] = max(degrees[-1], shared[_region(integral)])
     for integral, degree in zip(free, degrees, strict=True):
@@ -114,7 +119,7 @@ class Term:
         self.integrands = integrands
         self._rank = rank
         self.patches: list[Patch] = mesh._groups.patches(mesh.topological_dimension - self._is_on_facets, region[1])
-        self.degree = max(_default_degree(mesh, integrand) for integrand in integrands) if degree is None else degree
+        self.degree = max(_default_degree(mesh, region, integrand) for integrand in integrands) if degree is None else degree
         if mesh.is_piecewise_linear_simplex_domain() and all(map(is_polynomial, integrands)):
             # A rule that is exact with fewer points gives the same result.
             self.degree = min(self.degree, max(map(estimate_total_polynomial_degree, integrands)))

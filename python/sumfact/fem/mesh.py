@@ -79,8 +79,8 @@ class Mesh(ufl.Mesh):  # type: ignore[misc]
         cell_type: str | None = None,
         resource: str | Ceed = "/cpu/self",
         *,
-        cell_groups: Mapping[str | int, Any] | None = None,
-        facet_groups: Mapping[str | int, Any] | None = None,
+        cell_groups: Mapping[Any, Any] | None = None,
+        facet_groups: Mapping[Any, Any] | None = None,
     ) -> None:
         """`points` has a row of coordinates for each point, and `cells` a row of points for each cell, in meshio's order.
 
@@ -120,7 +120,7 @@ class Mesh(ufl.Mesh):  # type: ignore[misc]
                 name, tag = (label, None) if isinstance(label, str) else (None, label)
                 self._add_group(group_dim, name, tag, members)
 
-    def by_group(self, values: Mapping[Where, Any], default: Any = None) -> Function:
+    def by_group(self, values: Mapping[Any, Any], default: Any = None) -> Function:
         """A DG0 function with a number or an array in each group of cells. Where groups overlap, the later one holds."""
         shapes = {np.shape(value) for value in (*values.values(), default) if value is not None}
         if len(shapes) != 1:

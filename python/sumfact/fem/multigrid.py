@@ -1,0 +1,82 @@
+"""The library's multigrid for a Lagrange space: lower degrees down to 1, and then algebraic levels that PyAMG sets up."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from .. import solvers
+from .._arrays import Array
+from .assembly import BilinearForm
+from .geometry import describe_point
+from .singular import SingularError, find_loose_body, rigid_modes
+from .spaces import FunctionSpace, functionspace
+
+# The library inverts a last level of up to this many unknowns.
+_COARSEST_UNKNOWNS = 512
+
+
+def _transfers(fine: FunctionSpace, coarse: FunctionSpace) -> Any:
+    fine_part, coarse_part = fine._parts[0], coarse._parts[0]
+    pieces = []
+    for patch in fine.mesh._topology.whole:
+        fine_nodes = fine_part.element(patch.block).rule
+        interpolation = coarse_part.element(patch.block).basis(fine.mesh.ceed, fine_nodes, fine_part.num_components)
+        pieces.append((fine._restriction(fine_part, patch), coarse._restriction(coarse_part, patch), interpolation))
+    return solvers.transfers(pieces)
+
+
+def _refuse_loose_bodies(matrix: Any, modes: Array, points: Array) -> None:
+    loose = find_loose_body(matrix, modes)
+    if loose is None:
+        return
+    body, count = loose
+    num_components = len(modes) // len(points)
+    freedom = f"it can move rigidly in {count} ways" if num_components == points.shape[1] else "any constant can be added to the solution"
+    place = describe_point(points[body[0] // num_components])
+    raise SingularError(f"in the body that contains {place}, {freedom}; give it a Dirichlet condition that prevents this")
+
+
+class Hierarchy:
+    """The levels under a form's operator."""
+
+    def __init__(self, form: BilinearForm, operator: Any, constrained: Array) -> None:
+        space = form.spaces[0]
+        self._part = space._parts[0]
+        self._cycle = solvers.Multigrid(operator, constrained=constrained)
+        degree = self._part.family.degree
+        while degree > 1:
+            degree //= 2
+            coarse = functionspace(space.mesh, ("Lagrange", degree, self._part.shape))
+            self._cycle.add_operator(form.operator(coarse), *_transfers(space, coarse))
+            space = coarse
+        self._num_matrix_free = self._cycle.num_levels
+
+    def set_up(self) -> solvers.Multigrid:
+        """The preconditioner for the form's present stored data."""
+        self._cycle.truncate(self._num_matrix_free)
+        self._add_algebraic_levels()
+        self._cycle.update()
+        return self._cycle
+
+    def _add_algebraic_levels(self) -> None:
+        import pyamg
+
+        num_components = self._part.num_components
+        points = self._part.mesh._geometry.vertices
+        matrix = self._cycle.coarsest_matrix()
+        modes = rigid_modes(points, num_components)
+        modes[self._cycle.coarsest_constrained()] = 0
+        _refuse_loose_bodies(matrix, modes, points)
+        if num_components > 1:
+            matrix = matrix.tobsr((num_components, num_components))
+        levels = pyamg.smoothed_aggregation_solver(
+            matrix,
+            B=modes.astype(matrix.dtype),
+            # This weighting needs no estimate of an eigenvalue, which would take half the time and draw on NumPy's global generator.
+            smooth=("jacobi", {"weighting": "local"}),
+            improve_candidates=None,
+            presmoother=None,
+            postsmoother=None,
+            max_coarse=_COARSEST_UNKNOWNS // modes.shape[1],
+        )
+        self._cycle.add_pyamg(levels)
