@@ -10,7 +10,8 @@ bool user_source_write(CeedQFunction qf, bool keeps_system_includes, Text *flat,
   if (!qf->source_file[0]) return fault_set(fault, "the QFunction was created with no source file");
   if (!name[0] || name[scan_word(name)])
     return fault_set(fault, "the QFunction's source '%s:%s' does not end in :name", qf->source_file, name);
-  for (CeedInt i = 0; i < ceed->jit_defines.count && !qf->gallery_name; i++) {
+  if (qf->gallery_name) return jit_flatten_file(qf->source_file, NULL, flat, fault);
+  for (CeedInt i = 0; i < ceed->jit_defines.count; i++) {
     if (!jit_append_define(ceed->jit_defines.items[i], flat, fault)) return false;
   }
   return qf->source_text ? jit_flatten(qf->source_text, &path, flat, fault) : jit_flatten_file(qf->source_file, &path, flat, fault);

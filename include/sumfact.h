@@ -70,7 +70,7 @@ CEED_EXTERN int SumfactSimplexGetNodes(Ceed ceed, CeedElemTopology topo, CeedInt
 typedef struct {
   const char *name;
   const char *runtime;   ///< "cuda", "hip", "level-zero" or "opencl"
-  const char *resource;  ///< what selects it in CeedInit, as "/gpu/cuda:device_id=0"
+  const char *resource;  ///< what selects it in CeedInit, as "/gpu/cuda:device_id=0"; "" if it is neither a GPU nor a CPU
   const char *reason;    ///< why it is unusable, or ""
   bool        is_usable;
   bool        is_gpu;
@@ -82,6 +82,8 @@ typedef struct {
   CeedInt     max_block_threads;  ///< threads in a block or work-group
   CeedSize    shared_bytes;       ///< shared or local memory of a block
   CeedSize    global_bytes;
+  CeedSize    max_grid_blocks;  ///< blocks or work-groups in one launch, whatever their size
+  CeedInt     num_sub_devices;  ///< its tiles or other parts, which ONEAPI_DEVICE_SELECTOR can select
 } SumfactDeviceInfo;
 
 /// A driver and its devices. The library owns the record until the process ends, and may add members at its end.
@@ -94,7 +96,8 @@ typedef struct {
 } SumfactPlatformInfo;
 
 /// Lists the platforms of all four runtimes. A runtime that finds no device is listed as one platform, with the reason. The first call
-/// opens every device and builds a trivial kernel on it; later calls, from any thread, return the same records.
+/// opens every device and builds a trivial kernel on it; later calls, from any thread, return the same records, unless a
+/// device has become usable since a failure of the machine, such as a full disk.
 CEED_EXTERN int SumfactGetPlatforms(CeedInt *num_platforms, const SumfactPlatformInfo *const **platforms);
 
 /// Gets the vendor's handles behind a device Ceed, which keeps them. Each output may be NULL.
@@ -115,5 +118,19 @@ CEED_EXTERN int SumfactGetNativeHandles(Ceed ceed, const char **runtime, void **
 /// With CEED_USE_POINTER the caller keeps the context and queue alive until the Ceed and its objects are destroyed. With CEED_OWN_POINTER
 /// the Ceed destroys them then. If the call fails they stay the caller's.
 CEED_EXTERN int SumfactInitNative(const char *resource, void *context, void *device, void *queue, CeedCopyMode ownership, Ceed *ceed);
+
+/// Makes the Ceed's later work wait for the caller's `CUevent`, `hipEvent_t`, `cl_event` or `ze_event_handle_t`. The host does not wait.
+/// The event stays the caller's. On Level Zero it must not be reset or destroyed until that work has begun.
+CEED_EXTERN int SumfactWaitNativeEvent(Ceed ceed, void *event);
+
+/// Gives an event that completes with all the work that the Ceed has queued so far. If `*event` is NULL, it becomes a new event, which
+/// the caller destroys; otherwise the caller's own event is recorded. OpenCL has only the first form, and Level Zero only the second.
+CEED_EXTERN int SumfactRecordNativeEvent(Ceed ceed, void **event);
+
+/// CeedQFunctionSetCUDAUserFunction for every runtime: `kernel` is a `CUfunction`, `hipFunction_t`, `cl_kernel` or `ze_kernel_handle_t`
+/// of the Ceed's context, or NULL for none. It stays the caller's, and must live until the work that uses it is done.
+///
+/// On OpenCL and Level Zero its parameters are the context, the count of points, and then a pointer for each input and each output.
+CEED_EXTERN int SumfactQFunctionSetNativeKernel(CeedQFunction qf, void *kernel);
 
 #endif

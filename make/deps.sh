@@ -48,6 +48,18 @@ conda_install() {
   fi
 }
 
+# nvrtc_install PACKAGE RELEASE: .deps/nvrtc/RELEASE/lib gets NVRTC, so that the folder can serve as CUDA_HOME.
+nvrtc_install() {
+  folder=.deps/nvrtc/$2
+  [ -e "$folder/lib" ] && return
+  if .deps/python/bin/python -m pip install --quiet --no-deps --upgrade --target "$folder" "$1==$2"; then
+    mv "$folder"/nvidia/*/lib "$folder"
+    echo "deps: installed NVRTC $2"
+  else
+    echo "deps: pip could not install $1==$2, so its tests will be skipped"
+  fi
+}
+
 if command -v apt-get >/dev/null; then
   system_install
 else
@@ -57,3 +69,9 @@ python_install
 # The Level Zero test driver needs a PoCL that takes SPIR-V, and gfx942 needs the hipRTC of ROCm 6.
 conda_install pocl pocl-cpu=7.1
 conda_install rocm hip-runtime-amd=6.3.3
+# Debian's Level Zero loader is older than zeInitDrivers.
+conda_install level-zero level-zero=1.33.1
+# The ends of the range of NVRTC that we support, and the oldest release 12.
+nvrtc_install nvidia-cuda-nvrtc-cu11 11.8.89
+nvrtc_install nvidia-cuda-nvrtc-cu12 12.0.76
+nvrtc_install nvidia-cuda-nvrtc 13.5.79

@@ -18,10 +18,12 @@ static void device_print(const SumfactDeviceInfo *device) {
   printf("  %s\n", device->name);
   printf("    resource: %s\n", device->resource);
   printf("    usable: %s%s\n", device->is_usable ? "yes" : "no: ", device->reason);
-  printf("    kind: %s\n", device->is_gpu ? "GPU" : "CPU");
+  printf("    kind: %s\n", device->is_gpu ? "GPU" : device->resource[0] ? "CPU" : "other");
   printf("    compute units: %d\n", (int)device->compute_units);
   printf("    subgroup width: %d\n", (int)device->subgroup_width);
   printf("    threads in a group: %d\n", (int)device->max_block_threads);
+  printf("    groups in a grid: %lld\n", (long long)device->max_grid_blocks);
+  printf("    sub-devices: %d\n", (int)device->num_sub_devices);
   printf("    global memory: %.0f MiB\n", mebibytes((double)device->global_bytes));
   printf("    local memory: %lld KiB\n", (long long)device->shared_bytes >> 10);
   printf("    FP64: %s\n", device->has_fp64 ? "yes" : "no");

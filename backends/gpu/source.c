@@ -7,10 +7,12 @@
 #include "backends/jit/idioms.h"
 #include "backends/jit/translate.h"
 #include "backends/user-source.h"
+#include "jit-source/probe/context.h"
 
 // The kernels call the user's function through this one, which is defined last.
 #define CALL_SIGNATURE \
   "SF_INLINE void sf_call(void *sf_context, CeedInt sf_count, const CeedScalar *const *sf_in, CeedScalar *const *sf_out)"
+#define CALL_DECLARATION CALL_SIGNATURE ";\n#define SF_QFUNCTION sf_call\n"
 
 #define HOST_INTEGER(type) \
   { #type, sizeof(type), (type)-1 < 1 }
@@ -38,31 +40,51 @@ static void host_types_write(const char *user, Text *flat) {
   }
 }
 
-static bool qfunction_write(CeedQFunction qf, Text *flat, Fault *fault) {
-  Text       prelude = {0}, user = {0}, translated = {0};
-  const bool is_ok =
-      jit_flatten_file("jit-source/dialect/qfunction/prelude.h", NULL, &prelude, fault) && user_source_write(qf, false, &user, fault);
+// `user` is the flat source that defines the function `name`.
+static bool qfunction_write(const Text *user, const char *name, size_t context_bytes, Text *flat, Fault *fault) {
+  Text       prelude = {0}, translated = {0};
+  const bool is_ok = jit_flatten_file("jit-source/dialect/qfunction/prelude.h", NULL, &prelude, fault);
   if (is_ok) {
-    translate_free_macros(user.data, &prelude);
-    translate_source(user.data, qf->kernel_name, &translated);
-    text_printf(flat, "#define SF_HOST_CONTEXT_BYTES %zu\n#define SF_HOST_POINTER_BYTES %zu\n", qfunction_context_size(qf), sizeof(void *));
+    translate_free_macros(user->data, &prelude);
+    translate_source(user->data, name, &translated);
+    text_printf(flat, "#define SF_HOST_CONTEXT_BYTES %zu\n#define SF_HOST_POINTER_BYTES %zu\n", context_bytes, sizeof(void *));
     text_append(flat, prelude.data, prelude.length);
-    host_types_write(user.data, flat);
+    host_types_write(user->data, flat);
     idioms_mark(text_string(&translated), flat);
-    text_printf(flat, "#line 1 \"the call of %s\"\n" CALL_SIGNATURE " {\n  %s%s(sf_context, sf_count, sf_in, sf_out);\n}\n",
-                qf->kernel_name, translate_prefix(qf->kernel_name), qf->kernel_name);
+    text_printf(flat, "#line 1 \"the call of %s\"\n" CALL_SIGNATURE " {\n", name);
+    text_printf(flat, "  %s%s(sf_context, sf_count, sf_in, sf_out);\n}\n", translate_prefix(name), name);
   }
-  flat->has_failed |= prelude.has_failed || user.has_failed || translated.has_failed;
+  flat->has_failed |= prelude.has_failed || translated.has_failed;
   text_release(&prelude);
-  text_release(&user);
   text_release(&translated);
-  return is_ok;
+  return is_ok && (!flat->has_failed || fault_no_memory(fault));
 }
 
 bool gpu_source_write(const char *dialect, const GpuProgram *program, Text *flat, Fault *fault) {
+  const CeedQFunction qf = program->qf;
   if (!jit_flatten_file(dialect, NULL, flat, fault)) return false;
   if (program->library && !jit_flatten(program->library, NULL, flat, fault)) return false;
-  if (program->qf) text_printf(flat, CALL_SIGNATURE ";\n#define SF_QFUNCTION sf_call\n");
+  if (qf) text_printf(flat, CALL_DECLARATION);
   if (!jit_flatten(program->kernels ? program->kernels : "", NULL, flat, fault)) return false;
-  return !program->qf || qfunction_write(program->qf, flat, fault);
+  if (!qf) return true;
+
+  Text       user = {0};
+  const bool is_ok =
+      user_source_write(qf, false, &user, fault) && qfunction_write(&user, qf->kernel_name, qfunction_context_size(qf), flat, fault);
+  text_release(&user);
+  return is_ok;
+}
+
+bool gpu_probe_write(const char *dialect, const Capabilities *capabilities, Text *flat, Fault *fault) {
+  if (!jit_flatten_file(dialect, NULL, flat, fault)) return false;
+  text_printf(flat, CALL_DECLARATION "#define SF_PROBE_CONTEXT_BYTES %zu\n", sizeof(ProbeContext));
+  if (capabilities->has_atomic_add) text_printf(flat, "#define SF_PROBES_ATOMIC_ADD\n");
+  if (!jit_flatten_file("jit-source/probe/kernel.h", NULL, flat, fault)) return false;
+
+  Text user = {0};
+  text_printf(&user, "#define PROBE_HOST_BYTES %zu\n", sizeof(ProbeContext));
+  const bool is_ok = jit_flatten_file("jit-source/probe/qfunction.h", NULL, &user, fault) &&
+                     qfunction_write(&user, "Probe", sizeof(ProbeContext), flat, fault);
+  text_release(&user);
+  return is_ok;
 }

@@ -284,7 +284,7 @@ bool jit_flatten(const char *source, const IncludePath *path, Text *flat, Fault 
 
 bool jit_flatten_file(const char *name, const IncludePath *path, Text *flat, Fault *fault) {
   SourceFile         file   = {0};
-  const SourceResult result = source_find(name, &(SourceFile){0}, path, &file, fault);
+  const SourceResult result = source_find(name, path ? &(SourceFile){0} : NULL, path, &file, fault);
   if (result == SOURCE_MISSING || result == SOURCE_SYSTEM) {
     fault_set(fault, "cannot find the source file '%s', as given or under a JIT source root; see CeedAddJitSourceRoot", name);
   }

@@ -23,7 +23,8 @@ typedef struct {
 
 // Appends `source` to `flat` with every include replaced by its text, and #line directives that name the user's files.
 bool jit_flatten(const char *source, const IncludePath *path, Text *flat, Fault *fault);
-// The same for a file, tried as given, then among the embedded files, then under each root. A missing file is a fault.
+// The same for a file, tried as given, then among the embedded files, then under each root. A missing file is a fault. With no
+// `path` it is one of ours, which a file of that name in the working folder does not replace.
 bool jit_flatten_file(const char *file, const IncludePath *path, Text *flat, Fault *fault);
 // Appends the #define for "NAME" or "NAME=value".
 bool jit_append_define(const char *define, Text *flat, Fault *fault);

@@ -23,7 +23,8 @@ struct CeedQFunction_private {
   CeedQFunctionContext      context;
   CeedSize                  flops;
   bool                      is_context_writable, is_frozen, is_identity;
-  void                     *user_kernel;  // from CeedQFunctionSetCUDAUserFunction or its HIP twin
+  void                     *user_kernel;       // the vendor's handle, from SumfactQFunctionSetNativeKernel or libCEED's two like it
+  unsigned                  num_user_kernels;  // ever set by the first, since a new kernel may have the address of an old one
   Attachment                attachment;
   char                     *source_path;  // where CeedQFunctionGetSourcePath found the file
   const GalleryEntry       *gallery;      // NULL for a user's function

@@ -44,7 +44,7 @@ SF_INLINE void sf_flags_raise(unsigned *word, unsigned bits) {
 }
 #endif
 
-#if __CUDA_ARCH__ >= 900
+#if __CUDA_ARCH__ >= 900 && __CUDACC_VER_MAJOR__ >= 12
 #define SF_HAS_PREFETCH
 // The instruction takes whole aligned pieces of 16 bytes.
 SF_INLINE void sf_prefetch(const void *first, int bytes) {

@@ -1,4 +1,4 @@
-// The kernel dialect as HIP C++, for hipRTC.
+// The kernel dialect as HIP C++, for hipRTC. The runtime defines SF_WAVEFRONT_WIDTH.
 
 // Some releases declare these as `long long`.
 #define int64_t  sf_int64_t
@@ -10,7 +10,7 @@ typedef long ptrdiff_t;
 #include "cpp.h"
 
 // HIP's second bound counts the wavefronts on one of a compute unit's four SIMD units.
-#define SF_WAVEFRONTS(threads) (((threads) + __AMDGCN_WAVEFRONT_SIZE - 1) / __AMDGCN_WAVEFRONT_SIZE)
+#define SF_WAVEFRONTS(threads) (((threads) + SF_WAVEFRONT_WIDTH - 1) / SF_WAVEFRONT_WIDTH)
 #define SF_KERNEL(threads, min_blocks) \
   extern "C" __global__ void __launch_bounds__(threads, (SF_WAVEFRONTS(threads) * (min_blocks) + 3) / 4)
 

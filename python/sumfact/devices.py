@@ -24,6 +24,8 @@ class Device:
     max_block_threads: int
     shared_bytes: int
     global_bytes: int
+    max_grid_blocks: int = 0
+    num_sub_devices: int = 0
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 #include "tests/device/sources/context.h"
 #include "tests/device/sources/extended.h"
 #include "tests/device/sources/idioms.h"
+#include "tests/device/sources/mathematics.h"
 #include "tests/device/sources/types.h"
 
 static Ceed ceed_with_fallback(const char *must_succeed) {
@@ -40,6 +41,17 @@ TEST(c_idioms_run_on_the_device) {
   Pointwise        pointwise = pointwise_create(ceed, host_refuse, norm_loc, 5);
   pointwise_set_context(&pointwise, &material, sizeof material);
   pointwise_check(&pointwise, norm, &material);
+  pointwise_destroy(&pointwise);
+}
+
+TEST(the_functions_of_math_h_agree_with_the_hosts) {
+  device_require();
+  Pointwise   pointwise = pointwise_create(ceed, host_refuse, Mathematics_loc, 1);
+  CeedScalar *expected  = test_allocate(NUM_POINTS, sizeof *expected);
+  CHECK_OK(pointwise_apply(&pointwise));
+  CHECK(Mathematics(NULL, NUM_POINTS, (const CeedScalar *[]){pointwise.u}, &expected) == 0);
+  // Some of the terms are in single precision.
+  for (int i = 0; i < NUM_POINTS; i++) CHECK_NEAR(pointwise.v[i], expected[i], 1e-5);
   pointwise_destroy(&pointwise);
 }
 

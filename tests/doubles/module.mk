@@ -19,4 +19,8 @@ $(DOUBLES)/hip-cuda/double.so: private EXTRA_FLAGS = -L$(CUDA_DIR)/lib64 -L$(CUD
 $(DOUBLES)/hip-cuda/double.so: tests/doubles/hip-cuda/forward.c $(SETTINGS)
 	$(LINK_DOUBLE) && $(NAME_AS_HIP)
 
+$(DOUBLES)/opencl/layer.so: tests/doubles/opencl/layer.c $(SETTINGS)
+	$(LINK_DOUBLE)
+
+TEST_EXTRAS += $(if $(HAVE_OPENCL),$(DOUBLES)/opencl/layer.so)
 TEST_EXTRAS += $(if $(and $(HAVE_LEVEL_ZERO),$(HAVE_OPENCL)),$(DOUBLES)/level-zero/driver.so) $(if $(HAVE_HIP),$(DOUBLES)/hip/double.so)

@@ -1,7 +1,8 @@
 // A strict GPU for the test doubles. The host cannot touch its memory, nothing runs before a wait, and every handle is tracked. A use that
 // a vendor's API leaves undefined aborts the process with a message.
 //
-// SIMULATOR_DEVICES lists the devices, a letter each: `g` is good, `f` lacks FP64 and `b` builds nothing. The default is "ggf".
+// SIMULATOR_DEVICES lists the devices, a letter each: `g` is good, `f` lacks FP64 and `b` builds nothing. On Level Zero, `t` has
+// two tiles. The default is "ggf".
 // With SIMULATOR_COUNTS_HANDLES set, a process that exits with live handles fails. With SIMULATOR_SKIPS_KERNELS set, kernels do nothing.
 #pragma once
 

@@ -175,3 +175,14 @@ TEST_ONCE(what_cannot_be_flattened_is_refused_with_its_cause) {
   CHECK(!flatten(file_path("60.h"), NULL, &fault));
   CHECK_CONTAINS(fault.text, "more than 20000 includes");
 }
+
+TEST_ONCE(our_own_files_never_come_from_the_working_folder) {
+  char folder[4096];
+  Text flat = {0};
+  file_write("jit-source/dialect/cpp.h", "#error another version\n");
+  CHECK(getcwd(folder, sizeof folder) && chdir(test_folder()) == 0);
+  const bool is_ok   = jit_flatten_file("jit-source/dialect/cpp.h", NULL, &flat, &(Fault){0});
+  const bool is_ours = is_ok && strstr(flat.data, "SF_INLINE") && !strstr(flat.data, "another version");
+  text_release(&flat);
+  CHECK(chdir(folder) == 0 && is_ours);
+}

@@ -5,14 +5,18 @@
 #include "backends/gpu/staged/staged.h"
 #include "tests/jit/files.h"
 
-static bool compiles(const GpuProgram *program, const char **message) {
+// With no program, it compiles the probe.
+static bool compiles_for(int architecture, const GpuProgram *program, const char **message) {
 #ifdef SUMFACT_HAVE_CUDA
-  const NvrtcTarget target = {.architecture = 90};
+  const NvrtcTarget target = {.architecture = architecture};
   Text              flat = {0}, binary = {0}, log = {0};
   Fault             fault = {0};
   if (!nvrtc_is_present(&target, &fault)) SKIP("it needs NVRTC");
-  const bool is_ok = gpu_source_write("jit-source/dialect/cuda.h", program, &flat, &fault) &&
-                     nvrtc_compiler.compile(&target, flat.data, &binary, &log, &fault) && memcmp(binary.data, "\177ELF", 4) == 0;
+  const char *dialect    = "jit-source/dialect/cuda.h";
+  const bool  is_written = program ? gpu_source_write(dialect, program, &flat, &fault)
+                                   : gpu_probe_write(dialect, &(Capabilities){.has_atomic_add = true}, &flat, &fault);
+  const bool  is_ok =
+      is_written && nvrtc_compiler.compile(&target, flat.data, &binary, &log, &fault) && memcmp(binary.data, "\177ELF", 4) == 0;
   text_printf(&log, "%s", fault.text);
   *message = memcpy(test_allocate(log.length + 1, 1), log.data, log.length);
   text_release(&flat);
@@ -23,6 +27,8 @@ static bool compiles(const GpuProgram *program, const char **message) {
   SKIP("it needs the CUDA toolkit");
 #endif
 }
+
+static bool compiles(const GpuProgram *program, const char **message) { return compiles_for(90, program, message); }
 
 static int host_unused(void *ctx, const CeedInt Q, const CeedScalar *const *in, CeedScalar *const *out) { return 1; }
 
@@ -54,14 +60,28 @@ TEST_ONCE(staged_kernels_compile_for_cuda_without_spills) {
   }
 }
 
+TEST_ONCE(the_probe_compiles_for_cuda) {
+  static const int architectures[] = {75, 80, 90};
+  for (size_t i = 0; i < sizeof architectures / sizeof *architectures; i++) {
+    const char *log;
+    if (!compiles_for(architectures[i], NULL, &log)) FAIL("%s", log);
+  }
+}
+
 TEST_ONCE(sources_in_c_and_cpp_compile_for_cuda) {
-  const char *sources[] = {"tests/device/sources/idioms.h:norm", "tests/device/sources/context.h:Mixed",
+  const char *sources[] = {"tests/device/sources/mathematics.h:Mathematics", "tests/device/sources/context.h:Mixed",
                            "tests/device/sources/templates.h:Templated", "tests/device/sources/plain-cpp.h:mass",
                            "tests/device/sources/types.h:ReadEverything"};
   for (size_t i = 0; i < sizeof sources / sizeof *sources; i++) {
     const char *log;
     if (!qfunction_compiles(sources[i], &log)) FAIL("%s", log);
   }
+}
+
+// Its designators need C++20, which came with NVRTC 12.
+TEST_ONCE(the_idioms_of_c_compile_from_nvrtc_12) {
+  const char *log;
+  if (!qfunction_compiles("tests/device/sources/idioms.h:norm", &log)) FAIL("%s", log);
 }
 
 TEST_ONCE(gallery_functions_compile_for_cuda) {

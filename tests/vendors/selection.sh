@@ -12,11 +12,13 @@ refuses() {
   for phrase in "${@:2}"; do grep -qF -- "$phrase" <<<"$output"; done
 }
 
+is_single() { "$BUILD/bin/sumfact-info" | grep "single precision" >/dev/null; }
+
 unusable_devices_are_passed_over() {
   SIMULATOR_DEVICES=bbg picks "$resource" "Simulated GPU 2"
   SIMULATOR_DEVICES=bg refuses "$resource:device_id=0" "cannot compile a trivial kernel" "the simulated compiler refuses"
   SIMULATOR_DEVICES=b refuses "$resource" "cannot compile a trivial kernel"
-  "$BUILD/bin/sumfact-info" | grep -q "single precision" && return
+  is_single && SIMULATOR_DEVICES=fg picks "$resource" "Simulated GPU 0" && return
   SIMULATOR_DEVICES=fg picks "$resource" "Simulated GPU 1"
   SIMULATOR_DEVICES=fg refuses "$resource:device_id=0" "has no FP64"
 }
@@ -45,6 +47,42 @@ the_selector_filters_and_renumbers_the_sycl_names() {
   ONEAPI_DEVICE_SELECTOR='opencl:*' picks /gpu/level-zero "Simulated GPU 0"
 }
 
+the_selector_picks_tiles() {
+  export SIMULATOR_DEVICES=gt
+  ONEAPI_DEVICE_SELECTOR='level_zero:1.1' picks /gpu/sycl "Simulated GPU 1.1,"
+  ONEAPI_DEVICE_SELECTOR='level_zero:0,*.*' picks /gpu/sycl:device_id=1 "Simulated GPU 1.0,"
+  ONEAPI_DEVICE_SELECTOR='level_zero:0.1' refuses /gpu/sycl "level_zero:0.1 excludes"
+  picks /gpu/sycl:device_id=1 "Simulated GPU 1,"
+  tests/doubles/with level-zero "$BUILD/bin/sumfact-info" | grep "sub-devices: 2"
+}
+
+either_way_to_start_a_new_loader_works() {
+  export LD_LIBRARY_PATH=$PWD/.deps/level-zero/lib
+  SIMULATOR_STARTS_BY=zeInitDrivers picks /gpu/level-zero "Simulated GPU 0"
+  SIMULATOR_STARTS_BY=zeInit picks /gpu/level-zero "Simulated GPU 0"
+}
+
+an_opencl_accelerator_is_no_gpu() {
+  export SIMULATOR_DEVICES=a
+  refuses /gpu/opencl "finds no GPU"
+  refuses /cpu/opencl "finds no CPU"
+  tests/doubles/with opencl "$BUILD/bin/sumfact-info" | grep "usable: no: .* is neither a GPU nor a CPU"
+}
+
+an_opencl_device_with_no_fp64_serves_single_precision() {
+  export SIMULATOR_DEVICES=f
+  if is_single; then picks /cpu/opencl .; else refuses /cpu/opencl "has no FP64"; fi
+}
+
+the_selector_picks_parts_of_an_opencl_device() {
+  SIMULATOR_DEVICES=t ONEAPI_DEVICE_SELECTOR='opencl:0.1' picks /cpu/sycl "part,"
+  SIMULATOR_DEVICES=t ONEAPI_DEVICE_SELECTOR='opencl:0.2' refuses /cpu/sycl "excludes every CPU"
+}
+
+an_opencl_context_of_two_devices_is_adopted() {
+  POCL_DEVICES="basic pthread" SUMFACT_CACHE_MB=0 "$BUILD/tests/vendors" --each /cpu/opencl several_devices | tee /dev/stderr | grep '^ok'
+}
+
 # A file that is no library hides the real one.
 a_missing_library_is_named_with_its_package() {
   mkdir "$scratch/hidden" && touch "$scratch"/hidden/{libcuda.so.1,libamdhip64.so.5,libamdhip64.so.6,libze_loader.so.1,libOpenCL.so.1}
@@ -68,7 +106,16 @@ for double in level-zero hip; do
     check "${name}_on_$double" $name
   done
   [ $double = level-zero ] || continue
-  for name in the_selector_filters_and_renumbers_the_sycl_names a_missing_spirv_compiler_is_named_with_its_package; do check $name $name; done
+  for name in the_selector_filters_and_renumbers_the_sycl_names the_selector_picks_tiles a_missing_spirv_compiler_is_named_with_its_package; do
+    check $name $name
+  done
+  name=either_way_to_start_a_new_loader_works
+  if [ -e .deps/level-zero/lib ]; then check $name $name; else skip_missing $name "a recent Level Zero loader"; fi
+done
+double=opencl
+for name in an_opencl_accelerator_is_no_gpu an_opencl_device_with_no_fp64_serves_single_precision \
+  the_selector_picks_parts_of_an_opencl_device an_opencl_context_of_two_devices_is_adopted; do
+  if start /cpu/opencl >/dev/null; then check $name $name; else skip_missing $name "PoCL or the opencl double"; fi
 done
 double=
 check a_missing_library_is_named_with_its_package a_missing_library_is_named_with_its_package

@@ -16,7 +16,10 @@ enum { NUM_RUNTIMES = 4 };
 extern const RuntimeEntry runtime_entries[NUM_RUNTIMES];
 
 // Fails unless the runtime is built, its library loads, and it has a device.
-bool runtime_count_devices(const RuntimeEntry *entry, int *count, Fault *fault);
+bool                      runtime_count_devices(const RuntimeEntry *entry, int *count, Fault *fault);
+static inline DeviceRange runtime_sub_devices(const Runtime *runtime, int index) {
+  return runtime->sub_devices ? runtime->sub_devices(index) : (DeviceRange){0};
+}
 // Fails if the description is enough to show that the device is unusable. `capabilities` is filled in as far as is known.
 bool device_describe(const Runtime *runtime, int index, Capabilities *capabilities, Fault *fault);
 

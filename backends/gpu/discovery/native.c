@@ -1,11 +1,16 @@
-// The vendor's handles behind a Ceed, and a Ceed on the client's handles.
+// The vendor's handles behind a Ceed, and the client's own handles, events and kernels.
 #include "backends/backends.h"
-#include "backends/gpu/device.h"
-#include "interface/core/ceed.h"
+#include "backends/gpu/queue/queue.h"
+#include "interface/qfunction/qfunction.h"
+
+static int ceed_check_device(Ceed ceed) {
+  CeedCheck(ceed->backend == &gpu_backend, ceed, CEED_ERROR_UNSUPPORTED, "%s runs on the host, and has no native handles", ceed->resource);
+  return CEED_ERROR_SUCCESS;
+}
 
 int SumfactGetNativeHandles(Ceed ceed, const char **runtime, void **context, void **device, void **queue) {
   REQUIRE(ceed);
-  CeedCheck(ceed->backend == &gpu_backend, ceed, CEED_ERROR_UNSUPPORTED, "%s runs on the host, and has no native handles", ceed->resource);
+  CeedCall(ceed_check_device(ceed));
   const GpuCeed *gpu = gpu_of(ceed);
   NativeHandles  handles;
   gpu->device->runtime->native_handles(gpu->queue, &handles);
@@ -29,5 +34,29 @@ int SumfactInitNative(const char *resource, void *context, void *device, void *q
     return CeedError(NULL, CEED_ERROR_UNSUPPORTED, "%s runs on the host, and takes no native handles", resource);
   }
   gpu_of(*ceed)->owns_client_handles = ownership == CEED_OWN_POINTER;
+  return CEED_ERROR_SUCCESS;
+}
+
+int SumfactWaitNativeEvent(Ceed ceed, void *event) {
+  Fault fault;
+  REQUIRE(ceed, event);
+  CeedCall(ceed_check_device(ceed));
+  recordings_spoil();
+  return gpu_runtime(ceed)->wait_event(gpu_of(ceed)->queue, event, &fault) ? CEED_ERROR_SUCCESS : gpu_raise(ceed, &fault);
+}
+
+int SumfactRecordNativeEvent(Ceed ceed, void **event) {
+  Fault fault;
+  REQUIRE(ceed, event);
+  CeedCall(ceed_check_device(ceed));
+  recordings_spoil();
+  return gpu_runtime(ceed)->record_event(gpu_of(ceed)->queue, event, &fault) ? CEED_ERROR_SUCCESS : gpu_raise(ceed, &fault);
+}
+
+int SumfactQFunctionSetNativeKernel(CeedQFunction qf, void *kernel) {
+  CeedCall(qfunction_check_real(qf));
+  CeedCall(ceed_check_device(object_ceed(qf)));
+  qf->user_kernel = kernel;
+  qf->num_user_kernels++;
   return CEED_ERROR_SUCCESS;
 }

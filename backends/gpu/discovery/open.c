@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "backends/gpu/discovery/discovery.h"
+#include "backends/gpu/source.h"
 
 static pthread_mutex_t devices_lock = PTHREAD_MUTEX_INITIALIZER;
 static GpuDevice      *devices;
@@ -13,18 +14,26 @@ static bool precision_check(const Capabilities *capabilities, Fault *fault) {
 
 bool device_describe(const Runtime *runtime, int index, Capabilities *capabilities, Fault *fault) {
   *capabilities = (Capabilities){.is_gpu = true};
-  return runtime->describe(index, capabilities, fault) && precision_check(capabilities, fault);
+  if (!runtime->describe(index, capabilities, fault)) return false;
+  if (!capabilities->is_gpu && !capabilities->is_cpu) return fault_set(fault, "%s is neither a GPU nor a CPU", capabilities->name);
+  return precision_check(capabilities, fault);
 }
 
 // With a warm cache this reads one small file. With a cold one it starts the compiler, which the first real kernel would have to do.
 static bool device_probe(const GpuDevice *device, Fault *fault) {
   const void     *target;
   const Compiler *compiler = device->runtime->compiler(device->handle, &target);
-  Text            binary = {0}, log = {0};
+  Text            source = {0}, binary = {0}, log = {0};
   Fault           cause;
-  const bool      is_ok = jit_build(compiler, target, device->runtime->probe, &binary, &log, &cause) ||
-                     fault_set(fault, "%s cannot compile a trivial kernel: %s%s%s", device->capabilities.name, cause.text,
-                               log.length ? "\n" : "", text_string(&log));
+  const bool      is_ok = gpu_probe_write(device->runtime->dialect, &device->capabilities, &source, &cause) &&
+                     jit_build(compiler, target, source.data, &binary, &log, &cause);
+  if (!is_ok) {
+    fault_set(fault, "%s cannot compile a trivial kernel: %s%s%s", device->capabilities.name, cause.text, log.length ? "\n" : "",
+              text_string(&log));
+    fault->may_pass         = cause.may_pass;
+    fault->is_out_of_memory = cause.is_out_of_memory;
+  }
+  text_release(&source);
   text_release(&binary);
   text_release(&log);
   return is_ok;

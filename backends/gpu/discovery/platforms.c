@@ -16,7 +16,8 @@ typedef struct {
 } DeviceRecord;
 
 // Every text is static or inside the census, so it is one allocation.
-typedef struct {
+typedef struct Census {
+  const struct Census       *previous;  // whose records a client may still hold
   CeedInt                    num_platforms, num_devices;
   SumfactPlatformInfo        platforms[MAX_PLATFORMS];
   const SumfactPlatformInfo *platform_list[MAX_PLATFORMS];
@@ -32,8 +33,10 @@ static void device_record(const RuntimeEntry *entry, int index, int next_ids[2],
   GpuDevice          *device    = is_known ? device_acquire(entry->runtime, index, found, &record->fault) : NULL;
   const bool          is_usable = device;
   if (device) device_release(device);
-  snprintf(record->resource, sizeof record->resource, "/%s/%s:device_id=%d", found->is_gpu ? "gpu" : "cpu", entry->name,
-           next_ids[found->is_gpu]++);
+  if (found->is_gpu || found->is_cpu) {
+    snprintf(record->resource, sizeof record->resource, "/%s/%s:device_id=%d", found->is_gpu ? "gpu" : "cpu", entry->name,
+             next_ids[found->is_gpu]++);
+  }
   record->info = (SumfactDeviceInfo){
       .name                  = found->name,
       .runtime               = entry->name,
@@ -49,6 +52,8 @@ static void device_record(const RuntimeEntry *entry, int index, int next_ids[2],
       .max_block_threads     = found->max_block_threads,
       .shared_bytes          = (CeedSize)found->max_shared_bytes,
       .global_bytes          = (CeedSize)found->global_bytes,
+      .max_grid_blocks       = (CeedSize)found->max_grid_blocks,
+      .num_sub_devices       = runtime_sub_devices(entry->runtime, index).count,
   };
 }
 
@@ -80,12 +85,30 @@ static Census *census_take(void) {
   Census *census = calloc(1, sizeof *census);
   for (int i = 0; census && i < NUM_RUNTIMES; i++) runtime_record(census, &runtime_entries[i], &census->runtime_faults[i]);
   for (CeedInt i = 0; census && i < census->num_devices; i++) {
-    const char *reason = census->devices[i].info.reason, *end = strstr(reason, "out of memory");
-    if (!end || strcmp(end, "out of memory") != 0) continue;
+    if (census->devices[i].info.is_usable || !census->devices[i].fault.is_out_of_memory) continue;
     free(census);
     return NULL;
   }
   return census;
+}
+
+// The devices that are unusable for a reason that may pass, such as a full disk.
+static int census_count_hindered(const Census *census) {
+  int count = 0;
+  for (CeedInt i = 0; i < census->num_devices; i++) count += !census->devices[i].info.is_usable && census->devices[i].fault.may_pass;
+  return count;
+}
+
+// Returns the census to keep, which is `kept` unless there is none or a hindrance has passed.
+static const Census *census_update(const Census *kept) {
+  if (kept && !census_count_hindered(kept)) return kept;
+  Census *census = census_take();
+  if (census && (!kept || census_count_hindered(census) < census_count_hindered(kept))) {
+    census->previous = kept;
+    return census;
+  }
+  free(census);
+  return kept;
 }
 
 int SumfactGetPlatforms(CeedInt *num_platforms, const SumfactPlatformInfo *const **platforms) {
@@ -93,7 +116,7 @@ int SumfactGetPlatforms(CeedInt *num_platforms, const SumfactPlatformInfo *const
   static const Census   *kept;
   REQUIRE_ON(NULL, num_platforms, platforms);
   pthread_mutex_lock(&lock);
-  if (!kept) kept = census_take();
+  kept                 = census_update(kept);
   const Census *census = kept;
   pthread_mutex_unlock(&lock);
   CeedCheck(census, NULL, CEED_ERROR_MAJOR, "Out of memory while listing the devices");

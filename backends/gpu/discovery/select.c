@@ -39,9 +39,13 @@ typedef struct {
   bool                looks_usable;  // one of them, by its description
 } Candidates;
 
+static bool runtime_check_built(const RuntimeEntry *entry, Fault *fault) {
+  return entry->runtime || fault_set(fault, "this build lacks %s, which needs %s, and build again", entry->title, entry->needs);
+}
+
 bool runtime_count_devices(const RuntimeEntry *entry, int *count, Fault *fault) {
   *count = 0;
-  if (!entry->runtime) return fault_set(fault, "this build lacks %s, which needs %s, and build again", entry->title, entry->needs);
+  if (!runtime_check_built(entry, fault)) return false;
   return entry->runtime->count_devices(count, fault) && (*count || fault_set(fault, "%s finds no device", entry->title));
 }
 
@@ -52,20 +56,34 @@ static bool runtime_is_wanted(const char *name, const Policy *policy) {
   return !policy->runtime || strcmp(name, policy->runtime) == 0;
 }
 
+// Adds the device, and then its parts, as far as the selector accepts them. The selector is known to be well formed.
+static void candidates_add(Candidates *candidates, const char *selector, const SelectorDevice *device, int index, bool looks_usable) {
+  bool is_accepted = false;
+  selector_accepts(selector, device, &is_accepted, &(Fault){0});
+  if (is_accepted && candidates->count < MAX_CANDIDATES) {
+    candidates->indices[candidates->count++] = index;
+    candidates->looks_usable |= looks_usable;
+  }
+  const DeviceRange parts = runtime_sub_devices(candidates->entry->runtime, index);
+  for (int i = 0; i < parts.count && device->depth < SELECTOR_MAX_DEPTH; i++) {
+    SelectorDevice part      = *device;
+    part.parts[part.depth++] = i;
+    candidates_add(candidates, selector, &part, parts.first + i, looks_usable);
+  }
+}
+
 // Fails if there are none.
 static bool candidates_list(const RuntimeEntry *entry, const Policy *policy, const char *selector, Candidates *candidates, Fault *fault) {
   int count, num_of_kind = 0;
   *candidates = (Candidates){.entry = entry};
   if (!runtime_count_devices(entry, &count, fault)) return false;
-  for (int i = 0; i < count && candidates->count < MAX_CANDIDATES; i++) {
+  for (int i = 0; i < count; i++) {
     Capabilities capabilities;
     const bool   looks_usable = device_describe(entry->runtime, i, &capabilities, fault);
-    bool         is_accepted;
-    if (capabilities.is_gpu == policy->wants_cpu_device) continue;
+    if (!(policy->wants_cpu_device ? capabilities.is_cpu : capabilities.is_gpu)) continue;
     num_of_kind++;
-    if (!selector_accepts(selector, &(SelectorDevice){entry->name, i, capabilities.is_gpu}, &is_accepted, fault)) return false;
-    if (is_accepted) candidates->indices[candidates->count++] = i;
-    candidates->looks_usable |= is_accepted && looks_usable;
+    candidates_add(candidates, selector, &(SelectorDevice){.runtime = entry->name, .index = i, .is_gpu = capabilities.is_gpu}, i,
+                   looks_usable);
   }
   const char *kind = policy->wants_cpu_device ? "CPU" : "GPU";
   if (!num_of_kind) return fault_set(fault, "%s finds no %s device", entry->title, kind);
@@ -98,8 +116,7 @@ static GpuDevice *default_acquire(const Candidates *candidates, Fault *fault) {
 static GpuDevice *native_acquire(const Policy *policy, Fault *fault) {
   for (const RuntimeEntry *entry = runtime_entries; policy->runtime && entry < runtime_entries + NUM_RUNTIMES; entry++) {
     if (strcmp(entry->name, policy->runtime) != 0) continue;
-    int count;
-    return runtime_count_devices(entry, &count, fault) ? device_adopt(entry->runtime, policy->native, fault) : NULL;
+    return runtime_check_built(entry, fault) ? device_adopt(entry->runtime, policy->native, fault) : NULL;
   }
   fault_set(fault, "native handles need a resource that names their runtime: /gpu/cuda, /gpu/hip, /gpu/level-zero or /gpu/opencl");
   return NULL;

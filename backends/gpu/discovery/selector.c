@@ -40,22 +40,38 @@ static bool backend_match(Span name, const SelectorDevice *device, bool *matches
   return span_is(name, "*") || span_refuse(name, "is not level_zero, opencl, cuda, hip, native_cpu or *", fault);
 }
 
-static bool device_match(Span word, const SelectorDevice *device, bool *matches, Fault *fault) {
-  if (memchr(word.start, '.', word.length)) return span_refuse(word, "is a sub-device; choose those with ZE_AFFINITY_MASK", fault);
-  if (span_is(word, "*") || span_is(word, "cpu") || span_is(word, "gpu") || span_is(word, "fpga")) {
-    *matches = span_is(word, "*") || span_is(word, device->is_gpu ? "gpu" : "cpu");
-    return true;
+// -1 if the word is no number.
+static int span_number(Span word) {
+  int number = 0;
+  if (!word.length || word.length > MAX_INDEX_DIGITS) return -1;
+  for (size_t i = 0; i < word.length; i++) {
+    if (word.start[i] < '0' || word.start[i] > '9') return -1;
+    number = 10 * number + (word.start[i] - '0');
   }
-  size_t digits = 0;
-  int    index  = 0;
-  while (digits < word.length && digits < MAX_INDEX_DIGITS && word.start[digits] >= '0' && word.start[digits] <= '9') {
-    index = 10 * index + (word.start[digits++] - '0');
-  }
-  *matches = index == device->index;
-  return (digits && digits == word.length) || span_refuse(word, "is not cpu, gpu, fpga, * or a device's number", fault);
+  return number;
 }
 
-static bool term_match(Span term, const SelectorDevice *device, bool *matches, Fault *fault) {
+static bool whole_match(Span word, const SelectorDevice *device, bool *matches, Fault *fault) {
+  const bool is_kind = span_is(word, "*") || span_is(word, "cpu") || span_is(word, "gpu") || span_is(word, "fpga");
+  *matches           = span_is(word, "*") || span_is(word, device->is_gpu ? "gpu" : "cpu") || span_number(word) == device->index;
+  return is_kind || span_number(word) >= 0 || span_refuse(word, "is not cpu, gpu, fpga, * or a device's number", fault);
+}
+
+static bool device_match(Span path, const SelectorDevice *device, bool discards, bool *matches, Fault *fault) {
+  Span rest  = path;
+  int  depth = 0;
+  if (!whole_match(span_take(&rest, '.'), device, matches, fault)) return false;
+  for (; rest.start; depth++) {
+    const Span part = span_take(&rest, '.');
+    if (depth == SELECTOR_MAX_DEPTH) return span_refuse(path, "has more than two levels of sub-devices", fault);
+    if (!span_is(part, "*") && span_number(part) < 0) return span_refuse(path, "has a sub-device that is not * or a number", fault);
+    *matches &= span_is(part, "*") || span_number(part) == device->parts[depth];
+  }
+  *matches &= discards ? depth <= device->depth : depth == device->depth;
+  return true;
+}
+
+static bool term_match(Span term, const SelectorDevice *device, bool discards, bool *matches, Fault *fault) {
   Span       rest    = term;
   const Span backend = span_take(&rest, ':');
   bool       is_backend, is_device = false;
@@ -63,7 +79,7 @@ static bool term_match(Span term, const SelectorDevice *device, bool *matches, F
   if (!backend_match(backend, device, &is_backend, fault)) return false;
   *matches = false;
   while (rest.start) {
-    if (!device_match(span_take(&rest, ','), device, &is_device, fault)) return false;
+    if (!device_match(span_take(&rest, ','), device, discards, &is_device, fault)) return false;
     *matches |= is_backend && is_device;
   }
   return true;
@@ -76,11 +92,11 @@ bool selector_accepts(const char *selector, const SelectorDevice *device, bool *
     if (!term.length) continue;
     const bool discards = *term.start == '!';
     bool       matches  = false;
-    if (!term_match((Span){term.start + discards, term.length - discards}, device, &matches, fault)) return false;
+    if (!term_match((Span){term.start + discards, term.length - discards}, device, discards, &matches, fault)) return false;
     has_accepting_term |= !discards;
     is_listed |= !discards && matches;
     is_discarded |= discards && matches;
   }
-  *is_accepted = (is_listed || !has_accepting_term) && !is_discarded;
+  *is_accepted = (has_accepting_term ? is_listed : device->depth == 0) && !is_discarded;
   return true;
 }

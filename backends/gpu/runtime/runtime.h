@@ -12,11 +12,12 @@
 // What schedules and generators may know of a device.
 typedef struct {
   char     name[256];
-  char     platform[128];  // empty if the runtime has only one
-  bool     is_gpu;
+  char     platform[128];   // empty if the runtime has only one
+  bool     is_gpu, is_cpu;  // an FPGA, or an emulator of one, is neither
   int      compute_units;
   int      subgroup_width;  // 1 if unknown
   int      max_block_threads;
+  uint64_t max_grid_blocks;    // in one launch, even of the largest blocks
   size_t   max_shared_bytes;   // of one block
   size_t   unit_shared_bytes;  // of all the blocks on a compute unit
   int      unit_registers;     // 32-bit registers of a compute unit; 0 if unknown
@@ -34,6 +35,10 @@ typedef struct RuntimeQueue  RuntimeQueue;   // in order; one for each Ceed
 typedef struct RuntimeModule RuntimeModule;
 typedef struct RuntimeKernel RuntimeKernel;  // owned by its module
 typedef struct RuntimeGraph  RuntimeGraph;   // launches, clears and device copies that are queued with one call
+
+typedef struct {
+  int first, count;
+} DeviceRange;
 
 // The vendor's own handles.
 typedef struct {
@@ -60,6 +65,14 @@ typedef struct {
   int                   num_arguments;
 } Launch;
 
+// Suits a launch to a client's kernel, which has this many parameters and these bounds on a block's threads, or 0 for none.
+static inline bool launch_fit(Launch *launch, int num_parameters, int required_threads, int max_threads, Fault *fault) {
+  if (max_threads > 0 && launch->block_threads > max_threads) launch->block_threads = max_threads;
+  if (required_threads > 0) launch->block_threads = required_threads;
+  return num_parameters == launch->num_arguments ||
+         fault_set(fault, "it has %d parameters, and needs %d", num_parameters, launch->num_arguments);
+}
+
 // -1 where the runtime does not say.
 typedef struct {
   int registers, spilled_bytes, max_block_threads;
@@ -68,16 +81,17 @@ typedef struct {
 typedef struct {
   const char *name;
   const char *dialect;  // the embedded file that starts every source, as "jit-source/dialect/cuda.h"
-  const char *probe;    // the source of a kernel that does nothing
 
   // Opens the vendor's library on first use. If that is missing, the fault names it and its package.
   bool (*count_devices)(int *count, Fault *fault);
+  // Optional: the parts of a device, such as its tiles. They have indices of their own, beyond those that were counted.
+  DeviceRange (*sub_devices)(int index);
   bool (*describe)(int index, Capabilities *capabilities, Fault *fault);
   // Optional: the device that the client has made current, or else 0.
   int (*current_device)(void);
 
   bool (*open)(int index, RuntimeDevice **device, Fault *fault);
-  // The same on the client's context and device, which `close` leaves as they were. Devices have been counted.
+  // The same on the client's context and device, which `close` leaves as they were. Devices need not have been counted.
   bool (*adopt)(const NativeHandles *handles, Capabilities *capabilities, RuntimeDevice **device, Fault *fault);
   void (*close)(RuntimeDevice *device);
   // Destroys the context and queue that a client has handed over, after `close`.
@@ -91,6 +105,9 @@ typedef struct {
   // Later work goes to the client's stream or queue, ordered after earlier work with no device-wide wait.
   bool (*set_stream)(RuntimeQueue *queue, void *handle, Fault *fault);
   void (*native_handles)(RuntimeQueue *queue, NativeHandles *handles);
+  // As SumfactWaitNativeEvent and SumfactRecordNativeEvent.
+  bool (*wait_event)(RuntimeQueue *queue, void *event, Fault *fault);
+  bool (*record_event)(RuntimeQueue *queue, void **event, Fault *fault);
 
   bool (*allocate)(RuntimeQueue *queue, size_t bytes, void **pointer, Fault *fault);
   void (*release)(RuntimeQueue *queue, void *pointer);  // waits for the queue if the vendor's call does not
@@ -113,6 +130,9 @@ typedef struct {
   bool (*load_module)(RuntimeDevice *device, const void *binary, size_t bytes, RuntimeModule **module, Fault *fault);
   void (*unload_module)(RuntimeModule *module);
   bool (*find_kernel)(RuntimeModule *module, const char *name, RuntimeKernel **kernel, KernelUsage *usage, Fault *fault);
+  // Optional: wraps a client's kernel, with a module whose unloading leaves it as it was. It must take `launch->num_arguments`, and may
+  // change `launch->block_threads`. Without this member, a client's handle is a RuntimeKernel as it is.
+  bool (*adopt_kernel)(RuntimeDevice *device, void *handle, Launch *launch, RuntimeModule **module, RuntimeKernel **kernel, Fault *fault);
   // Several threads may launch one kernel at once, on their own queues.
   bool (*launch)(RuntimeQueue *queue, RuntimeKernel *kernel, const Launch *launch, Fault *fault);
 } Runtime;

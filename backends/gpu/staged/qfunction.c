@@ -2,7 +2,6 @@
 #include "interface/qfunction/qfunction.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "backends/gpu/device.h"
 
@@ -14,7 +13,11 @@ typedef struct {
   size_t         context_size;
   bool           is_context_writable;
   CeedInt        num_fields;
+  void          *user_kernel;
+  unsigned       num_user_kernels;
   GpuModule     *module;
+  RuntimeModule *wrapper;  // around a client's kernel, on runtimes that need one
+  int            block_threads;
   RuntimeKernel *kernel;  // NULL if the source is missing or does not compile
   char           failure[REASON_SIZE];
 } Compiled;
@@ -47,16 +50,41 @@ GpuProgram staged_qfunction_program(CeedQFunction qf, size_t context_size, Text 
   return (GpuProgram){.library = "#include <jit-source/staged/point.h>\n", .qf = qf, .kernels = text->data};
 }
 
+static void compiled_release(Ceed ceed, Compiled *compiled) {
+  gpu_module_release(ceed, compiled->module);
+  if (compiled->user_kernel) gpu_of(ceed)->device->num_frees++;
+  if (compiled->wrapper) gpu_runtime(ceed)->unload_module(compiled->wrapper);
+}
+
 static void compiled_destroy(Ceed ceed, void *data) {
-  gpu_module_release(ceed, ((Compiled *)data)->module);
+  compiled_release(ceed, data);
   free(data);
+}
+
+static int user_kernel_adopt(CeedQFunction qf, Compiled *compiled) {
+  Ceed             ceed   = object_ceed(qf);
+  const GpuDevice *device = gpu_of(ceed)->device;
+  Launch           launch = {.block_threads = BLOCK_THREADS, .num_arguments = 2 + compiled->num_fields};
+  Fault            fault;
+  compiled->kernel = qf->user_kernel;
+  const bool is_ok = !device->runtime->adopt_kernel ||
+                     device->runtime->adopt_kernel(device->handle, qf->user_kernel, &launch, &compiled->wrapper, &compiled->kernel, &fault);
+  CeedCheck(is_ok, ceed, CEED_ERROR_BACKEND, "Cannot use the native kernel of the QFunction '%s': %s", qfunction_name(qf), fault.text);
+  compiled->block_threads = launch.block_threads;
+  compiled->is_built      = true;
+  return CEED_ERROR_SUCCESS;
 }
 
 static int compiled_build(CeedQFunction qf, size_t context_size, Compiled *compiled) {
   Ceed ceed = object_ceed(qf);
-  gpu_module_release(ceed, compiled->module);
-  *compiled = (Compiled){
-      .context_size = context_size, .is_context_writable = qf->is_context_writable, .num_fields = qf->num_inputs + qf->num_outputs};
+  compiled_release(ceed, compiled);
+  *compiled = (Compiled){.context_size        = context_size,
+                         .is_context_writable = qf->is_context_writable,
+                         .num_fields          = qf->num_inputs + qf->num_outputs,
+                         .user_kernel         = qf->user_kernel,
+                         .num_user_kernels    = qf->num_user_kernels,
+                         .block_threads       = BLOCK_THREADS};
+  if (qf->user_kernel) return user_kernel_adopt(qf, compiled);
 
   Text             text     = {0};
   bool             may_pass = false;
@@ -72,23 +100,20 @@ static int compiled_build(CeedQFunction qf, size_t context_size, Compiled *compi
   return CEED_ERROR_SUCCESS;
 }
 
-static bool has_user_kernel(CeedQFunction qf) {
-  const char *runtime = gpu_of(object_ceed(qf))->device->runtime->name;
-  return qf->user_kernel && (strcmp(runtime, "cuda") == 0 || strcmp(runtime, "hip") == 0);
+static bool compiled_is_current(const Compiled *compiled, CeedQFunction qf, size_t context_size) {
+  const bool has_same_context = compiled->context_size == context_size && compiled->is_context_writable == qf->is_context_writable;
+  const bool has_same_kernel  = compiled->user_kernel == qf->user_kernel && compiled->num_user_kernels == qf->num_user_kernels;
+  return compiled->is_built && has_same_context && has_same_kernel && compiled->num_fields == qf->num_inputs + qf->num_outputs;
 }
 
 int staged_qfunction_prepare(CeedQFunction qf, size_t context_size, const char **failure) {
-  *failure = NULL;
-  if (has_user_kernel(qf)) return CEED_ERROR_SUCCESS;
+  *failure           = NULL;
   Compiled *compiled = qf->attachment.data;
   if (!compiled) {
     CeedCall(ALLOCATE(object_ceed(qf), 1, &compiled));
     qf->attachment = (Attachment){compiled, compiled_destroy};
   }
-  if (!compiled->is_built || compiled->context_size != context_size || compiled->is_context_writable != qf->is_context_writable ||
-      compiled->num_fields != qf->num_inputs + qf->num_outputs) {
-    CeedCall(compiled_build(qf, context_size, compiled));
-  }
+  if (!compiled_is_current(compiled, qf, context_size)) CeedCall(compiled_build(qf, context_size, compiled));
   if (!compiled->kernel) *failure = compiled->failure;
   return CEED_ERROR_SUCCESS;
 }
@@ -100,20 +125,21 @@ int staged_qfunction_apply(CeedQFunction qf, void *context, size_t context_size,
   CeedCall(staged_qfunction_prepare(qf, context_size, &failure));
   CeedCheck(!failure, ceed, CEED_ERROR_BACKEND, "Cannot compile the QFunction %s: %s", qf->kernel_name, failure);
 
-  KernelArgument arguments[2 + 2 * CEED_FIELD_MAX] = {GPU_POINTER(context), GPU_VALUE(count)};
-  Launch         launch                            = {.num_blocks    = ((size_t)count + BLOCK_THREADS - 1) / BLOCK_THREADS,
-                                                      .block_threads = BLOCK_THREADS,
-                                                      .arguments     = arguments,
-                                                      .num_arguments = 2};
-  if (has_user_kernel(qf)) {
-    // A client's kernel takes all the fields' addresses in one struct.
+  const Compiled *compiled                          = qf->attachment.data;
+  KernelArgument  arguments[2 + 2 * CEED_FIELD_MAX] = {GPU_POINTER(context), GPU_VALUE(count)};
+  Launch          launch                            = {.num_blocks    = ((size_t)count - 1) / (size_t)compiled->block_threads + 1,
+                                                       .block_threads = compiled->block_threads,
+                                                       .arguments     = arguments,
+                                                       .num_arguments = 2};
+  if (qf->user_kernel && !compiled->wrapper) {
+    // A client's CUDA or HIP kernel takes all the fields' addresses in one struct.
     const CeedScalar *fields[2][CEED_FIELD_MAX] = {{0}};
     for (CeedInt i = 0; i < qf->num_inputs; i++) fields[0][i] = in[i];
     for (CeedInt i = 0; i < qf->num_outputs; i++) fields[1][i] = out[i];
     arguments[launch.num_arguments++] = GPU_VALUE(fields);
-    return gpu_launch(ceed, qf->user_kernel, &launch);
+    return gpu_launch(ceed, compiled->kernel, &launch);
   }
   for (CeedInt i = 0; i < qf->num_inputs; i++) arguments[launch.num_arguments++] = GPU_POINTER(in[i]);
   for (CeedInt i = 0; i < qf->num_outputs; i++) arguments[launch.num_arguments++] = GPU_POINTER(out[i]);
-  return gpu_launch(ceed, ((Compiled *)qf->attachment.data)->kernel, &launch);
+  return gpu_launch(ceed, compiled->kernel, &launch);
 }

@@ -1,13 +1,9 @@
 // What NVRTC lacks of math.h: its special values, and functions of integers or of mixed types, which C computes in double precision.
 #pragma once
 
-#if __CUDACC_VER_MAJOR__ >= 12
-#define INFINITY __builtin_bit_cast(float, 0x7f800000)
-#define NAN      __builtin_bit_cast(float, 0x7fc00000)
-#else
-#define INFINITY __int_as_float(0x7f800000)
-#define NAN      __int_as_float(0x7fc00000)
-#endif
+// Of the ways to spell them, only these are constants in every release.
+#define INFINITY (1.0f / 0.0f)
+#define NAN      (0.0f / 0.0f)
 #define HUGE_VAL ((double)INFINITY)
 
 // clang-format off
@@ -23,4 +19,12 @@ SF_NUMBER(int) SF_NUMBER(unsigned) SF_NUMBER(long) SF_NUMBER(unsigned long) SF_N
   Real name(A x, B y) { return name((Real)x, (Real)y); }
 
 #include "math-list.h"
-    // clang-format on
+
+// Before 12.3, pow with an integer exponent calls a function that nothing defines.
+#if __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ < 1203
+template <class A, class B, class Real = typename sf_number<A>::type, class = typename sf_number<B>::type>
+Real sf_pow(A x, B y) { return pow((Real)x, (Real)y); }
+inline float sf_pow(float x, float y) { return powf(x, y); }
+#define pow sf_pow
+#endif
+// clang-format on

@@ -14,7 +14,6 @@ enum { MAX_DEVICES = 16, STATIC_SHARED_BYTES = 48 << 10 };
 
 // What the HIP dialect takes from AMD's compiler. The launch bound that counts wavefronts is dropped.
 static const char prelude[] =
-    "#define __AMDGCN_WAVEFRONT_SIZE 32\n"
     "#define __builtin_nontemporal_load __ldcs\n"
     "#define __builtin_nontemporal_store(value, address) __stcs(address, value)\n"
     "#undef __launch_bounds__\n"
@@ -58,6 +57,7 @@ hipError_t hipGetDeviceProperties(hipDeviceProp_t *properties, int device) {
                                   .regsPerBlock        = attribute(device, CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_BLOCK),
                                   .warpSize            = attribute(device, CU_DEVICE_ATTRIBUTE_WARP_SIZE),
                                   .maxThreadsPerBlock  = attribute(device, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK),
+                                  .maxGridSize         = {attribute(device, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X)},
                                   .multiProcessorCount = attribute(device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
                                   .arch.hasDoubles     = 1};
   snprintf(properties->gcnArchName, sizeof properties->gcnArchName, "sm_%d%d",
@@ -159,10 +159,10 @@ hiprtcResult hiprtcCreateProgram(hiprtcProgram *program, const char *source, con
   return (hiprtcResult)result;
 }
 
-// The first option names the target, in a spelling that both compilers know.
+// The first two options give the target and the wavefront's width, in spellings that both compilers know.
 hiprtcResult hiprtcCompileProgram(hiprtcProgram program, int num_options, const char **options) {
-  if (num_options < 1) return HIPRTC_ERROR_INVALID_OPTION;
-  const char *const translated[] = {options[0], "-default-device", "-std=c++20", "-w"};
+  if (num_options < 2) return HIPRTC_ERROR_INVALID_OPTION;
+  const char *const translated[] = {options[0], options[1], "-default-device", "-std=c++20", "-w"};
   return (hiprtcResult)nvrtcCompileProgram((nvrtcProgram)program, sizeof translated / sizeof *translated, translated);
 }
 

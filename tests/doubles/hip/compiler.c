@@ -7,7 +7,8 @@
 #include "tests/doubles/hip/double.h"
 
 struct _hiprtcProgram {
-  Text source, code, log;
+  Text        source, code, log;
+  const char *definition;  // the one option that starts with -D
 };
 
 static const char kernel_mark[] = "__attribute__((hot, used))", bounds_mark[] = "__attribute__((deprecated(\"threads \" \"";
@@ -35,7 +36,8 @@ static bool program_build(hiprtcProgram program, const Workspace *workspace, Fau
   workspace_path(workspace, "source.cpp", source);
   workspace_path(workspace, "source.ii", expanded);
   workspace_path(workspace, "module.so", object);
-  const char *const expand[]  = {"g++", "-std=c++20", "-w", "-nostdinc", "-include", DEVICE_LANGUAGE, "-E", source, "-o", expanded, NULL};
+  const char *const expand[]  = {"g++", "-std=c++20", "-w", "-nostdinc", "-include",          DEVICE_LANGUAGE,
+                                 "-E",  source,       "-o", expanded,    program->definition, NULL};
   const char *const compile[] = {"g++",
                                  "-std=c++20",
                                  "-w",
@@ -88,6 +90,7 @@ hiprtcResult hiprtcCompileProgram(hiprtcProgram program, int num_options, const 
   const char       *target          = NULL;
   for (int i = 0; i < num_options; i++) {
     if (strncmp(options[i], target_option, strlen(target_option)) == 0) target = options[i] + strlen(target_option);
+    if (strncmp(options[i], "-D", 2) == 0) program->definition = options[i];
   }
   simulator_require(target, "a program has no target");
   simulator_control.num_translations++;

@@ -4,9 +4,8 @@
 typedef __SIZE_TYPE__    size_t;
 typedef __PTRDIFF_TYPE__ ptrdiff_t;
 
-#define __HIPCC_RTC__           1
-#define __HIP_DEVICE_COMPILE__  1
-#define __AMDGCN_WAVEFRONT_SIZE 64
+#define __HIPCC_RTC__          1
+#define __HIP_DEVICE_COMPILE__ 1
 #define __device__
 #define __host__
 #define __constant__
@@ -74,7 +73,7 @@ template <class T> constexpr int hip_size<T *> = -(int)sizeof(T *);
 
 template <auto kernel, class... Parameters> struct HipCaller {
   static constexpr int sizes[] = {hip_size<Parameters>..., 0};
-  template <class T> static T take(const char *&at) { T value; memcpy(&value, at, sizeof value); at += 8; return value; }
+  template <class T> static T take(const char *&at) { T value; memcpy(&value, at, sizeof value); at += (sizeof value + 7) / 8 * 8; return value; }
   // Braces evaluate from left to right.
   struct Call { Call(Parameters... arguments) { kernel(arguments...); } };
   static void call(const void *arguments) { const char *at = (const char *)arguments; Call{take<Parameters>(at)...}; }

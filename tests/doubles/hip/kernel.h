@@ -14,7 +14,7 @@ typedef struct {
 
 // A module exports one of these for each kernel, as NAME_entry.
 typedef struct {
-  void (*call)(const void *arguments);  // 8 bytes for each
+  void (*call)(const void *arguments);  // whole words of 8 bytes for each
   int        max_threads;
   int        num_parameters;
   const int *sizes;  // negative for a pointer

@@ -92,6 +92,7 @@ hipError_t hipGetDeviceProperties(hipDeviceProp_t *properties, int device) {
                                   .regsPerBlock        = 64 << 10,
                                   .warpSize            = 64,
                                   .maxThreadsPerBlock  = SIMULATOR_MAX_THREADS,
+                                  .maxGridSize         = {INT32_MAX, INT32_MAX, INT32_MAX},
                                   .multiProcessorCount = SIMULATOR_UNITS,
                                   .arch.hasDoubles     = simulator_devices()[device] != 'f'};
   snprintf(properties->name, sizeof properties->name, "Simulated GPU %d", device);
@@ -307,13 +308,15 @@ hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned blocks, unsign
                     "this HIP launches only plain lines of threads");
   simulator_require(function->module->device == current_device, "a kernel of device %d runs on device %d", function->module->device,
                     current_device);
-  simulator_require(entry->num_parameters <= SIMULATOR_MAX_ARGUMENTS, "a kernel has too many parameters");
   if (!blocks || !threads || threads > SIMULATOR_MAX_THREADS || (int)threads > entry->max_threads) return hipErrorInvalidValue;
 
-  Work work = {.launch = {grid_run, function->module, &function->function, blocks, (int)threads, entry->num_parameters, {0}}};
+  Work work = {.launch = {grid_run, function->module, &function->function, blocks, (int)threads, 0, {0}}};
   for (int i = 0; i < entry->num_parameters; i++) {
-    work.parameters[i] = (Parameter){abs(entry->sizes[i]), entry->sizes[i] < 0};
-    memcpy(&work.launch.arguments[i], arguments[i], (size_t)work.parameters[i].size);
+    // A struct is taken for a row of pointers, which is what a QFunction's native kernel gets.
+    const int bytes = abs(entry->sizes[i]), num_words = (bytes + 7) / 8;
+    simulator_require(work.launch.num_arguments + num_words <= SIMULATOR_MAX_ARGUMENTS, "a kernel has too many parameters");
+    memcpy(&work.launch.arguments[work.launch.num_arguments], arguments[i], (size_t)bytes);
+    for (int k = 0; k < num_words; k++) work.parameters[work.launch.num_arguments++].is_pointer = entry->sizes[i] < 0 || num_words > 1;
   }
   work_submit(stream, &work);
   return hipSuccess;

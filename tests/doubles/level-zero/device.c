@@ -1,19 +1,25 @@
 // The test driver's devices, contexts and memory.
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "tests/doubles/level-zero/driver.h"
 
 // Small, so that tests reach the extension for larger allocations.
 enum { MAX_ALLOCATION_BYTES = 1 << 20 };
+enum { NUM_TILES = 2 };
 
-static char driver, devices[SIMULATOR_MAX_DEVICES];
+// A device's handle is the start of its row, and the rest are those of its tiles.
+static char driver, devices[SIMULATOR_MAX_DEVICES][1 + NUM_TILES];
 
 static int device_index(ze_device_handle_t device) {
-  const uintptr_t index = (uintptr_t)device - (uintptr_t)devices;
+  const uintptr_t index = ((uintptr_t)device - (uintptr_t)devices) / sizeof *devices;
   simulator_require(index < strlen(simulator_devices()), "%p is not a device", (void *)device);
   return (int)index;
 }
+
+// -1 for a whole device.
+static int device_tile(ze_device_handle_t device) { return (int)((char *)device - devices[device_index(device)]) - 1; }
 
 char device_kind(ze_device_handle_t device) { return simulator_devices()[device_index(device)]; }
 
@@ -29,7 +35,21 @@ static ze_result_t driver_init(ze_init_flags_t flags) {
   return *simulator_devices() ? ZE_RESULT_SUCCESS : ZE_RESULT_ERROR_UNINITIALIZED;
 }
 
+// SIMULATOR_STARTS_BY=zeInit or zeInitDrivers leaves the other way with no driver.
+static bool starts_by(const char *function) {
+  const char *only = getenv("SIMULATOR_STARTS_BY");
+  return *simulator_devices() && (!only || strcmp(only, function) == 0);
+}
+
+static ze_result_t drivers_init(uint32_t *count, ze_driver_handle_t *drivers, const ze_base_desc_t *wanted) {
+  (void)wanted;
+  if (!starts_by("zeInitDrivers")) return ZE_RESULT_ERROR_UNINITIALIZED;
+  if (list_size(count, drivers, 1)) *drivers = (ze_driver_handle_t)&driver;
+  return ZE_RESULT_SUCCESS;
+}
+
 static ze_result_t driver_get(uint32_t *count, ze_driver_handle_t *drivers) {
+  if (!starts_by("zeInit")) return ZE_RESULT_ERROR_UNINITIALIZED;
   if (list_size(count, drivers, 1)) *drivers = (ze_driver_handle_t)&driver;
   return ZE_RESULT_SUCCESS;
 }
@@ -44,7 +64,13 @@ static ze_result_t driver_get_properties(ze_driver_handle_t handle, ze_driver_pr
 
 static ze_result_t device_get(ze_driver_handle_t handle, uint32_t *count, ze_device_handle_t *found) {
   simulator_require((char *)handle == &driver, "%p is not the driver", (void *)handle);
-  for (uint32_t i = list_size(count, found, (uint32_t)strlen(simulator_devices())); i--;) found[i] = (ze_device_handle_t)&devices[i];
+  for (uint32_t i = list_size(count, found, (uint32_t)strlen(simulator_devices())); i--;) found[i] = (ze_device_handle_t)devices[i];
+  return ZE_RESULT_SUCCESS;
+}
+
+static ze_result_t device_get_tiles(ze_device_handle_t device, uint32_t *count, ze_device_handle_t *tiles) {
+  const uint32_t total = device_kind(device) == 't' && device_tile(device) < 0 ? NUM_TILES : 0;
+  for (uint32_t i = list_size(count, tiles, total); i--;) tiles[i] = (ze_device_handle_t)&devices[device_index(device)][1 + i];
   return ZE_RESULT_SUCCESS;
 }
 
@@ -60,7 +86,8 @@ static ze_result_t device_get_properties(ze_device_handle_t device, ze_device_pr
                                          .numEUsPerSubslice    = 8,
                                          .numSubslicesPerSlice = SIMULATOR_UNITS,
                                          .numSlices            = 1};
-  snprintf(properties->name, sizeof properties->name, "Simulated GPU %d", device_index(device));
+  snprintf(properties->name, sizeof properties->name, device_tile(device) < 0 ? "Simulated GPU %d" : "Simulated GPU %d.%d",
+           device_index(device), device_tile(device));
   return ZE_RESULT_SUCCESS;
 }
 
@@ -138,9 +165,15 @@ static ze_result_t device_free(ze_context_handle_t context, void *pointer) {
   return ZE_RESULT_SUCCESS;
 }
 
-DRIVER_TABLE(Global, global, .pfnInit = driver_init)
+// From release 1.10 of the interface the table has a second entry, which these headers may lack.
+ze_result_t zeGetGlobalProcAddrTable(ze_api_version_t version, ze_global_dditable_t *table) {
+  table->pfnInit = driver_init;
+  if (version >= ZE_MAKE_VERSION(1, 10)) ((void **)table)[1] = (void *)drivers_init;
+  return ZE_RESULT_SUCCESS;
+}
+
 DRIVER_TABLE(Driver, driver, .pfnGet = driver_get, .pfnGetProperties = driver_get_properties)
-DRIVER_TABLE(Device, device, .pfnGet = device_get, .pfnGetProperties = device_get_properties,
+DRIVER_TABLE(Device, device, .pfnGet = device_get, .pfnGetSubDevices = device_get_tiles, .pfnGetProperties = device_get_properties,
              .pfnGetComputeProperties = device_get_compute_properties, .pfnGetModuleProperties = device_get_module_properties,
              .pfnGetMemoryProperties = device_get_memory_properties, .pfnGetCommandQueueGroupProperties = device_get_queue_groups)
 DRIVER_TABLE(Context, context, .pfnCreate = context_create, .pfnDestroy = context_destroy)

@@ -28,14 +28,21 @@ static ze_result_t list_destroy(ze_command_list_handle_t handle) {
 }
 
 static Queue *list_get(ze_command_list_handle_t handle, ze_event_handle_t signal, uint32_t num_waits, const ze_event_handle_t *waits) {
-  simulator_require(!signal && !num_waits && !waits, "this driver takes only one event, to signal at a barrier");
+  simulator_require(!signal && !num_waits && !waits, "this driver takes events only at a barrier");
   return handle_check(handle, "command list");
+}
+
+static void event_await(const Command *command) {
+  const Event *event = command->object;
+  simulator_require(event->is_signaled || event->list, "a list waits for an event that nothing will signal");
+  if (!event->is_signaled) queue_run(event->list, event->count);
 }
 
 static ze_result_t list_append_barrier(ze_command_list_handle_t handle, ze_event_handle_t signal, uint32_t num_waits,
                                        ze_event_handle_t *waits) {
   DRIVER_ENTER();
-  Queue *list = list_get(handle, NULL, num_waits, waits);
+  Queue *list = list_get(handle, NULL, 0, NULL);
+  for (uint32_t i = 0; i < num_waits; i++) queue_push(list, &(Command){.run = event_await, .object = handle_check(waits[i], "event")});
   queue_push(list, &(Command){.object = signal});
   if (!signal) return ZE_RESULT_SUCCESS;
   Event *event = handle_check(signal, "event");

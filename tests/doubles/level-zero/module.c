@@ -133,8 +133,10 @@ static ze_result_t module_create(ze_context_handle_t context, ze_device_handle_t
     simulator_control.num_translations++;
     if (description->pBuildFlags && strstr(description->pBuildFlags, "-ze-opt-large-register-file")) header.max_threads /= 2;
   }
-  if (device_kind(device) == 'b' || !spirv_is_module(spirv, bytes)) {
-    if (log) snprintf((char *)*log, LOG_SIZE, "error: the simulated compiler refuses this module");
+  const char *fault = device_kind(device) == 'b' || !spirv_is_module(spirv, bytes) ? "the simulated compiler refuses this module" : NULL;
+  if (!fault) fault = spirv_find_fault((const uint32_t *)spirv, bytes / sizeof(uint32_t), device_kind(device) != 'f');
+  if (fault) {
+    if (log) snprintf((char *)*log, LOG_SIZE, "error: %s", fault);
     return ZE_RESULT_ERROR_MODULE_BUILD_FAILURE;
   }
   Module *module      = handle_create("module", sizeof *module + bytes, handle_check(context, "context"));

@@ -1,17 +1,21 @@
-// The few instructions of SPIR-V that describe a kernel's arguments and group size.
+// The few instructions of SPIR-V that describe a kernel's arguments and group size, and those that a GPU would refuse or get wrong.
 #include "tests/doubles/level-zero/spirv.h"
 
 #include <string.h>
 
-enum { MAGIC = 0x07230203, HEADER_WORDS = 5, MODE_LOCAL_SIZE = 17 };
+enum { MAGIC = 0x07230203, HEADER_WORDS = 5, MODE_LOCAL_SIZE = 17, CAPABILITY_FLOAT64 = 10, SCOPE_DEVICE = 1 };
 enum {
   OP_ENTRY_POINT        = 15,
   OP_EXECUTION_MODE     = 16,
+  OP_CAPABILITY         = 17,
   OP_TYPE_INT           = 21,
   OP_TYPE_FLOAT         = 22,
   OP_TYPE_POINTER       = 32,
+  OP_CONSTANT           = 43,
   OP_FUNCTION           = 54,
   OP_FUNCTION_PARAMETER = 55,
+  OP_ATOMIC_EXCHANGE    = 229,  // the first and the last that read and write
+  OP_ATOMIC_XOR         = 242,
 };
 
 static uint32_t        opcode(const uint32_t *at) { return *at & 0xffff; }
@@ -47,4 +51,20 @@ bool spirv_read_signature(const uint32_t *words, size_t count, const char *name,
     }
   }
   return kernel;
+}
+
+static uint32_t constant_read(const uint32_t *at, const uint32_t *end, uint32_t id) {
+  while (at < end && !(opcode(at) == OP_CONSTANT && at[2] == id)) at = instruction_next(at);
+  simulator_require(at < end, "the scope of an atomic instruction is no constant");
+  return at[3];
+}
+
+const char *spirv_find_fault(const uint32_t *words, size_t count, bool has_fp64) {
+  const uint32_t *const begin = words + HEADER_WORDS, *const end = words + count;
+  for (const uint32_t *at = begin; at < end; at = instruction_next(at)) {
+    if (opcode(at) == OP_CAPABILITY && at[1] == CAPABILITY_FLOAT64 && !has_fp64) return "double is not supported on this device";
+    const bool is_atomic = opcode(at) >= OP_ATOMIC_EXCHANGE && opcode(at) <= OP_ATOMIC_XOR;
+    if (is_atomic && constant_read(begin, end, at[4]) > SCOPE_DEVICE) return "an atomic instruction has less than the device's scope";
+  }
+  return NULL;
 }

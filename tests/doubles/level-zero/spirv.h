@@ -12,3 +12,5 @@ typedef struct {
 bool spirv_is_module(const void *bytes, size_t length);
 // Returns false if the module has no such kernel.
 bool spirv_read_signature(const uint32_t *words, size_t count, const char *name, Signature *signature);
+// What is wrong with the module, or NULL.
+const char *spirv_find_fault(const uint32_t *words, size_t count, bool has_fp64);

@@ -70,6 +70,7 @@ static bool cuda_describe(int index, Capabilities *capabilities, Fault *fault) {
                  .compute_units         = attribute(device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
                  .subgroup_width        = attribute(device, CU_DEVICE_ATTRIBUTE_WARP_SIZE),
                  .max_block_threads     = attribute(device, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK),
+                 .max_grid_blocks       = (uint64_t)attribute(device, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X),
                  .max_shared_bytes      = (size_t)attribute(device, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN),
                  .unit_shared_bytes     = (size_t)attribute(device, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR),
                  .unit_registers        = attribute(device, CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR),
@@ -104,6 +105,8 @@ static bool cuda_open(int index, RuntimeDevice **result, Fault *fault) {
 static bool cuda_adopt(const NativeHandles *handles, Capabilities *capabilities, RuntimeDevice **device, Fault *fault) {
   const int ordinal = (int)(intptr_t)handles->device;
   CUdevice  actual  = ordinal;
+  int       count;
+  if (!cuda_count_devices(&count, fault)) return false;
   if (handles->context) {
     CUcontext previous = NULL;
     cuda.cuCtxGetCurrent(&previous);
@@ -230,7 +233,6 @@ static bool cuda_launch(RuntimeQueue *queue, RuntimeKernel *kernel, const Launch
 const Runtime cuda_runtime = {
     .name             = "cuda",
     .dialect          = "jit-source/dialect/cuda.h",
-    .probe            = "extern \"C\" __global__ void sf_probe() {}\n",
     .count_devices    = cuda_count_devices,
     .describe         = cuda_describe,
     .current_device   = cuda_current_device,
@@ -243,6 +245,8 @@ const Runtime cuda_runtime = {
     .close_queue      = cuda_close_queue,
     .set_stream       = cuda_set_stream,
     .native_handles   = cuda_native_handles,
+    .wait_event       = cuda_wait_event,
+    .record_event     = cuda_record_event,
     .allocate         = cuda_allocate,
     .release          = cuda_release,
     .copy             = cuda_copy,

@@ -46,6 +46,8 @@ void      cuda_leave(CUcontext previous);
 // In queue.c: the members of Runtime with these names.
 bool  cuda_set_stream(RuntimeQueue *queue, void *handle, Fault *fault);
 void  cuda_native_handles(RuntimeQueue *queue, NativeHandles *handles);
+bool  cuda_wait_event(RuntimeQueue *queue, void *event, Fault *fault);
+bool  cuda_record_event(RuntimeQueue *queue, void **event, Fault *fault);
 bool  cuda_allocate(RuntimeQueue *queue, size_t bytes, void **pointer, Fault *fault);
 void  cuda_release(RuntimeQueue *queue, void *pointer);
 bool  cuda_copy(RuntimeQueue *queue, CopyDirection direction, void *to, const void *from, size_t bytes, Fault *fault);

@@ -1,6 +1,7 @@
 // CUDA C++ to a cubin. NVRTC is 100 MB and slow to load, so the cache knows it by its file, and a warm start never opens it.
 #include "backends/gpu/runtime/cuda/nvrtc.h"
 
+#include <dlfcn.h>
 #include <limits.h>
 #include <nvrtc.h>
 #include <stdio.h>
@@ -42,11 +43,9 @@ static bool file_find_in(const char *folders, const char *subfolder, const char 
 }
 
 static bool file_find(const NvrtcTarget *target, char path[PATH_MAX], struct stat *status) {
-  const char *const places[][2] = {{secure_getenv("LD_LIBRARY_PATH"), ""},
-                                   {secure_getenv("CUDA_HOME"), "/lib64"},
-                                   {secure_getenv("CUDA_PATH"), "/lib64"},
-                                   {SUMFACT_CUDA_DIR, "/lib64"},
-                                   {SUMFACT_CUDA_DIR, "/lib"},
+  const char *const places[][2] = {{secure_getenv("LD_LIBRARY_PATH"), ""}, {secure_getenv("CUDA_HOME"), "/lib64"},
+                                   {secure_getenv("CUDA_HOME"), "/lib"},   {secure_getenv("CUDA_PATH"), "/lib64"},
+                                   {SUMFACT_CUDA_DIR, "/lib64"},           {SUMFACT_CUDA_DIR, "/lib"},
                                    {"/usr/local/cuda", "/lib64"}};
   for (size_t i = 0; i < sizeof places / sizeof *places; i++) {
     for (const char *const *file = nvrtc_files; *file; file++) {
@@ -58,11 +57,25 @@ static bool file_find(const NvrtcTarget *target, char path[PATH_MAX], struct sta
   return false;
 }
 
+// NVRTC opens this library by name when it first compiles, and some releases do not look in their own folder. One that is loaded is found.
+static void builtins_load(void) {
+  Dl_info     library;
+  char        path[PATH_MAX];
+  int         major = 0, minor = 0;
+  const char *slash = dladdr((void *)nvrtc.nvrtcVersion, &library) ? strrchr(library.dli_fname, '/') : NULL;
+  if (!slash) return;
+  nvrtc.nvrtcVersion(&major, &minor);
+  snprintf(path, sizeof path, "%.*s/libnvrtc-builtins.so.%d.%d", (int)(slash - library.dli_fname), library.dli_fname, major, minor);
+  dlopen(path, RTLD_LAZY | RTLD_LOCAL);
+}
+
 static bool nvrtc_open(const NvrtcTarget *target, int *version, Fault *fault) {
   char        path[PATH_MAX];
   struct stat status;
   int         major = 0, minor = 0;
   if (!library_open_preferring(&nvrtc_library, file_find(target, path, &status) ? path : NULL, fault)) return false;
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, builtins_load);
   nvrtc.nvrtcVersion(&major, &minor);
   *version = 100 * major + minor;
   return !target->driver_major || major <= target->driver_major ||

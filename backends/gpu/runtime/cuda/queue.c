@@ -21,19 +21,36 @@ bool cuda_is_captured(RuntimeQueue *queue) { return stream_is_captured(queue->de
 bool cuda_set_stream(RuntimeQueue *queue, void *handle, Fault *fault) {
   if (handle == queue->stream) return true;
   if (stream_is_captured(queue->device, handle) && !cuda_is_captured(queue)) return fault_set(fault, STREAM_IS_CAPTURED);
-  CUcontext previous = cuda_enter(queue->device);
-  CUevent   event    = NULL;
-  CUresult  result   = cuda.cuEventCreate(&event, CU_EVENT_DISABLE_TIMING);
-  if (result == CUDA_SUCCESS) result = cuda.cuEventRecord(event, queue->stream);
-  if (result == CUDA_SUCCESS) result = cuda.cuStreamWaitEvent(handle, event, 0);
-  if (result == CUDA_SUCCESS) queue->stream = handle;
-  if (event) cuda.cuEventDestroy(event);
-  cuda_leave(previous);
-  return cuda_check(result, "change the stream", fault);
+  void *event = NULL;
+  if (!cuda_record_event(queue, &event, fault)) return false;
+  const bool is_ordered = cuda_wait_event(&(RuntimeQueue){queue->device, handle}, event, fault);
+  cuda.cuEventDestroy(event);
+  if (is_ordered) queue->stream = handle;
+  return is_ordered;
 }
 
 void cuda_native_handles(RuntimeQueue *queue, NativeHandles *handles) {
   *handles = (NativeHandles){.context = queue->device->context, .device = (void *)(intptr_t)queue->device->handle, .queue = queue->stream};
+}
+
+bool cuda_wait_event(RuntimeQueue *queue, void *event, Fault *fault) {
+  CUcontext      previous = cuda_enter(queue->device);
+  const CUresult result   = cuda.cuStreamWaitEvent(queue->stream, event, 0);
+  cuda_leave(previous);
+  return cuda_check(result, "wait for the event", fault);
+}
+
+bool cuda_record_event(RuntimeQueue *queue, void **given, Fault *fault) {
+  CUcontext previous = cuda_enter(queue->device);
+  CUevent   event    = *given;
+  CUresult  result   = event ? CUDA_SUCCESS : cuda.cuEventCreate(&event, CU_EVENT_DISABLE_TIMING);
+  if (result == CUDA_SUCCESS) result = cuda.cuEventRecord(event, queue->stream);
+  if (result == CUDA_SUCCESS)
+    *given = event;
+  else if (event && !*given)
+    cuda.cuEventDestroy(event);
+  cuda_leave(previous);
+  return cuda_check(result, "record an event", fault);
 }
 
 bool cuda_allocate(RuntimeQueue *queue, size_t bytes, void **pointer, Fault *fault) {

@@ -68,6 +68,12 @@ static bool is_recent_cdna(const char *architecture) {
   return strncmp(architecture, "gfx90a", 6) == 0 || strncmp(architecture, "gfx94", 5) == 0 || strncmp(architecture, "gfx95", 5) == 0;
 }
 
+// An AMD GPU counts a grid's threads, not its blocks, in 32 bits.
+static uint64_t grid_limit(const hipDeviceProp_t *properties) {
+  const uint64_t by_threads = UINT32_MAX / (uint64_t)properties->maxThreadsPerBlock, by_blocks = (uint64_t)properties->maxGridSize[0];
+  return by_blocks < by_threads ? by_blocks : by_threads;
+}
+
 static bool hip_describe(int index, Capabilities *capabilities, Fault *fault) {
   hipDeviceProp_t properties = {0};
   if (!hip_check(hip.hipGetDeviceProperties(&properties, index), "describe the device", fault)) return false;
@@ -76,6 +82,7 @@ static bool hip_describe(int index, Capabilities *capabilities, Fault *fault) {
       .compute_units         = properties.multiProcessorCount,
       .subgroup_width        = properties.warpSize,
       .max_block_threads     = properties.maxThreadsPerBlock,
+      .max_grid_blocks       = grid_limit(&properties),
       .max_shared_bytes      = properties.sharedMemPerBlock,
       .unit_shared_bytes     = properties.sharedMemPerBlock,
       .unit_registers        = is_recent_cdna(properties.gcnArchName) ? UNIFIED_UNIT_REGISTERS : properties.regsPerBlock,
@@ -95,6 +102,7 @@ static bool hip_open(int index, RuntimeDevice **result, Fault *fault) {
       !hip_check(hip.hipRuntimeGetVersion(&device.target.release), "tell its version", fault)) {
     return false;
   }
+  device.target.wavefront_width = properties.warpSize;
   snprintf(device.target.architecture, sizeof device.target.architecture, "%.255s", properties.gcnArchName);
   if (!(*result = malloc(sizeof **result))) return fault_no_memory(fault);
   **result = device;
@@ -169,7 +177,6 @@ static bool hip_find_kernel(RuntimeModule *module, const char *name, RuntimeKern
 }
 
 static bool hip_launch(RuntimeQueue *queue, RuntimeKernel *kernel, const Launch *launch, Fault *fault) {
-  // An AMD GPU counts a grid's threads, not its blocks, in 32 bits.
   if (launch->num_arguments > MAX_ARGUMENTS || launch->num_blocks > UINT32_MAX / (unsigned)launch->block_threads) {
     return fault_set(fault, "HIP cannot launch %zu blocks of %d threads with %d arguments", launch->num_blocks, launch->block_threads,
                      launch->num_arguments);
@@ -185,7 +192,6 @@ static bool hip_launch(RuntimeQueue *queue, RuntimeKernel *kernel, const Launch 
 const Runtime hip_runtime = {
     .name             = "hip",
     .dialect          = "jit-source/dialect/hip.h",
-    .probe            = "extern \"C\" __global__ void sf_probe() {}\n",
     .count_devices    = hip_count_devices,
     .describe         = hip_describe,
     .current_device   = hip_current_device,
@@ -198,6 +204,8 @@ const Runtime hip_runtime = {
     .close_queue      = hip_close_queue,
     .set_stream       = hip_set_stream,
     .native_handles   = hip_native_handles,
+    .wait_event       = hip_wait_event,
+    .record_event     = hip_record_event,
     .allocate         = hip_allocate,
     .release          = hip_release,
     .copy             = hip_copy,

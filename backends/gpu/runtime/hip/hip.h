@@ -37,6 +37,8 @@ bool hip_leave(int previous, hipError_t result, const char *action, Fault *fault
 // In queue.c: the members of Runtime with these names.
 bool  hip_set_stream(RuntimeQueue *queue, void *handle, Fault *fault);
 void  hip_native_handles(RuntimeQueue *queue, NativeHandles *handles);
+bool  hip_wait_event(RuntimeQueue *queue, void *event, Fault *fault);
+bool  hip_record_event(RuntimeQueue *queue, void **event, Fault *fault);
 bool  hip_allocate(RuntimeQueue *queue, size_t bytes, void **pointer, Fault *fault);
 void  hip_release(RuntimeQueue *queue, void *pointer);
 bool  hip_copy(RuntimeQueue *queue, CopyDirection direction, void *to, const void *from, size_t bytes, Fault *fault);

@@ -24,7 +24,7 @@ enum { NUM_OPTIONS = sizeof options / sizeof *options };
 static bool hiprtc_identify(const void *opaque, Text *identity, Fault *fault) {
   (void)fault;
   const HiprtcTarget *target = opaque;
-  text_printf(identity, "%d %s", target->release, target->architecture);
+  text_printf(identity, "%d %s %d", target->release, target->architecture, target->wavefront_width);
   for (int i = 0; i < NUM_OPTIONS; i++) text_printf(identity, " %s", options[i]);
   return true;
 }
@@ -40,17 +40,18 @@ static hiprtcResult output_append(hiprtcProgram program, hiprtcResult (*get_size
 
 static bool hiprtc_compile(const void *opaque, const char *source, Text *binary, Text *log, Fault *fault) {
   const HiprtcTarget *target = opaque;
-  char                file[32], machine[sizeof target->architecture + 32];
-  const char         *arguments[NUM_OPTIONS + 1] = {machine};
+  char                file[32], width[48], machine[sizeof target->architecture + 32];
+  const char         *arguments[NUM_OPTIONS + 2] = {machine, width};
   snprintf(file, sizeof file, "libhiprtc.so.%d", target->release / RELEASE_MAJOR_UNIT);
   if (!library_open_preferring(&hiprtc_library, file, fault)) return false;
   snprintf(machine, sizeof machine, "--gpu-architecture=%s", target->architecture);
-  memcpy(arguments + 1, options, sizeof options);
+  snprintf(width, sizeof width, "-DSF_WAVEFRONT_WIDTH=%d", target->wavefront_width);
+  memcpy(arguments + 2, options, sizeof options);
 
   hiprtcProgram program = NULL;
   hiprtcResult  result  = hiprtc.hiprtcCreateProgram(&program, source, "generated", 0, NULL, NULL);
   if (result == HIPRTC_SUCCESS) {
-    result = hiprtc.hiprtcCompileProgram(program, NUM_OPTIONS + 1, arguments);
+    result = hiprtc.hiprtcCompileProgram(program, NUM_OPTIONS + 2, arguments);
     if (output_append(program, hiprtc.hiprtcGetProgramLogSize, hiprtc.hiprtcGetProgramLog, log) == HIPRTC_SUCCESS && log->data) {
       text_truncate(log, strlen(log->data));
     }

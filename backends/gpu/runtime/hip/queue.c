@@ -21,18 +21,33 @@ bool hip_set_stream(RuntimeQueue *queue, void *handle, Fault *fault) {
   if ((uintptr_t)handle == LEGACY_STREAM) handle = NULL;
   if (handle == queue->stream) return true;
   if (stream_is_captured(handle) && !hip_is_captured(queue)) return fault_set(fault, STREAM_IS_CAPTURED);
-  const int  previous = hip_enter(queue->ordinal);
-  hipEvent_t event    = NULL;
-  hipError_t result   = hip.hipEventCreateWithFlags(&event, hipEventDisableTiming);
-  if (result == hipSuccess) result = hip.hipEventRecord(event, queue->stream);
-  if (result == hipSuccess) result = hip.hipStreamWaitEvent(handle, event, 0);
-  if (result == hipSuccess) queue->stream = handle;
-  if (event) (void)hip.hipEventDestroy(event);
-  return hip_leave(previous, result, "change the stream", fault);
+  void *event = NULL;
+  if (!hip_record_event(queue, &event, fault)) return false;
+  const bool is_ordered = hip_wait_event(&(RuntimeQueue){queue->ordinal, handle}, event, fault);
+  (void)hip.hipEventDestroy(event);
+  if (is_ordered) queue->stream = handle;
+  return is_ordered;
 }
 
 void hip_native_handles(RuntimeQueue *queue, NativeHandles *handles) {
   *handles = (NativeHandles){.device = (void *)(intptr_t)queue->ordinal, .queue = queue->stream};
+}
+
+bool hip_wait_event(RuntimeQueue *queue, void *event, Fault *fault) {
+  const int previous = hip_enter(queue->ordinal);
+  return hip_leave(previous, hip.hipStreamWaitEvent(queue->stream, event, 0), "wait for the event", fault);
+}
+
+bool hip_record_event(RuntimeQueue *queue, void **given, Fault *fault) {
+  const int  previous = hip_enter(queue->ordinal);
+  hipEvent_t event    = *given;
+  hipError_t result   = event ? hipSuccess : hip.hipEventCreateWithFlags(&event, hipEventDisableTiming);
+  if (result == hipSuccess) result = hip.hipEventRecord(event, queue->stream);
+  if (result == hipSuccess)
+    *given = event;
+  else if (event && !*given)
+    (void)hip.hipEventDestroy(event);
+  return hip_leave(previous, result, "record an event", fault);
 }
 
 bool hip_allocate(RuntimeQueue *queue, size_t bytes, void **pointer, Fault *fault) {

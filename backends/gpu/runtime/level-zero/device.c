@@ -1,4 +1,5 @@
 // The Level Zero runtime: the loader, its GPUs and their contexts.
+#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -18,12 +19,13 @@ static const char *const loader_files[] = {"libze_loader.so.1", NULL};
 static const char *const loader_names[] = {LEVEL_ZERO_FUNCTIONS(LIBRARY_NAME) NULL};
 static Library           loader = {"the Level Zero loader (libze1)", loader_files, loader_names, &ze, PTHREAD_MUTEX_INITIALIZER, NULL};
 
-// The devices of all drivers, in the loader's order.
+// The devices of all drivers, in the loader's order, and after them their parts.
 static struct {
   ze_result_t        result;
   uint32_t           count;
   ze_device_handle_t devices[MAX_DEVICES];
   ze_driver_handle_t drivers[MAX_DEVICES];
+  DeviceRange        parts[MAX_DEVICES];
   uint64_t           all_versions;  // changes when any driver does
 } found;
 
@@ -56,14 +58,52 @@ static void driver_add(ze_driver_handle_t driver) {
   for (uint32_t i = 0; i < count && i < room; i++) found.drivers[found.count++] = driver;
 }
 
+// zeInitDrivers replaces zeInit and zeDriverGet from release 1.10 of the interface on, and a process must keep to one way or the other.
+// Its types are spelled out, since the headers may be older than the loader.
+static bool drivers_init(ze_driver_handle_t drivers[MAX_DRIVERS], uint32_t *count) {
+  enum { DRIVER_TYPE_DESCRIPTION = 0x20021, GPU_DRIVERS = 1 };
+  struct {
+    ze_structure_type_t stype;
+    const void         *pNext;
+    uint32_t            flags;
+  } wanted                                                      = {(ze_structure_type_t)DRIVER_TYPE_DESCRIPTION, NULL, GPU_DRIVERS};
+  ze_result_t (*init)(uint32_t *, ze_driver_handle_t *, void *) = dlsym(loader.handle, "zeInitDrivers");
+  *count                                                        = 0;
+  if (!init || init(count, NULL, &wanted) != ZE_RESULT_SUCCESS || !*count) return false;
+  if (*count > MAX_DRIVERS) *count = MAX_DRIVERS;
+  return init(count, drivers, &wanted) == ZE_RESULT_SUCCESS;
+}
+
+// For an older loader, or an older driver behind a new one.
+static ze_result_t drivers_init_as_before(ze_driver_handle_t drivers[MAX_DRIVERS], uint32_t *count) {
+  ze_result_t result = ze.zeInit(ZE_INIT_FLAG_GPU_ONLY);
+  *count             = 0;
+  if (result == ZE_RESULT_SUCCESS) result = ze.zeDriverGet(count, NULL);
+  if (*count > MAX_DRIVERS) *count = MAX_DRIVERS;
+  return result == ZE_RESULT_SUCCESS ? ze.zeDriverGet(count, drivers) : result;
+}
+
+// Lists the parts of each device, and of each part in turn.
+static void parts_list(void) {
+  for (uint32_t i = 0, end = found.count; i < end; i++) {
+    uint32_t count = 0;
+    if (ze.zeDeviceGetSubDevices(found.devices[i], &count, NULL) || !count || count > MAX_DEVICES - end) continue;
+    if (ze.zeDeviceGetSubDevices(found.devices[i], &count, found.devices + end)) continue;
+    found.parts[i] = (DeviceRange){(int)end, (int)count};
+    while (count--) found.drivers[end++] = found.drivers[i];
+  }
+}
+
 static void devices_list(void) {
   ze_driver_handle_t drivers[MAX_DRIVERS];
-  uint32_t           count = 0;
-  if ((found.result = ze.zeInit(ZE_INIT_FLAG_GPU_ONLY)) || (found.result = ze.zeDriverGet(&count, NULL))) return;
-  if (count > MAX_DRIVERS) count = MAX_DRIVERS;
-  if ((found.result = ze.zeDriverGet(&count, drivers))) return;
+  uint32_t           count;
+  if (!drivers_init(drivers, &count)) found.result = drivers_init_as_before(drivers, &count);
+  if (found.result != ZE_RESULT_SUCCESS) return;
   for (uint32_t i = 0; i < count && found.count < MAX_DEVICES; i++) driver_add(drivers[i]);
+  parts_list();
 }
+
+static DeviceRange level_zero_sub_devices(int index) { return found.parts[index]; }
 
 static bool level_zero_count_devices(int *count, Fault *fault) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
@@ -99,10 +139,12 @@ static bool handle_describe(ze_device_handle_t device, Capabilities *capabilitie
   const uint32_t group_limit  = unit_threads * SUBGROUP_WIDTH / (has_large_registers(&general) ? 2 : 1);
 
   *capabilities = (Capabilities){
-      .is_gpu            = general.type != ZE_DEVICE_TYPE_CPU,
+      .is_gpu            = general.type == ZE_DEVICE_TYPE_GPU,
+      .is_cpu            = general.type == ZE_DEVICE_TYPE_CPU,
       .compute_units     = (int)(general.numSlices * general.numSubslicesPerSlice),
       .subgroup_width    = SUBGROUP_WIDTH,
       .max_block_threads = (int)(group_limit && group_limit < compute.maxGroupSizeX ? group_limit : compute.maxGroupSizeX),
+      .max_grid_blocks   = compute.maxGroupCountX,
       .max_shared_bytes  = compute.maxSharedLocalMemory,
       .unit_shared_bytes = compute.maxSharedLocalMemory,
       .unit_registers    = (int)(unit_threads * general.physicalEUSimdWidth * THREAD_REGISTERS),
@@ -130,23 +172,34 @@ static bool compute_group_find(RuntimeDevice *device, Fault *fault) {
   return fault_set(fault, "the Level Zero device has no queue that runs kernels");
 }
 
+// The driver behind a client's context is not known, but its device names the kind of native code that it takes.
+static void identity_write(RuntimeDevice *device, const ze_device_properties_t *general, const ze_device_module_properties_t *module) {
+  const unsigned long long versions = device->owns_context ? found.all_versions : 0;
+  int length = snprintf(device->identity, sizeof device->identity, "%x:%x %llx ", (unsigned)general->vendorId, (unsigned)general->deviceId,
+                        versions);
+  for (int i = 0; i < ZE_MAX_NATIVE_KERNEL_UUID_SIZE; i++) {
+    length += snprintf(device->identity + length, sizeof device->identity - (size_t)length, "%02x", module->nativeKernelSupported.id[i]);
+  }
+}
+
 // Makes a context on `driver`, unless the client has given one.
 static bool device_open(ze_driver_handle_t driver, ze_context_handle_t context, ze_device_handle_t handle, RuntimeDevice **result,
                         Fault *fault) {
-  const ze_context_desc_t description = {.stype = ZE_STRUCTURE_TYPE_CONTEXT_DESC};
-  ze_device_properties_t  properties  = {.stype = ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES};
-  RuntimeDevice          *device      = malloc(sizeof *device);
+  const ze_context_desc_t       description = {.stype = ZE_STRUCTURE_TYPE_CONTEXT_DESC};
+  ze_device_properties_t        properties  = {.stype = ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES};
+  ze_device_module_properties_t module      = {.stype = ZE_STRUCTURE_TYPE_DEVICE_MODULE_PROPERTIES};
+  RuntimeDevice                *device      = malloc(sizeof *device);
   if (!device) return fault_no_memory(fault);
   *device = (RuntimeDevice){.handle = handle, .context = context, .owns_context = !context};
-  if (!ZE_CALL(fault, zeDeviceGetProperties, handle, &properties) || !compute_group_find(device, fault) ||
-      (!context && !ZE_CALL(fault, zeContextCreate, driver, &description, &device->context))) {
+  if (!ZE_CALL(fault, zeDeviceGetProperties, handle, &properties) || !ZE_CALL(fault, zeDeviceGetModuleProperties, handle, &module) ||
+      !compute_group_find(device, fault) || (!context && !ZE_CALL(fault, zeContextCreate, driver, &description, &device->context))) {
     free(device);
     return false;
   }
   device->max_allocation_bytes = properties.maxMemAllocSize;
   device->build_flags          = has_large_registers(&properties) ? BUILD_FLAGS " -ze-opt-large-register-file" : BUILD_FLAGS;
-  snprintf(device->identity, sizeof device->identity, "%x:%x %llx", (unsigned)properties.vendorId, (unsigned)properties.deviceId,
-           (unsigned long long)found.all_versions);
+  device->target.has_fp64      = module.flags & ZE_DEVICE_MODULE_FLAG_FP64;
+  identity_write(device, &properties, &module);
   *result = device;
   return true;
 }
@@ -155,9 +208,11 @@ static bool level_zero_open(int index, RuntimeDevice **device, Fault *fault) {
   return device_open(found.drivers[index], NULL, found.devices[index], device, fault);
 }
 
+// The client has started the loader in one of its two ways, so we use neither.
 static bool level_zero_adopt(const NativeHandles *handles, Capabilities *capabilities, RuntimeDevice **device, Fault *fault) {
   if (!handles->context || !handles->device) return fault_set(fault, "Level Zero needs a context and a device, and one of them is NULL");
-  return handle_describe(handles->device, capabilities, fault) && device_open(NULL, handles->context, handles->device, device, fault);
+  return library_open(&loader, fault) && handle_describe(handles->device, capabilities, fault) &&
+         device_open(NULL, handles->context, handles->device, device, fault);
 }
 
 static void level_zero_close(RuntimeDevice *device) {
@@ -173,8 +228,8 @@ static void level_zero_destroy_handles(const NativeHandles *handles) {
 const Runtime level_zero_runtime = {
     .name            = "level-zero",
     .dialect         = "jit-source/dialect/level-zero.h",
-    .probe           = "__kernel void sf_probe(void) {}\n",
     .count_devices   = level_zero_count_devices,
+    .sub_devices     = level_zero_sub_devices,
     .describe        = level_zero_describe,
     .open            = level_zero_open,
     .adopt           = level_zero_adopt,
@@ -185,6 +240,8 @@ const Runtime level_zero_runtime = {
     .close_queue     = level_zero_close_queue,
     .set_stream      = level_zero_set_stream,
     .native_handles  = level_zero_native_handles,
+    .wait_event      = level_zero_wait_event,
+    .record_event    = level_zero_record_event,
     .allocate        = level_zero_allocate,
     .release         = level_zero_release,
     .copy            = level_zero_copy,
@@ -193,5 +250,6 @@ const Runtime level_zero_runtime = {
     .load_module     = level_zero_load_module,
     .unload_module   = level_zero_unload_module,
     .find_kernel     = level_zero_find_kernel,
+    .adopt_kernel    = level_zero_adopt_kernel,
     .launch          = level_zero_launch,
 };

@@ -3,6 +3,7 @@
 
 #include <level_zero/ze_api.h>
 
+#include "backends/gpu/runtime/level-zero/spirv.h"
 #include "backends/gpu/runtime/library.h"
 #include "backends/gpu/runtime/runtime.h"
 
@@ -15,7 +16,7 @@
   X(zeCommandListAppendLaunchKernel) X(zeEventPoolCreate) X(zeEventPoolDestroy) X(zeEventCreate) X(zeEventDestroy)                 \
   X(zeEventHostSynchronize) X(zeEventHostReset) X(zeModuleCreate) X(zeModuleDestroy) X(zeModuleGetNativeBinary)                    \
   X(zeModuleBuildLogGetString) X(zeModuleBuildLogDestroy) X(zeKernelCreate) X(zeKernelDestroy) X(zeKernelGetProperties)            \
-  X(zeKernelSetGroupSize) X(zeKernelSetArgumentValue)
+  X(zeKernelSetGroupSize) X(zeKernelSetArgumentValue) X(zeDeviceGetSubDevices)
 // clang-format on
 
 typedef struct {
@@ -36,7 +37,8 @@ struct RuntimeDevice {
   uint32_t            compute_group;  // of queues
   uint64_t            max_allocation_bytes;
   const char         *build_flags;
-  char                identity[64];  // of the native code that it takes
+  SpirvTarget         target;
+  char                identity[96];  // of the native code that it takes
 };
 
 struct RuntimeKernel {
@@ -52,6 +54,8 @@ bool level_zero_open_queue(RuntimeDevice *device, RuntimeQueue **queue, Fault *f
 void level_zero_close_queue(RuntimeQueue *queue);
 bool level_zero_set_stream(RuntimeQueue *queue, void *handle, Fault *fault);
 void level_zero_native_handles(RuntimeQueue *queue, NativeHandles *handles);
+bool level_zero_wait_event(RuntimeQueue *queue, void *event, Fault *fault);
+bool level_zero_record_event(RuntimeQueue *queue, void **event, Fault *fault);
 bool level_zero_allocate(RuntimeQueue *queue, size_t bytes, void **pointer, Fault *fault);
 void level_zero_release(RuntimeQueue *queue, void *pointer);
 bool level_zero_copy(RuntimeQueue *queue, CopyDirection direction, void *to, const void *from, size_t bytes, Fault *fault);
@@ -63,6 +67,8 @@ const Compiler *level_zero_compiler(RuntimeDevice *device, const void **target);
 bool            level_zero_load_module(RuntimeDevice *device, const void *binary, size_t bytes, RuntimeModule **module, Fault *fault);
 void            level_zero_unload_module(RuntimeModule *module);
 bool            level_zero_find_kernel(RuntimeModule *module, const char *name, RuntimeKernel **kernel, KernelUsage *usage, Fault *fault);
+bool            level_zero_adopt_kernel(RuntimeDevice *device, void *handle, Launch *launch, RuntimeModule **module, RuntimeKernel **kernel,
+                                        Fault *fault);
 
 // Keeps the module from being destroyed until a matching `level_zero_unload_module`.
 void level_zero_hold_module(RuntimeModule *module);

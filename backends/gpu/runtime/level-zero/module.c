@@ -4,10 +4,9 @@
 #include <string.h>
 
 #include "backends/gpu/runtime/level-zero/level-zero.h"
-#include "backends/gpu/runtime/level-zero/spirv.h"
 
 struct RuntimeModule {
-  ze_module_handle_t handle;
+  ze_module_handle_t handle;  // NULL around a client's kernel
   RuntimeKernel     *kernels;
   pthread_mutex_t    lock;  // of the list, and of each kernel's arguments
   atomic_int         num_holders;
@@ -47,14 +46,15 @@ static bool binary_append(ze_module_handle_t module, Text *binary, Fault *fault)
 static bool native_identify(const void *target, Text *identity, Fault *fault) {
   const RuntimeDevice *device = target;
   text_printf(identity, "%s %s\n", device->identity, device->build_flags);
-  return spirv_compiler.identify(NULL, identity, fault);
+  return spirv_compiler.identify(&device->target, identity, fault);
 }
 
 static bool native_compile(const void *target, const char *source, Text *binary, Text *log, Fault *fault) {
-  Text               spirv = {0};
-  ze_module_handle_t module;
-  const bool         is_built = jit_build(&spirv_compiler, NULL, source, &spirv, log, fault) &&
-                        module_create(target, ZE_MODULE_FORMAT_IL_SPIRV, spirv.data, spirv.length, &module, log, fault);
+  const RuntimeDevice *device = target;
+  Text                 spirv  = {0};
+  ze_module_handle_t   module;
+  const bool           is_built = jit_build(&spirv_compiler, &device->target, source, &spirv, log, fault) &&
+                        module_create(device, ZE_MODULE_FORMAT_IL_SPIRV, spirv.data, spirv.length, &module, log, fault);
   const bool is_ok = is_built && binary_append(module, binary, fault);
   if (is_built) ze.zeModuleDestroy(module);
   text_release(&spirv);
@@ -67,27 +67,27 @@ const Compiler *level_zero_compiler(RuntimeDevice *device, const void **target) 
   return &compiler;
 }
 
-bool level_zero_load_module(RuntimeDevice *device, const void *binary, size_t bytes, RuntimeModule **module, Fault *fault) {
-  RuntimeModule *loaded = calloc(1, sizeof *loaded);
-  if (!loaded) return fault_no_memory(fault);
-  Text       log = {0};
-  Fault      cause;
-  const bool is_ok = module_create(device, ZE_MODULE_FORMAT_NATIVE, binary, bytes, &loaded->handle, &log, &cause) ||
-                     fault_set(fault, "%s\n%s", cause.text, text_string(&log));
-  text_release(&log);
-  if (!is_ok) {
-    free(loaded);
-    return false;
-  }
-  pthread_mutex_init(&loaded->lock, NULL);
-  atomic_init(&loaded->num_holders, 1);
-  *module = loaded;
-  return true;
+// Returns NULL if memory ran out.
+static RuntimeModule *module_wrap(ze_module_handle_t handle) {
+  RuntimeModule *module = calloc(1, sizeof *module);
+  if (!module) return NULL;
+  module->handle = handle;
+  pthread_mutex_init(&module->lock, NULL);
+  atomic_init(&module->num_holders, 1);
+  return module;
 }
 
-static void kernel_destroy(RuntimeKernel *kernel) {
-  if (kernel->handle) ze.zeKernelDestroy(kernel->handle);
-  free(kernel);
+bool level_zero_load_module(RuntimeDevice *device, const void *binary, size_t bytes, RuntimeModule **module, Fault *fault) {
+  ze_module_handle_t handle;
+  Text               log = {0};
+  Fault              cause;
+  const bool         is_ok = module_create(device, ZE_MODULE_FORMAT_NATIVE, binary, bytes, &handle, &log, &cause) ||
+                     fault_set(fault, "%s\n%s", cause.text, text_string(&log));
+  text_release(&log);
+  if (!is_ok) return false;
+  if ((*module = module_wrap(handle))) return true;
+  ze.zeModuleDestroy(handle);
+  return fault_no_memory(fault);
 }
 
 void level_zero_hold_module(RuntimeModule *module) { module->num_holders++; }
@@ -96,42 +96,67 @@ void level_zero_unload_module(RuntimeModule *module) {
   if (--module->num_holders) return;
   for (RuntimeKernel *kernel = module->kernels, *next; kernel; kernel = next) {
     next = kernel->next;
-    kernel_destroy(kernel);
+    if (module->handle) ze.zeKernelDestroy(kernel->handle);
+    free(kernel);
   }
-  ze.zeModuleDestroy(module->handle);
+  if (module->handle) ze.zeModuleDestroy(module->handle);
   pthread_mutex_destroy(&module->lock);
   free(module);
 }
 
-// Returns NULL on failure.
-static RuntimeKernel *kernel_add(RuntimeModule *module, const char *name, Fault *fault) {
+// Fills in `properties`. Returns NULL on failure.
+static RuntimeKernel *kernel_add(RuntimeModule *module, ze_kernel_handle_t handle, const char *name, ze_kernel_properties_t *properties,
+                                 Fault *fault) {
+  *properties = (ze_kernel_properties_t){.stype = ZE_STRUCTURE_TYPE_KERNEL_PROPERTIES};
+  if (!ZE_CALL(fault, zeKernelGetProperties, handle, properties)) return NULL;
   const size_t   name_size = strlen(name) + 1;
   RuntimeKernel *kernel    = calloc(1, sizeof *kernel + name_size);
   if (!kernel) {
     fault_no_memory(fault);
     return NULL;
   }
-  const ze_kernel_desc_t description = {.stype = ZE_STRUCTURE_TYPE_KERNEL_DESC, .pKernelName = name};
-  ze_kernel_properties_t properties  = {.stype = ZE_STRUCTURE_TYPE_KERNEL_PROPERTIES};
-  if (!ZE_CALL(fault, zeKernelCreate, module->handle, &description, &kernel->handle) ||
-      !ZE_CALL(fault, zeKernelGetProperties, kernel->handle, &properties)) {
-    kernel_destroy(kernel);
-    return NULL;
-  }
-  const int max_threads = (int)(properties.maxSubgroupSize * properties.maxNumSubgroups);
+  const int max_threads = (int)(properties->maxSubgroupSize * properties->maxNumSubgroups);
   memcpy(kernel->name, name, name_size);
   kernel->usage =
-      (KernelUsage){.registers = -1, .spilled_bytes = (int)properties.spillMemSize, .max_block_threads = max_threads ? max_threads : -1};
+      (KernelUsage){.registers = -1, .spilled_bytes = (int)properties->spillMemSize, .max_block_threads = max_threads ? max_threads : -1};
+  kernel->handle         = handle;
   kernel->module         = module;
   kernel->next           = module->kernels;
   return module->kernels = kernel;
+}
+
+// Returns NULL on failure.
+static RuntimeKernel *kernel_create(RuntimeModule *module, const char *name, Fault *fault) {
+  const ze_kernel_desc_t description = {.stype = ZE_STRUCTURE_TYPE_KERNEL_DESC, .pKernelName = name};
+  ze_kernel_handle_t     handle;
+  ze_kernel_properties_t properties;
+  if (!ZE_CALL(fault, zeKernelCreate, module->handle, &description, &handle)) return NULL;
+  RuntimeKernel *kernel = kernel_add(module, handle, name, &properties, fault);
+  if (!kernel) ze.zeKernelDestroy(handle);
+  return kernel;
+}
+
+bool level_zero_adopt_kernel(RuntimeDevice *device, void *handle, Launch *launch, RuntimeModule **result, RuntimeKernel **kernel,
+                             Fault *fault) {
+  (void)device;
+  ze_kernel_properties_t properties;
+  RuntimeModule         *module = module_wrap(NULL);
+  if (!module) return fault_no_memory(fault);
+  *kernel          = kernel_add(module, handle, "", &properties, fault);
+  const bool is_ok = *kernel && launch_fit(launch, (int)properties.numKernelArgs, (int)properties.requiredGroupSizeX,
+                                           (*kernel)->usage.max_block_threads, fault);
+  if (is_ok)
+    *result = module;
+  else
+    level_zero_unload_module(module);
+  return is_ok;
 }
 
 bool level_zero_find_kernel(RuntimeModule *module, const char *name, RuntimeKernel **kernel, KernelUsage *usage, Fault *fault) {
   pthread_mutex_lock(&module->lock);
   RuntimeKernel *found = module->kernels;
   while (found && strcmp(found->name, name) != 0) found = found->next;
-  if (!found) found = kernel_add(module, name, fault);
+  if (!found) found = kernel_create(module, name, fault);
   pthread_mutex_unlock(&module->lock);
   if (!found) return false;
   *kernel = found;

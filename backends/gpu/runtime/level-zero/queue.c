@@ -80,6 +80,16 @@ void level_zero_native_handles(RuntimeQueue *queue, NativeHandles *handles) {
   *handles = (NativeHandles){.context = queue->device->context, .device = queue->device->handle, .queue = queue->list};
 }
 
+bool level_zero_wait_event(RuntimeQueue *queue, void *handle, Fault *fault) {
+  ze_event_handle_t event = handle;
+  return ZE_CALL(fault, zeCommandListAppendBarrier, queue->list, NULL, 1, &event);
+}
+
+bool level_zero_record_event(RuntimeQueue *queue, void **event, Fault *fault) {
+  if (!*event) return fault_set(fault, "a Level Zero event lives in a pool, so *event must be one of the caller's");
+  return ZE_CALL(fault, zeCommandListAppendBarrier, queue->list, *event, 0, NULL);
+}
+
 bool level_zero_allocate(RuntimeQueue *queue, size_t bytes, void **pointer, Fault *fault) {
   const RuntimeDevice                          *device      = queue->device;
   const ze_relaxed_allocation_limits_exp_desc_t large       = {.stype = ZE_STRUCTURE_TYPE_RELAXED_ALLOCATION_LIMITS_EXP_DESC,

@@ -3,5 +3,9 @@
 
 #include "backends/jit/jit.h"
 
-// Runs ocloc, or else clang and llvm-spirv. It takes no target.
+typedef struct {
+  bool has_fp64;  // without it, a literal such as 0.5 is a float
+} SpirvTarget;
+
+// Runs ocloc, or else clang and llvm-spirv.
 extern const Compiler spirv_compiler;

@@ -4,6 +4,8 @@
 
 #include "backends/gpu/runtime/opencl/opencl.h"
 
+enum { MAX_CONTEXT_DEVICES = 128 };
+
 struct RuntimeKernel {
   RuntimeKernel  *next;
   cl_kernel       handle;
@@ -13,7 +15,7 @@ struct RuntimeKernel {
 
 struct RuntimeModule {
   RuntimeDevice *device;
-  cl_program     program;
+  cl_program     program;  // NULL around a client's kernel
   RuntimeKernel *kernels;
 };
 
@@ -64,12 +66,34 @@ static void log_append(const RuntimeDevice *device, cl_program program, const ch
   free(raw);
 }
 
-static cl_int binary_append(cl_program program, Text *binary) {
-  size_t       size   = 0;
-  const cl_int status = opencl.clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL);
+// A program has a binary for each device of its context. Only ours has been built, but a driver may list it as the device that it is part
+// of.
+static cl_int binary_append(cl_program program, cl_device_id device, Text *binary) {
+  cl_device_id devices[MAX_CONTEXT_DEVICES] = {0};
+  size_t       sizes[MAX_CONTEXT_DEVICES] = {0}, list_bytes = 0;
+  char        *places[MAX_CONTEXT_DEVICES] = {0};
+  cl_int       status                      = opencl.clGetProgramInfo(program, CL_PROGRAM_DEVICES, sizeof devices, devices, &list_bytes);
+  const size_t count                       = list_bytes / sizeof(cl_device_id);
+  if (status == CL_SUCCESS) status = opencl.clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, count * sizeof *sizes, sizes, NULL);
   if (status != CL_SUCCESS) return status;
-  char *room = text_extend(binary, size);
-  return room ? opencl.clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof room, &room, NULL) : CL_OUT_OF_HOST_MEMORY;
+
+  // Some drivers write to every place, so each binary gets one, and ours comes first.
+  size_t ours = 0, total = 0;
+  for (size_t i = 0; i < count; i++) {
+    if (sizes[i] && (devices[i] == device || !sizes[ours])) ours = i;
+    total += sizes[i];
+  }
+  const size_t length = binary->length;
+  if (!(places[ours] = text_extend(binary, total))) return CL_OUT_OF_HOST_MEMORY;
+  char *next = places[ours] + sizes[ours];
+  for (size_t i = 0; i < count; i++) {
+    if (i == ours) continue;
+    places[i] = next;
+    next += sizes[i];
+  }
+  status = opencl.clGetProgramInfo(program, CL_PROGRAM_BINARIES, count * sizeof *places, places, NULL);
+  text_truncate(binary, length + sizes[ours]);
+  return status;
 }
 
 static bool driver_compile(const void *target, const char *source, Text *binary, Text *log, Fault *fault) {
@@ -79,7 +103,7 @@ static bool driver_compile(const void *target, const char *source, Text *binary,
   if (status == CL_SUCCESS) {
     status = opencl.clBuildProgram(program, 1, &device->handle, device->options, NULL, NULL);
     log_append(device, program, source, log);
-    if (status == CL_SUCCESS) status = binary_append(program, binary);
+    if (status == CL_SUCCESS) status = binary_append(program, device->handle, binary);
     opencl.clReleaseProgram(program);
   }
   return status == CL_BUILD_PROGRAM_FAILURE ? fault_set(fault, "the source does not compile as OpenCL C")
@@ -95,7 +119,7 @@ const Compiler *opencl_compiler(RuntimeDevice *device, const void **target) {
 void opencl_unload_module(RuntimeModule *module) {
   for (RuntimeKernel *kernel = module->kernels, *next; kernel; kernel = next) {
     next = kernel->next;
-    opencl.clReleaseKernel(kernel->handle);
+    if (module->program) opencl.clReleaseKernel(kernel->handle);
     pthread_mutex_destroy(&kernel->lock);
     free(kernel);
   }
@@ -118,32 +142,67 @@ bool opencl_load_module(RuntimeDevice *device, const void *binary, size_t bytes,
   return opencl_check(status, "load a program", fault);
 }
 
-static RuntimeKernel *kernel_create(RuntimeModule *module, const char *name, Fault *fault) {
+// Returns NULL if memory ran out.
+static RuntimeKernel *kernel_add(RuntimeModule *module, cl_kernel handle, const char *name) {
   RuntimeKernel *kernel = calloc(1, sizeof *kernel + strlen(name) + 1);
-  cl_int         status = CL_OUT_OF_HOST_MEMORY;
-  if (kernel) kernel->handle = opencl.clCreateKernel(module->program, name, &status);
-  if (!opencl_check(status, "find a kernel", fault) || !kernel) {
-    free(kernel);
-    return NULL;
-  }
+  if (!kernel) return NULL;
   memcpy(kernel->name, name, strlen(name) + 1);
   pthread_mutex_init(&kernel->lock, NULL);
+  kernel->handle         = handle;
   kernel->next           = module->kernels;
   return module->kernels = kernel;
+}
+
+// 0 where the kernel or the driver does not say.
+typedef struct {
+  size_t most, required;
+} BlockThreads;
+
+static BlockThreads block_threads_get(const RuntimeDevice *device, cl_kernel kernel) {
+  size_t most = 0, required[3] = {0};
+  opencl.clGetKernelWorkGroupInfo(kernel, device->handle, CL_KERNEL_WORK_GROUP_SIZE, sizeof most, &most, NULL);
+  opencl.clGetKernelWorkGroupInfo(kernel, device->handle, CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof required, required, NULL);
+  // NVIDIA's driver gives 256 as the limit of every kernel, also of one that was built for a larger block and runs with it.
+  if (required[0] > most && strstr(device->options, "SF_HAS_PTX")) most = required[0];
+  return (BlockThreads){most, required[0]};
 }
 
 bool opencl_find_kernel(RuntimeModule *module, const char *name, RuntimeKernel **result, KernelUsage *usage, Fault *fault) {
   RuntimeKernel *kernel = module->kernels;
   while (kernel && strcmp(kernel->name, name) != 0) kernel = kernel->next;
-  if (!kernel && !(kernel = kernel_create(module, name, fault))) return false;
-  // NVIDIA's driver gives 256 as the limit of every kernel, also of one that was built for a larger block and runs with it.
-  size_t limit = 0, required[3] = {0};
-  opencl.clGetKernelWorkGroupInfo(kernel->handle, module->device->handle, CL_KERNEL_WORK_GROUP_SIZE, sizeof limit, &limit, NULL);
-  opencl.clGetKernelWorkGroupInfo(kernel->handle, module->device->handle, CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof required, required,
-                                  NULL);
-  if (required[0] > limit && strstr(module->device->options, "SF_HAS_PTX")) limit = required[0];
-  *usage  = (KernelUsage){.registers = -1, .spilled_bytes = -1, .max_block_threads = limit ? (int)limit : -1};
-  *result = kernel;
+  if (!kernel) {
+    cl_int    status;
+    cl_kernel handle = opencl.clCreateKernel(module->program, name, &status);
+    if (!opencl_check(status, "find a kernel", fault)) return false;
+    if (!(kernel = kernel_add(module, handle, name))) {
+      opencl.clReleaseKernel(handle);
+      return fault_no_memory(fault);
+    }
+  }
+  const size_t most = block_threads_get(module->device, kernel->handle).most;
+  *usage            = (KernelUsage){.registers = -1, .spilled_bytes = -1, .max_block_threads = most ? (int)most : -1};
+  *result           = kernel;
+  return true;
+}
+
+bool opencl_adopt_kernel(RuntimeDevice *device, void *handle, Launch *launch, RuntimeModule **result, RuntimeKernel **kernel,
+                         Fault *fault) {
+  cl_context context       = NULL;
+  cl_uint    num_arguments = 0;
+  cl_int     status        = opencl.clGetKernelInfo(handle, CL_KERNEL_CONTEXT, sizeof(cl_context), &context, NULL);
+  if (status == CL_SUCCESS) status = opencl.clGetKernelInfo(handle, CL_KERNEL_NUM_ARGS, sizeof num_arguments, &num_arguments, NULL);
+  if (!opencl_check(status, "read the kernel's properties", fault)) return false;
+  if (context != device->context) return fault_set(fault, "the OpenCL kernel belongs to another context than the Ceed's");
+  const BlockThreads threads = block_threads_get(device, handle);
+  if (!launch_fit(launch, (int)num_arguments, (int)threads.required, (int)threads.most, fault)) return false;
+
+  RuntimeModule *module = calloc(1, sizeof *module);
+  if (!module || !(*kernel = kernel_add(module, handle, ""))) {
+    free(module);
+    return fault_no_memory(fault);
+  }
+  module->device = device;
+  *result        = module;
   return true;
 }
 
