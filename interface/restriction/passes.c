@@ -39,7 +39,10 @@ int passes_run_with(Passes *passes, SfPassKind kind, CeedSize begin, CeedSize en
   pass.end         = end;
   pass.num_workers = 1;
   if (passes->side == CEED_MEM_HOST) {
-    sf_pass_work(&pass, 0);
+    if (sf_pass_is_on_chains(kind))
+      sf_chain_pass_work(&pass, 0);
+    else
+      sf_pass_work(&pass, 0);
     return CEED_ERROR_SUCCESS;
   }
   SfPass queued = pass;

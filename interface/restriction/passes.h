@@ -6,6 +6,7 @@
 // The dialect, as far as the passes need it. The host has one worker, so nothing is atomic.
 #define SF_INLINE static inline
 #define SF_GLOBAL
+#define SF_ROLLED
 
 SF_INLINE void sf_count_add(unsigned *count, unsigned value) { *count += value; }
 SF_INLINE void sf_count_raise(unsigned *count, unsigned value) { *count = value > *count ? value : *count; }

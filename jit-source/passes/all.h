@@ -1,4 +1,4 @@
-// One worker's share of any pass.
+// One worker's share of any pass. Few programs need the passes on chains, so a device compiles those apart.
 #pragma once
 
 #include "chains.h"
@@ -12,13 +12,18 @@ SF_INLINE void sf_pass_work(const SfPass *pass, CeedSize worker) {
     case SF_PASS_CLASSIFY: sf_pass_classify(pass, worker); break;
     case SF_PASS_ALIASES: sf_pass_aliases(pass, worker); break;
     case SF_PASS_REPEATS: sf_pass_repeats(pass, worker); break;
-    case SF_PASS_CHAIN: sf_pass_chain(pass, worker); break;
-    case SF_PASS_LINK: sf_pass_link(pass, worker); break;
-    case SF_PASS_TALLY: sf_pass_tally(pass, worker); break;
-    case SF_PASS_PLACE: sf_pass_place(pass, worker); break;
     case SF_PASS_UNUSED:
     case SF_PASS_UNMARKED: sf_pass_unwritten(pass, worker, pass->kind == SF_PASS_UNUSED); break;
     case SF_PASS_FIRST_USERS: sf_pass_first_users(pass, worker); break;
     default: sf_pass_pack(pass, worker, pass->kind == SF_PASS_PACK_PLACES);
+  }
+}
+
+SF_INLINE void sf_chain_pass_work(const SfPass *pass, CeedSize worker) {
+  switch (pass->kind) {
+    case SF_PASS_CHAIN: sf_pass_chain(pass, worker); break;
+    case SF_PASS_LINK: sf_pass_link(pass, worker); break;
+    case SF_PASS_TALLY: sf_pass_tally(pass, worker); break;
+    default: sf_pass_place(pass, worker);
   }
 }

@@ -33,16 +33,16 @@ SF_INLINE void sf_pass_chain(const SfPass *pass, CeedSize worker) {
 SF_INLINE unsigned sf_chain_sort(const SfPass *pass, CeedSize bin) {
   unsigned link = pass->bins[bin], end = link, length = 0;
 
-  for (; sf_is_link(end); length++) end = *sf_link_after(pass, end);
-  pass->bins[bin] = end;
-  while (sf_is_link(link)) {
+  SF_ROLLED for (; sf_is_link(end); length++) end = *sf_link_after(pass, end);
+  pass->bins[bin]                                 = end;
+  SF_ROLLED while (sf_is_link(link)) {
     const unsigned      next  = *sf_link_after(pass, link);
     SF_GLOBAL unsigned *place = pass->bins + bin;
 
-    while (sf_is_link(*place) && *place < link) place = sf_link_after(pass, *place);
-    *sf_link_after(pass, link) = *place;
-    *place                     = link;
-    link                       = next;
+    SF_ROLLED while (sf_is_link(*place) && *place < link) place = sf_link_after(pass, *place);
+    *sf_link_after(pass, link)                                  = *place;
+    *place                                                      = link;
+    link                                                        = next;
   }
   return length;
 }
@@ -53,7 +53,7 @@ SF_INLINE void sf_pass_link(const SfPass *pass, CeedSize worker) {
     unsigned previous = 0;
 
     sf_chain_sort(pass, bin);
-    for (unsigned link = pass->bins[bin]; link; link = *sf_link_after(pass, link)) {
+    SF_ROLLED for (unsigned link = pass->bins[bin]; link; link = *sf_link_after(pass, link)) {
       sf_link_after(pass, link)[-1] = previous;
       previous                      = link;
     }
@@ -70,7 +70,7 @@ SF_INLINE SF_GLOBAL unsigned *sf_own_counter(const SfPass *pass, CeedSize worker
 
 // Sorts the chains, and counts them.
 SF_INLINE void sf_pass_tally(const SfPass *pass, CeedSize worker) {
-  for (CeedSize bin = sf_first_bin(pass, worker), end = sf_first_bin(pass, worker + 1); bin < end; bin++) {
+  SF_ROLLED for (CeedSize bin = sf_first_bin(pass, worker), end = sf_first_bin(pass, worker + 1); bin < end; bin++) {
     if (sf_is_link(pass->bins[bin])) ++*sf_own_counter(pass, worker, sf_chain_sort(pass, bin));
   }
 }
@@ -78,17 +78,17 @@ SF_INLINE void sf_pass_tally(const SfPass *pass, CeedSize worker) {
 // With the counters turned into positions, lists the nodes in `out`, and sets links[2 i] to the place of entry i in the buffer of an
 // ordered sum. `table` has the start of each rank there. jit-source/fused/sum.h reads the result.
 SF_INLINE void sf_pass_place(const SfPass *pass, CeedSize worker) {
-  for (CeedSize bin = sf_first_bin(pass, worker), end = sf_first_bin(pass, worker + 1); bin < end; bin++) {
+  SF_ROLLED for (CeedSize bin = sf_first_bin(pass, worker), end = sf_first_bin(pass, worker + 1); bin < end; bin++) {
     unsigned link = pass->bins[bin], length = 0;
 
-    for (; sf_is_link(link); length++) link = *sf_link_after(pass, link);
+    SF_ROLLED for (; sf_is_link(link); length++) link = *sf_link_after(pass, link);
     if (!length) continue;
     const unsigned position = (*sf_own_counter(pass, worker, length))++;
     const unsigned offset   = (unsigned)sf_bin_offset(pass, bin);
 
     pass->out[position] = link == SF_PLACED ? ~offset : offset;
     link                = pass->bins[bin];
-    for (unsigned rank = 0; rank < length; rank++) {
+    SF_ROLLED for (unsigned rank = 0; rank < length; rank++) {
       sf_link_after(pass, link)[-1] = pass->table[rank] + position;
       link                          = *sf_link_after(pass, link);
     }

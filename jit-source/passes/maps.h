@@ -9,7 +9,7 @@ SF_INLINE void sf_pass_pack(const SfPass *pass, CeedSize worker, bool has_places
   const CeedSize begin = pass->begin / pass->size * pass->size;
   const CeedSize end   = (pass->end + pass->size - 1) / pass->size * pass->size;
 
-  for (CeedSize place = begin + worker; place < end; place += pass->num_workers) {
+  SF_ROLLED for (CeedSize place = begin + worker; place < end; place += pass->num_workers) {
     const CeedSize group = sf_quotient(place, pass->size) * pass->size;
     const unsigned item  = pass->table[place - group];
     const CeedSize entry = group + (group + item < pass->num_entries ? item : item % (unsigned)pass->elem_size);
@@ -30,7 +30,7 @@ SF_INLINE void sf_pass_unwritten(const SfPass *pass, CeedSize worker, bool store
   SF_EACH_ITEM (index) {
     bool is_written = false;
 
-    for (int comp = 0; comp < pass->num_comp && !is_written; comp++) {
+    SF_ROLLED for (int comp = 0; comp < pass->num_comp && !is_written; comp++) {
       const int kind = sf_bin_class(pass, sf_bin(pass, index - comp * pass->comp_stride));
 
       is_written = stores_shared ? kind != SF_UNUSED : kind == SF_UNSHARED;
@@ -46,7 +46,7 @@ SF_INLINE void sf_pass_first_users(const SfPass *pass, CeedSize worker) {
   SF_EACH_ITEM (entry) {
     const unsigned left = (unsigned)(num_elem - sf_quotient(entry, pass->elem_size));
 
-    for (int comp = 0; comp < pass->num_comp; comp++) {
+    SF_ROLLED for (int comp = 0; comp < pass->num_comp; comp++) {
       sf_count_raise(pass->work + ((pass->offsets[entry] + comp * pass->comp_stride) >> pass->size), left);
     }
   }

@@ -24,6 +24,8 @@ typedef enum {
   SF_PASS_FIRST_USERS,
 } SfPassKind;
 
+SF_INLINE bool sf_pass_is_on_chains(int kind) { return kind >= SF_PASS_CHAIN && kind <= SF_PASS_PLACE; }
+
 // Where a pass leaves a number among its `results`, which start as zeros and only rise.
 enum { SF_HIGHEST, SF_NOT_LOWEST, SF_MOST_ENTRIES, SF_NUM_UNSHARED, SF_HAS_ALIASES, SF_HAS_REPEATS, SF_NUM_RESULTS };
 
@@ -52,7 +54,7 @@ typedef struct SfPass {
 } SfPass;
 
 // The worker's share of the items. Neighbouring workers take neighbouring items.
-#define SF_EACH_ITEM(item) for (CeedSize item = pass->begin + worker; item < pass->end; item += pass->num_workers)
+#define SF_EACH_ITEM(item) SF_ROLLED for (CeedSize item = pass->begin + worker; item < pass->end; item += pass->num_workers)
 
 // Fibonacci hashing, to `bits` bits.
 SF_INLINE unsigned sf_hash(unsigned key, int bits) { return key * 2654435769u >> (32 - bits); }
@@ -62,7 +64,7 @@ SF_INLINE CeedSize sf_bin_claim(const SfPass *pass, int offset) {
   if (!pass->hash_bits) return offset - pass->lowest;
   const unsigned key = (unsigned)offset + 1;
 
-  for (CeedSize bin = sf_hash(key, pass->hash_bits);; bin = (bin + 1) & (pass->num_bins - 1)) {
+  SF_ROLLED for (CeedSize bin = sf_hash(key, pass->hash_bits);; bin = (bin + 1) & (pass->num_bins - 1)) {
     const unsigned holder = sf_count_claim(pass->keys + bin, key);
 
     if (!holder || holder == key) return bin;
@@ -74,7 +76,7 @@ SF_INLINE CeedSize sf_bin(const SfPass *pass, CeedSize offset) {
   const CeedSize distance = offset - pass->lowest;
 
   if (!pass->hash_bits) return distance >= 0 && distance < pass->num_bins ? distance : -1;
-  for (CeedSize bin = sf_hash((unsigned)offset + 1, pass->hash_bits); pass->keys[bin]; bin = (bin + 1) & (pass->num_bins - 1)) {
+  SF_ROLLED for (CeedSize bin = sf_hash((unsigned)offset + 1, pass->hash_bits); pass->keys[bin]; bin = (bin + 1) & (pass->num_bins - 1)) {
     if (pass->keys[bin] == offset + 1) return bin;
   }
   return -1;

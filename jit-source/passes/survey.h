@@ -29,7 +29,7 @@ SF_INLINE void sf_pass_classify(const SfPass *pass, CeedSize worker) {
   SF_EACH_ITEM (word) {
     unsigned classes = 0;
 
-    for (int i = 0; i < SF_BINS_PER_WORD; i++) {
+    SF_ROLLED for (int i = 0; i < SF_BINS_PER_WORD; i++) {
       const unsigned count = pass->bins[word * SF_BINS_PER_WORD + i];
 
       classes |= (count < SF_SHARED_NODE ? count : (unsigned)SF_SHARED_NODE) << 2 * i;
@@ -48,7 +48,7 @@ SF_INLINE void sf_pass_aliases(const SfPass *pass, CeedSize worker) {
 
   SF_EACH_ITEM (bin) {
     if (sf_bin_class(pass, bin) == SF_UNUSED) continue;
-    for (int comp = 1; comp < pass->num_comp; comp++) {
+    SF_ROLLED for (int comp = 1; comp < pass->num_comp; comp++) {
       has_aliases |= sf_bin_class(pass, sf_bin(pass, sf_bin_offset(pass, bin) + comp * pass->comp_stride)) != SF_UNUSED;
     }
   }
@@ -57,7 +57,7 @@ SF_INLINE void sf_pass_aliases(const SfPass *pass, CeedSize worker) {
 
 // Where an index is, or would go, in the worker's own hash table of 2^size keys. The workers' tables are interleaved in `work`.
 SF_INLINE SF_GLOBAL unsigned *sf_own_key(const SfPass *pass, CeedSize worker, CeedSize index) {
-  for (CeedSize place = sf_hash((unsigned)index, (int)pass->size);; place = (place + 1) & (((CeedSize)1 << pass->size) - 1)) {
+  SF_ROLLED for (CeedSize place = sf_hash((unsigned)index, (int)pass->size);; place = (place + 1) & (((CeedSize)1 << pass->size) - 1)) {
     SF_GLOBAL unsigned *key = pass->work + place * pass->num_workers + worker;
 
     if (!*key || *key == index + 1) return key;
@@ -70,15 +70,16 @@ SF_INLINE void sf_pass_repeats(const SfPass *pass, CeedSize worker) {
     const SF_GLOBAL int *offsets = pass->offsets + elem * pass->elem_size;
     unsigned             found   = 0;
 
-    for (CeedSize place = 0; place < (CeedSize)1 << pass->size; place++) pass->work[place * pass->num_workers + worker] = 0;
-    for (int node = 0; node < pass->elem_size; node++) {
+    SF_ROLLED for (CeedSize place = 0; place < (CeedSize)1 << pass->size; place++) pass->work[place * pass->num_workers + worker] = 0;
+    SF_ROLLED for (int node = 0; node < pass->elem_size; node++) {
       SF_GLOBAL unsigned *key = sf_own_key(pass, worker, offsets[node]);
 
       found |= *key;
       *key = (unsigned)offsets[node] + 1;
     }
-    for (int comp = 1; comp < pass->num_comp; comp++) {
-      for (int node = 0; node < pass->elem_size; node++) found |= *sf_own_key(pass, worker, offsets[node] + comp * pass->comp_stride);
+    SF_ROLLED for (int comp = 1; comp < pass->num_comp; comp++) {
+      SF_ROLLED for (int node = 0; node < pass->elem_size; node++) found |=
+          *sf_own_key(pass, worker, offsets[node] + comp * pass->comp_stride);
     }
     if (!found) continue;
     pass->out[elem] = 1;

@@ -1,4 +1,9 @@
 // The kernel of the passes over a restriction, with a thread for each worker. Its parameters are the members of SfPass.
+// SF_WORK names the function of passes/all.h that it runs.
+
+// Unrolled, the loops would take longer to compile than they ever run.
+#define SF_ROLLED _Pragma("unroll 1")
+
 #include <jit-source/passes/all.h>
 
 #include "grid.h"
@@ -11,5 +16,5 @@ SF_STAGED_KERNEL sf_pass(int kind, CeedSize begin, CeedSize end, CeedSize num_wo
   const SfPass pass = {kind,   begin,     end,     num_workers, size,    marks, num_entries, comp_stride, elem_size, num_comp, num_bins,
                        lowest, hash_bits, offsets, keys,        classes, bins,  links,       table,       work,      out,      results};
 
-  if (sf_grid_index() < num_workers) sf_pass_work(&pass, sf_grid_index());
+  if (sf_grid_index() < num_workers) SF_WORK(&pass, sf_grid_index());
 }

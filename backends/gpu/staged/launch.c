@@ -5,6 +5,9 @@
 #define KERNEL(name) \
   { "#include <jit-source/staged/" name ".h>\n", "sf_" name, 0 }
 
+#define PASS_KERNEL(work) \
+  { "#define SF_WORK " work "\n#include <jit-source/staged/pass.h>\n", "sf_pass", 0 }
+
 // Nearly every program runs both, and starting the compiler costs as much as either.
 #define VECTOR_SOURCE "#include <jit-source/staged/update.h>\n#include <jit-source/staged/norm.h>\n"
 
@@ -12,15 +15,16 @@ static const struct {
   const char *source, *name;
   size_t      shared_scalars;
 } kernels[STAGED_COUNT] = {
-    [STAGED_UPDATE]    = {VECTOR_SOURCE, "sf_update", 0},
-    [STAGED_NORM]      = {VECTOR_SOURCE, "sf_norm", SF_STAGED_THREADS},
-    [STAGED_CONTRACT]  = KERNEL("contract"),
-    [STAGED_CHEBYSHEV] = KERNEL("chebyshev"),
-    [STAGED_GATHER]    = KERNEL("gather"),
-    [STAGED_SCATTER]   = KERNEL("scatter"),
-    [STAGED_ORIENT]    = KERNEL("orient"),
-    [STAGED_PASS]      = KERNEL("pass"),
-    [STAGED_PAD]       = KERNEL("pad"),
+    [STAGED_UPDATE]     = {VECTOR_SOURCE, "sf_update", 0},
+    [STAGED_NORM]       = {VECTOR_SOURCE, "sf_norm", SF_STAGED_THREADS},
+    [STAGED_CONTRACT]   = KERNEL("contract"),
+    [STAGED_CHEBYSHEV]  = KERNEL("chebyshev"),
+    [STAGED_GATHER]     = KERNEL("gather"),
+    [STAGED_SCATTER]    = KERNEL("scatter"),
+    [STAGED_ORIENT]     = KERNEL("orient"),
+    [STAGED_PASS]       = PASS_KERNEL("sf_pass_work"),
+    [STAGED_CHAIN_PASS] = PASS_KERNEL("sf_chain_pass_work"),
+    [STAGED_PAD]        = KERNEL("pad"),
 };
 
 const char *staged_source(StagedKernel which) { return kernels[which].source; }

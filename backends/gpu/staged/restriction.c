@@ -154,5 +154,5 @@ int staged_pass(Ceed ceed, const SfPass *pass) {
       GPU_POINTER(pass->bins),    GPU_POINTER(pass->links),   GPU_POINTER(pass->table),     GPU_POINTER(pass->work),
       GPU_POINTER(pass->out),     GPU_POINTER(pass->results)};
 
-  return STAGED_LAUNCH(ceed, STAGED_PASS, pass->num_workers, arguments);
+  return STAGED_LAUNCH(ceed, sf_pass_is_on_chains(pass->kind) ? STAGED_CHAIN_PASS : STAGED_PASS, pass->num_workers, arguments);
 }

@@ -12,6 +12,7 @@ typedef enum {
   STAGED_SCATTER,
   STAGED_ORIENT,
   STAGED_PASS,
+  STAGED_CHAIN_PASS,
   STAGED_PAD,
   STAGED_COUNT
 } StagedKernel;
