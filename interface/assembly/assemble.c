@@ -1,5 +1,6 @@
 // The numeric assemblies: the choice of route for each plain operator, and the call.
 #include "interface/assembly/linearize.h"
+#include "interface/assembly/repeats.h"
 #include "interface/assembly/staged.h"
 
 typedef struct {
@@ -27,8 +28,7 @@ static int assemble_leaf(CeedOperator leaf, int index, Bindings *bindings, void 
   else
     CeedCall(staged_assemble(leaf, assembly->task, assembly->is_cached[index], &own));
   if (assembly->task == TASK_MATRIX) return CEED_ERROR_SUCCESS;
-  own.out[0].overwrite = false;
-  return staged_add_repeats(leaf, assembly->task, assembly->is_cached[index], &own);
+  return repeats_add(leaf, assembly->task, assembly->is_cached[index], &own);
 }
 
 static int assemble(CeedOperator op, Task task, CeedVector assembled, bool overwrites, CeedRequest *request) {

@@ -28,6 +28,8 @@ int linearization_attach(CeedOperator op);
 int assembly_data_update(CeedOperator op);
 // The stacked basis matrices of an active group's fields, borrowed.
 int assembly_table(CeedOperator op, Side side, int group, const CeedScalar **table);
+// One of an active output group's `scatters`, borrowed.
+int assembly_scatter(CeedOperator op, int group, Task task, CeedElemRestriction *scatter);
 
 // The L index of an entry, ignoring orientation, given the restriction's host offsets.
 static inline CeedSize restriction_entry(CeedElemRestriction restriction, const CeedInt *offsets, CeedSize elem, CeedSize node,

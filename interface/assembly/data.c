@@ -129,6 +129,44 @@ int assembly_table(CeedOperator op, Side side, int group, const CeedScalar **tab
   return CEED_ERROR_SUCCESS;
 }
 
+static int block_scatter_create(Ceed ceed, CeedElemRestriction source, CeedElemRestriction *scatter) {
+  const CeedSize      count = (CeedSize)source->num_elem * source->elem_size, l_size = source->l_size * source->num_comp;
+  const CeedInt       num_comp = source->num_comp * source->num_comp;
+  RestrictionArrays   arrays;
+  CeedInt            *offsets;
+  CeedElemRestriction oriented = NULL;
+  int                 error;
+
+  CeedCall(restriction_arrays(source, CEED_MEM_HOST, &arrays));
+  CeedCall(ALLOCATE(ceed, count, &offsets));
+  for (CeedSize i = 0; i < count; i++) offsets[i] = (CeedInt)point_block_start(source, arrays.offsets[i]);
+  if (orientation_mixes_nodes(source->orientation)) {
+    error = CeedElemRestrictionCreateCurlOriented(ceed, source->num_elem, source->elem_size, num_comp, 1, l_size, CEED_MEM_HOST,
+                                                  CEED_COPY_VALUES, offsets, arrays.orients, &oriented);
+    if (!error) error = CeedElemRestrictionCreateUnsignedCopy(oriented, scatter);
+  } else {
+    error = CeedElemRestrictionCreate(ceed, source->num_elem, source->elem_size, num_comp, 1, l_size, CEED_MEM_HOST, CEED_COPY_VALUES,
+                                      offsets, scatter);
+  }
+  object_destroy(&oriented);
+  free(offsets);
+  return error;
+}
+
+static int scatter_create(Ceed ceed, CeedElemRestriction source, Task task, CeedElemRestriction *scatter) {
+  if (task == TASK_POINT_BLOCKS) return block_scatter_create(ceed, source, scatter);
+  if (source->orientation != ORIENTATION_NONE) return CeedElemRestrictionCreateUnsignedCopy(source, scatter);
+  return object_reference_copy(source, scatter);
+}
+
+int assembly_scatter(CeedOperator op, int group, Task task, CeedElemRestriction *scatter) {
+  CeedElemRestriction *kept = &op->assembly_data->scatters[group][task == TASK_POINT_BLOCKS];
+
+  if (!*kept) CeedCall(scatter_create(op->object.ceed, op->assembly_data->sides[SIDE_OUT].restrictions[group], task, kept));
+  *scatter = *kept;
+  return CEED_ERROR_SUCCESS;
+}
+
 int CeedOperatorGetOperatorAssemblyData(CeedOperator op, CeedOperatorAssemblyData *data) {
   REQUIRE(op, data);
   CeedCall(operator_require_plain(op, CEED_ERROR_INCOMPATIBLE, "get the assembly data of"));
