@@ -59,15 +59,17 @@ static void group_sweep(const PointsBatch *batch, Side side, int index, CeedScal
 static bool batch_reads(const PointsBatch *batch, const GroupShape *group) { return batch->route->task == TASK_APPLY || !group->is_active; }
 
 static void slab_find_numbers(PointsBatch *batch) {
-  const int lanes = batch->route->lanes;
+  batch->has_padding = batch->num_pieces < batch->route->lanes;
+  for (int lane = 0; lane < batch->route->lanes; lane++) {
+    const Piece   *piece    = batch_lane_piece(batch, lane);
+    const CeedInt *numbers  = batch->route->points.offsets + piece->first;
+    const bool     is_short = piece->count < batch->first_round + batch->num_rounds;
 
-  for (int lane = 0; lane < lanes; lane++) {
-    const Piece   *piece   = batch_lane_piece(batch, lane);
-    const CeedInt *numbers = batch->route->points.offsets + piece->first;
-
-    for (int round = 0; round < batch->num_rounds; round++) {
-      batch->numbers[round * lanes + lane] = numbers[CeedIntMin(batch->first_round + round, piece->count - 1)];
+    for (int round = 0; round < batch->num_rounds && is_short; round++) {
+      batch->padded[lane][round] = numbers[CeedIntMin(batch->first_round + round, piece->count - 1)];
     }
+    batch->numbers[lane] = is_short ? batch->padded[lane] : numbers + batch->first_round;
+    batch->has_padding |= is_short;
   }
 }
 
@@ -78,7 +80,7 @@ static void slab_load(PointsBatch *batch) {
   CeedScalar        *coordinates = batch_array(batch, route->workspace.coordinates);
 
   slab_find_numbers(batch);
-  route->kernels->load(batch->bindings->coordinates, batch->numbers, route->plan->points->num_comp, batch->num_rounds, coordinates);
+  points_load(batch, batch->bindings->coordinates, route->plan->points->num_comp, coordinates);
   for (int i = 0; i < shape->num_bases; i++) {
     if (route->workspace.factors[i] == PLAN_ABSENT) continue;
     const Factors1d factors = basis_factors(batch, i);
@@ -89,12 +91,10 @@ static void slab_load(PointsBatch *batch) {
     const GroupShape *group = &shape->in.groups[i];
 
     if (!batch_reads(batch, group)) continue;
-    if (group->basis != PLAN_ABSENT) {
+    if (group->basis != PLAN_ABSENT)
       group_sweep(batch, SIDE_IN, i, group_nodal(batch, SIDE_IN, i));
-    } else {
-      route->kernels->load(batch->bindings->in[group->vector], batch->numbers, group_size(batch, group), batch->num_rounds,
-                           group_rows(batch, SIDE_IN, i));
-    }
+    else
+      points_load(batch, batch->bindings->in[group->vector], group_size(batch, group), group_rows(batch, SIDE_IN, i));
   }
 }
 
@@ -151,7 +151,7 @@ static void slab_call(PointsBatch *batch) {
     if (workspace->repeats[i] == PLAN_ABSENT) continue;
     route->kernels->multiply(out[i], ones, field->size, batch->num_rounds, true, field_rows(batch, SIDE_OUT, field));
   }
-  slab_clear_padding(batch);
+  if (batch->has_padding) slab_clear_padding(batch);
 }
 
 static void slab_apply(PointsBatch *batch) {

@@ -8,6 +8,15 @@
 
 // The most nodes in a direction, and the most Chebyshev polynomials.
 enum { POINTS_MAX_SIDE = 32 };
+enum { POINTS_MAX_LANES = 16 };
+
+// The entries of a vector that each lane has, for its nodes or its points. Item i of component c is at indices[lane][i] * scale +
+// c * comp_stride there, and at [c][i] among the packs.
+typedef struct {
+  const CeedInt *indices[POINTS_MAX_LANES];
+  int            count, num_comp;
+  CeedSize       scale, comp_stride;
+} LaneEntries;
 
 // A tensor basis's 1D functions at the points: rows [direction][values, slopes][node], always for three directions. A direction that
 // the basis lacks has one function, which is 1.
@@ -24,8 +33,8 @@ typedef struct {
 } Component;
 
 typedef struct {
-  // Reads `num_comp` rows from a vector at points, given the points' numbers as [round][lane].
-  void (*load)(const CeedScalar *vector, const CeedInt *numbers, int num_comp, int num_rounds, CeedScalar *rows);
+  void (*gather)(const LaneEntries *entries, const CeedScalar *vector, CeedScalar *packs);
+  void (*scatter)(const LaneEntries *entries, const CeedScalar *packs, bool adds, CeedScalar *vector);
   // Fills the factors from the rows of the coordinates and the [order][side] Chebyshev coefficients.
   void (*tabulate)(const CeedScalar *coordinates, const CeedScalar *chebyshev, int order, const Factors1d *factors);
   void (*evaluate)(const Factors1d *factors, const Component *component);

@@ -137,6 +137,7 @@ void cpu_points_unfuse(void *handle) {
   for (int i = 0; i < route->num_parts; i++) {
     free(route->parts[i].pieces.items);
     free(route->parts[i].ghosts);
+    free(route->parts[i].has_ghosts);
     memory_release(route->plan->ceed, CEED_MEM_HOST, route->parts[i].work);
   }
   for (int i = 0; i < CEED_FIELD_MAX; i++) free(route->owners[i]);

@@ -11,7 +11,7 @@
 #include "interface/plan/points.h"
 
 // A slab of fewer rounds than the least would not repay its call.
-enum { MAX_LANES = 16, MIN_SLAB_ROUNDS = 4, MAX_SLAB_ROUNDS = 16 };
+enum { MIN_SLAB_ROUNDS = 4, MAX_SLAB_ROUNDS = 16 };
 
 // Where each array starts in a part's workspace, in packs. Pairs are indexed by Side.
 typedef struct {
@@ -38,7 +38,8 @@ typedef struct {
   CeedScalar *work;
   Ghost      *ghosts;
   CeedSize    num_ghosts;
-  int         status;  // of the QFunction, in the last run
+  bool       *has_ghosts;  // by batch; NULL if the route has no owners
+  int         status;      // of the QFunction, in the last run
 } Part;
 
 typedef struct {
@@ -70,9 +71,12 @@ typedef struct {
 
   const Piece *pieces;
   int          num_pieces;
+  bool         has_ghosts;
   // The slab. A lane with no point left repeats the last one that it had, or the last lane's.
-  int     first_round, num_rounds;
-  CeedInt numbers[MAX_SLAB_ROUNDS * MAX_LANES];
+  int            first_round, num_rounds;
+  const CeedInt *numbers[POINTS_MAX_LANES];  // of each lane's points: in the list, or in `padded`
+  CeedInt        padded[POINTS_MAX_LANES][MAX_SLAB_ROUNDS];
+  bool           has_padding;
 } PointsBatch;
 
 static inline CeedScalar *batch_array(const PointsBatch *batch, CeedSize at) { return batch->work + at * batch->route->lanes; }
@@ -105,6 +109,8 @@ const char *workspace_lay_out(const PointsRoute *route, Workspace *workspace);
 int  owners_find(PointsRoute *route);
 void nodes_gather(const PointsBatch *batch, int group);
 void nodes_scatter(PointsBatch *batch, int group);
+// Reads the slab's rows of a vector at points.
+void points_load(const PointsBatch *batch, const CeedScalar *vector, int num_comp, CeedScalar *rows);
 void points_store(const PointsBatch *batch, int group);
 // Adds the element matrices, which the workspace holds as [input component][input node][output component][output node].
 void matrices_add(const PointsBatch *batch);

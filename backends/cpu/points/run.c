@@ -12,6 +12,7 @@ static void part_run_batch(PointsBatch *batch, const Part *part, CeedInt index) 
   batch->work       = part->work;
   batch->pieces     = part->pieces.items + index * lanes;
   batch->num_pieces = CeedIntMin(lanes, part->pieces.count - index * lanes);
+  batch->has_ghosts = part->has_ghosts && part->has_ghosts[index];
   points_batch_run(batch);
 }
 

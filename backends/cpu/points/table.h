@@ -4,22 +4,58 @@
 #include "backends/cpu/kernels/exchange.h"
 #include "backends/cpu/points/kernels.h"
 
-static void points_load(const CeedScalar *vector, const CeedInt *numbers, int num_comp, int num_rounds, CeedScalar *rows) {
-  for (int round = 0; round < num_rounds; round++, numbers += LANES) {
-    const CeedScalar *points[LANES];
-    Lanes            *out  = (Lanes *)rows + round;
-    int               comp = 0;
+// Reads `count` components that follow each other, from 1 to 4, and passes them.
+INLINE void run_gather(const CeedScalar *rows[LANES], int count, CeedSize comp_stride, Lanes *packs, int pack_stride) {
+  Lanes quad[4];
 
-    for (int lane = 0; lane < LANES; lane++) points[lane] = vector + (CeedSize)numbers[lane] * num_comp;
-    for (; comp + 4 <= num_comp; comp += 4) {
-      Lanes quad[4];
+  if (count == 1)
+    quad[0] = single_load(rows, 0);
+  else
+    quad_load(rows, count, quad);
+  for (int k = 0; k < count; k++) packs[k * pack_stride] = quad[k];
+  for (int lane = 0; lane < LANES; lane++) rows[lane] += count * comp_stride;
+}
 
-      quad_load(points, 4, quad);
-      for (int k = 0; k < 4; k++) out[(comp + k) * num_rounds] = quad[k];
-      for (int lane = 0; lane < LANES; lane++) points[lane] += 4;
+static void entries_gather(const LaneEntries *shared_entries, const CeedScalar *vector, CeedScalar *packs) {
+  const LaneEntries entries = *shared_entries;
+
+  for (int i = 0; i < entries.count; i++) {
+    const CeedScalar *rows[LANES];
+
+    for (int lane = 0; lane < LANES; lane++) rows[lane] = vector + entries.indices[lane][i] * entries.scale;
+    for (int comp = 0, length; comp < entries.num_comp; comp += length) {
+      Lanes *out = (Lanes *)packs + comp * entries.count + i;
+
+      length = entries.comp_stride == 1 ? entries.num_comp - comp : 1;
+      if (length > 4) length = 4;
+      switch (length) {
+        case 4: run_gather(rows, 4, 1, out, entries.count); break;
+        case 3: run_gather(rows, 3, 1, out, entries.count); break;
+        case 2: run_gather(rows, 2, 1, out, entries.count); break;
+        default: run_gather(rows, 1, entries.comp_stride, out, entries.count);
+      }
     }
-    for (int k = 0; comp + k < num_comp; k++) out[(comp + k) * num_rounds] = single_load(points, k);
   }
+}
+
+INLINE void scatter_items(LaneEntries entries, const Lanes *packs, bool adds, CeedScalar *vector) {
+  for (int i = 0; i < entries.count; i++, packs++) {
+    CeedScalar *rows[LANES];
+    int         comp = 0;
+
+    for (int lane = 0; lane < LANES; lane++) rows[lane] = vector + entries.indices[lane][i] * entries.scale;
+    for (; entries.comp_stride == 1 && comp + 2 <= entries.num_comp; comp += 2) {
+      pair_put(rows, comp, &packs[comp * entries.count], &packs[(comp + 1) * entries.count], adds);
+    }
+    for (; comp < entries.num_comp; comp++) single_put(rows, comp * entries.comp_stride, &packs[comp * entries.count], adds);
+  }
+}
+
+static void entries_scatter(const LaneEntries *entries, const CeedScalar *packs, bool adds, CeedScalar *vector) {
+  if (adds)
+    scatter_items(*entries, (const Lanes *)packs, true, vector);
+  else
+    scatter_items(*entries, (const Lanes *)packs, false, vector);
 }
 
 // The values and slopes of one direction's functions in one round.
@@ -212,4 +248,4 @@ static void rows_multiply(const CeedScalar *rows, const CeedScalar *factor, int 
   }
 }
 
-const PointKernels POINT_KERNELS = {points_load, points_tabulate, points_evaluate, points_integrate, rows_multiply};
+const PointKernels POINT_KERNELS = {entries_gather, entries_scatter, points_tabulate, points_evaluate, points_integrate, rows_multiply};
