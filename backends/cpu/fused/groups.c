@@ -42,7 +42,6 @@ void groups_plan(Pipeline *pipeline, bool allows_slabs) {
     nodes                               = size > nodes ? size : nodes;
   }
   for (int i = 0; i < shape->num_bases; i++) plane_stack = shape->bases[i]->is_tensor ? shape->num_points : plane_stack;
-  for (int i = 0; i < shape->num_bases && pipeline_is_sound(pipeline); i++) pipeline->status = factors_find(pipeline->plan->bases[i]);
   // Refusing here keeps every later position within an int.
   if (values > MAX_PACKS) pipeline_reserve(pipeline, values);
   pipeline->scratch = pipeline_reserve(pipeline, nodes + plane_stack);

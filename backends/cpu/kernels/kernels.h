@@ -99,11 +99,11 @@ typedef struct {
   int         rows, columns;
 } Matrix;
 
-// The height of the next panel, when this many rows are left.
+// The height of the next panel, when this many rows are left. The kernels take rows in pairs.
 static inline int panel_rows(int left) {
   if (left <= MAX_PANEL_ROWS) return left;
-  const int panels = (left + MAX_PANEL_ROWS - 1) / MAX_PANEL_ROWS;
-  return (left + panels - 1) / panels;
+  // Full panels first, and then two of about the same height.
+  return left > 2 * MAX_PANEL_ROWS ? MAX_PANEL_ROWS : (left + 3) / 4 * 2;
 }
 
 // The first pack of a set of lines, and the strides along a line and between lines.

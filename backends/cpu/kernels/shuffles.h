@@ -144,3 +144,38 @@ INLINE void shuffled_rows(const Lanes quad[4], Quad rows[LANES]) {
   UNROLLED for (int k = 0; k < 4; k++) sections_split(sections[k], rows + k);
 }
 #endif
+
+// For pairs of neighbouring lanes: both set to the first, or to the second; every pair set to two scalars; and the firsts, or the
+// seconds, of two packs side by side.
+#if LANE_BYTES == 64 && REAL_BYTES == 8
+INLINE Lanes evens_double(Lanes pack) { return _mm512_movedup_pd(pack); }
+INLINE Lanes odds_double(Lanes pack) { return _mm512_permute_pd(pack, 0xff); }
+INLINE Lanes pair_broadcast(const Real *pair) { return _mm512_broadcast_f64x2(_mm_loadu_pd(pair)); }
+INLINE Lanes evens_merge(Lanes a, Lanes b) { return _mm512_unpacklo_pd(a, b); }
+INLINE Lanes odds_merge(Lanes a, Lanes b) { return _mm512_unpackhi_pd(a, b); }
+#elif LANE_BYTES == 32 && REAL_BYTES == 8
+INLINE Lanes evens_double(Lanes pack) { return _mm256_movedup_pd(pack); }
+INLINE Lanes odds_double(Lanes pack) { return _mm256_permute_pd(pack, 0xf); }
+INLINE Lanes pair_broadcast(const Real *pair) { return _mm256_broadcast_pd((const __m128d *)pair); }
+INLINE Lanes evens_merge(Lanes a, Lanes b) { return _mm256_unpacklo_pd(a, b); }
+INLINE Lanes odds_merge(Lanes a, Lanes b) { return _mm256_unpackhi_pd(a, b); }
+#else
+INLINE int64_t pair_bits(const Real *pair) {
+  int64_t bits;
+  memcpy(&bits, pair, sizeof bits);
+  return bits;
+}
+#if LANE_BYTES == 64
+INLINE Lanes evens_double(Lanes pack) { return _mm512_moveldup_ps(pack); }
+INLINE Lanes odds_double(Lanes pack) { return _mm512_movehdup_ps(pack); }
+INLINE Lanes pair_broadcast(const Real *pair) { return (Lanes)_mm512_set1_epi64(pair_bits(pair)); }
+INLINE Lanes evens_merge(Lanes a, Lanes b) { return _mm512_mask_moveldup_ps(a, 0xaaaa, b); }
+INLINE Lanes odds_merge(Lanes a, Lanes b) { return _mm512_mask_movehdup_ps(b, 0x5555, a); }
+#else
+INLINE Lanes evens_double(Lanes pack) { return _mm256_moveldup_ps(pack); }
+INLINE Lanes odds_double(Lanes pack) { return _mm256_movehdup_ps(pack); }
+INLINE Lanes pair_broadcast(const Real *pair) { return (Lanes)_mm256_set1_epi64x(pair_bits(pair)); }
+INLINE Lanes evens_merge(Lanes a, Lanes b) { return _mm256_blend_ps(a, evens_double(b), 0xaa); }
+INLINE Lanes odds_merge(Lanes a, Lanes b) { return _mm256_blend_ps(odds_double(a), b, 0xaa); }
+#endif
+#endif
