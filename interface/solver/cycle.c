@@ -145,7 +145,7 @@ int SumfactMultigridApply(SumfactMultigrid multigrid, CeedVector b, CeedVector x
 
   CeedCall(vector_check_length(ceed, b, length, "b"));
   CeedCall(vector_check_length(ceed, x, length, "x"));
-  CeedCall(multigrid_prepare(multigrid));
+  CeedCall(multigrid_prepare(multigrid, NULL));
   CeedCall(vector_pair_lock(ceed, &pair));
   return vector_pair_unlock(&pair, cycle_run_alone(multigrid, pair.in_array, pair.out_array));
 }

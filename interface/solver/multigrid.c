@@ -204,7 +204,7 @@ int SumfactMultigridGetCoarsest(SumfactMultigrid multigrid, const SumfactSparseM
 
 int SumfactMultigridGetInfo(SumfactMultigrid multigrid, const SumfactMultigridInfo **info) {
   REQUIRE(multigrid, info);
-  CeedCall(multigrid_prepare(multigrid));
+  CeedCall(multigrid_prepare(multigrid, NULL));
   multigrid->info = (SumfactMultigridInfo){.num_levels = multigrid->num_levels,
                                            .precision  = multigrid->is_single ? CEED_SCALAR_FP32 : CEED_SCALAR_TYPE,
                                            .reason     = multigrid->reason};

@@ -52,8 +52,8 @@ struct SumfactMultigrid_private {
 int multigrid_constrain(SumfactMultigrid multigrid);
 // Drops the set-up, before a change of the levels or the settings.
 void multigrid_reset(SumfactMultigrid multigrid);
-// Sets the multigrid up, unless it is.
-int multigrid_prepare(SumfactMultigrid multigrid);
+// Sets the multigrid up, unless it is. The kernel of `companion`, which may be NULL, is compiled beside its own.
+int multigrid_prepare(SumfactMultigrid multigrid, CeedOperator companion);
 
 // Assembles a level's operator without the rows and columns of its constraints, but perhaps with their diagonal entries.
 int level_assemble(Ceed ceed, const Level *level, bool keeps_diagonal, Sparse *sparse);

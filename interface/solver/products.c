@@ -49,7 +49,7 @@ int solve_precondition(const Solve *solve, const CeedScalar *r, CeedScalar *z, c
 
   if (preconditioner->multigrid) {
     // A monitor may have changed it.
-    CeedCall(multigrid_prepare(preconditioner->multigrid));
+    CeedCall(multigrid_prepare(preconditioner->multigrid, NULL));
     return cycle_run(preconditioner->multigrid, r, z, magnitude, product);
   }
   if (preconditioner->diagonal) return diagonal_precondition(solve, r, z, product);

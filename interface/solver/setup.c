@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "interface/core/relay.h"
 #include "interface/operator/lowering.h"
 #include "interface/operator/stage.h"
 #include "interface/solver/multigrid.h"
@@ -17,9 +18,9 @@ enum {
 };
 
 // The estimate of the highest eigenvalue is from below, and the smoother amplifies whatever lies much beyond its range.
-static const double safety = 1.1;
+static const double safety = 1.05;
 // The smoother damps the eigenvalues down to the highest divided by this. Fitted to the iterations of examples/solve.
-static double smoothing_range(int degree) { return 4. * degree; }
+static double smoothing_range(int degree) { return 4. * (degree + 1); }
 // On the coarsest level it covers the whole spectrum. This many steps for each root of the condition number leave a tenth of the error.
 static const double coarsest_steps_per_root = 1.5;
 
@@ -135,13 +136,34 @@ static int level_list_offers(SumfactMultigrid multigrid, int number, Offers *off
   return operator_list_offers(level->op.op, wants_matrix ? TASK_MATRIX : diagonal, offers);
 }
 
-// Compiles the kernels of all levels side by side.
-static int levels_compile(SumfactMultigrid multigrid) {
-  Offers offers;
+typedef struct {
+  SumfactMultigrid multigrid;
+  Offers           offers;
+} Compilation;
 
-  offers.count = 0;
-  for (int i = 0; i < multigrid->num_levels; i++) CeedCall(level_list_offers(multigrid, i, &offers));
-  if (!multigrid_is_declined(multigrid)) offers_make(&offers);
+enum { NUM_FORMULA_JOBS = 2 };
+
+// The first jobs run a formula in each precision, which builds them all.
+static void compilation_job(void *data, int index) {
+  Compilation     *compilation = data;
+  SumfactMultigrid multigrid   = compilation->multigrid;
+  const Formula    trifle      = {FORMULA_narrow, index == 1 && multigrid->is_single, 1,
+                                  .arrays = {multigrid->magnitudes, multigrid->magnitudes + 1}};
+
+  if (index < NUM_FORMULA_JOBS)
+    formula_run(multigrid->object.ceed, trifle);
+  else
+    offer_update(compilation->offers.items[index - NUM_FORMULA_JOBS]);
+}
+
+// Compiles the kernels of all levels side by side, with that of `companion` unless it is NULL.
+static int levels_compile(SumfactMultigrid multigrid, CeedOperator companion) {
+  Compilation compilation = {multigrid, {0}};
+
+  CeedCall(array_upload(multigrid->object.ceed, (CeedScalar[]){0, 0}, 2, sizeof(CeedScalar), &multigrid->magnitudes));
+  if (companion) CeedCall(operator_list_offers(companion, TASK_APPLY, &compilation.offers));
+  for (int i = 0; i < multigrid->num_levels; i++) CeedCall(level_list_offers(multigrid, i, &compilation.offers));
+  if (!multigrid_is_declined(multigrid)) relay_run(NUM_FORMULA_JOBS + compilation.offers.count, compilation_job, &compilation);
   return CEED_ERROR_SUCCESS;
 }
 
@@ -253,12 +275,12 @@ static int magnitudes_set(SumfactMultigrid multigrid) {
 }
 
 // Stops as soon as single precision is declined.
-static int levels_set_up(SumfactMultigrid multigrid) {
+static int levels_set_up(SumfactMultigrid multigrid, CeedOperator companion) {
   const int num_levels = multigrid->num_levels;
   Level    *coarsest   = &multigrid->levels[num_levels - 1];
 
   level_drop_matrices(multigrid->object.ceed, coarsest);
-  CeedCall(levels_compile(multigrid));
+  CeedCall(levels_compile(multigrid, companion));
   if (multigrid_is_declined(multigrid)) return CEED_ERROR_SUCCESS;
   CeedCall(multigrid_constrain(multigrid));
   CeedCall(coarsest_make_matrices(multigrid->object.ceed, coarsest));
@@ -270,21 +292,27 @@ static int levels_set_up(SumfactMultigrid multigrid) {
   return magnitudes_set(multigrid);
 }
 
-int SumfactMultigridUpdate(SumfactMultigrid multigrid) {
-  REQUIRE(multigrid);
+static int multigrid_set_up(SumfactMultigrid multigrid, CeedOperator companion) {
   multigrid->is_ready  = false;
   multigrid->is_single = sizeof(CeedScalar) > sizeof(float) && multigrid->precision == CEED_SCALAR_FP32 && !multigrid->reason[0];
   multigrid_forget_recording(multigrid);
-  int error = levels_set_up(multigrid);
+  int error = levels_set_up(multigrid, companion);
 
   if (!error && multigrid_is_declined(multigrid)) {
     multigrid_unload(multigrid);
     multigrid->is_single = false;
-    error                = levels_set_up(multigrid);
+    error                = levels_set_up(multigrid, companion);
   }
   if (error) multigrid_reset(multigrid);
   multigrid->is_ready = !error;
   return error;
 }
 
-int multigrid_prepare(SumfactMultigrid multigrid) { return multigrid->is_ready ? CEED_ERROR_SUCCESS : SumfactMultigridUpdate(multigrid); }
+int multigrid_prepare(SumfactMultigrid multigrid, CeedOperator companion) {
+  return multigrid->is_ready ? CEED_ERROR_SUCCESS : multigrid_set_up(multigrid, companion);
+}
+
+int SumfactMultigridUpdate(SumfactMultigrid multigrid) {
+  REQUIRE(multigrid);
+  return multigrid_set_up(multigrid, NULL);
+}

@@ -207,7 +207,7 @@ int SumfactSolverSolve(SumfactSolver solver, CeedVector b, CeedVector x, const S
   CeedCall(solver_check_idle(solver));
   CeedCall(vector_check_length(ceed, b, solver->length, "b"));
   CeedCall(vector_check_length(ceed, x, solver->length, "x"));
-  if (solver->preconditioner.multigrid) CeedCall(multigrid_prepare(solver->preconditioner.multigrid));
+  if (solver->preconditioner.multigrid) CeedCall(multigrid_prepare(solver->preconditioner.multigrid, solver->op.op));
   CeedCall(vector_pair_lock(ceed, &pair));
   Solve solve = {.solver = solver, .ceed = ceed, .length = solver->length, .b = pair.in_array, .x = pair.out_array};
 

@@ -17,9 +17,12 @@ SF_SUMMING(invert) {
   return entry > 0 ? 0 : 1;
 }
 
-// The component of unknown i.
+// The component of unknown i. Division by a literal is several times faster, and most blocks are a solid's.
 SF_INLINE int sf_component(const SfFormula *formula, CeedSize i) {
-  return (int)((uint32_t)i / (uint32_t)formula->sizes[1] % (uint32_t)formula->sizes[0]);
+  const uint32_t index = (uint32_t)i, size = (uint32_t)formula->sizes[0], stride = (uint32_t)formula->sizes[1];
+
+  if (stride > 1) return (int)(index / stride);
+  return (int)(size == 3 ? index % 3 : index % size);
 }
 
 // Solves the equations of `size` rows, each with its right-hand side at its end, by Gauss-Jordan elimination. A definite matrix needs no

@@ -14,6 +14,7 @@ FILENAME == ARGV[1] {
 END { print "}" }
 
 function is_handle(type) {
+  if (type ~ /^Sumfact(Solver|Multigrid)$/) return 1
   return type ~ /^Ceed(Object|Vector|ElemRestriction|Basis|ContextFieldLabel|QFunction(Field|Context)?|Operator(Field|AssemblyData)?)?$/
 }
 

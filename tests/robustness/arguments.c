@@ -42,6 +42,10 @@ BOX_TEST(null_and_negative_arguments_are_refused_by_every_function) {
   CHECK_OK(CeedOperatorGetContextFieldLabel(op, "factor", &objects.aCeedContextFieldLabel));
   CHECK_OK(CeedOperatorGetFieldByName(op, "u", &objects.aCeedOperatorField));
   CHECK_OK(CeedOperatorGetOperatorAssemblyData(op, &objects.aCeedOperatorAssemblyData));
+  CHECK_OK(SumfactSolverCreate(op, SUMFACT_METHOD_CG, 0, NULL, &objects.aSumfactSolver));
+  CHECK_OK(SumfactMultigridCreate(op, 0, NULL, &objects.aSumfactMultigrid));
+  keep(objects.aSumfactSolver);
+  keep(objects.aSumfactMultigrid);
   num_calls = 0;
   calls_make(&objects);
   CHECK(num_calls > 700);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <ceed/jit-tools.h>
+#include <sumfact-solvers.h>
 
 #include "tests/harness/harness.h"
 
@@ -20,6 +21,8 @@ typedef struct {
   CeedOperatorAssemblyData aCeedOperatorAssemblyData;
   CeedQFunctionUser        function;
   CeedObject               aCeedObject;
+  SumfactSolver            aSumfactSolver;
+  SumfactMultigrid         aSumfactMultigrid;
 } Objects;
 
 // Makes every call that has one bad argument, and gives its code to `call_judge`.

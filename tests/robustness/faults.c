@@ -1,4 +1,6 @@
 // Fails each host allocation and each call of a device's runtime in turn, in programs that use operators.
+#include <sumfact-solvers.h>
+
 #include "interface/core/ceed.h"
 #include "tests/operator/points.h"
 #include "tests/operator/scaled.h"
@@ -184,6 +186,29 @@ static void coarsen(const Problem *problem) {
   keep(inverse);
 }
 
+static void solve(const Problem *problem) {
+  const CeedInt    fixed = 0;
+  CeedOperator     transpose;
+  CeedVector       solution;
+  SumfactMultigrid multigrid;
+  SumfactSolver    solver;
+
+  RETRY(CeedVectorCreate(problem->ceed, problem->fine.length, &solution));
+  RETRY(CeedVectorSetValue(solution, 0));
+  RETRY(SumfactOperatorCreateTranspose(problem->mass, &transpose));
+  RETRY(SumfactMultigridCreate(problem->mass, 1, &fixed, &multigrid));
+  RETRY(SumfactMultigridAddBasis(multigrid, problem->coarse.restriction, problem->coarse.basis));
+  RETRY(SumfactSolverCreate(transpose, SUMFACT_METHOD_GMRES, 1, &fixed, &solver));
+  RETRY(SumfactSolverSetMultigrid(solver, multigrid));
+  RETRY(SumfactSolverSetTolerances(solver, TEST_TOLERANCE / 100, 0, 100));
+  RETRY(SumfactSolverSolve(solver, problem->x, solution, NULL));
+  RETRY(CeedOperatorApply(problem->mass, solution, problem->results[0], NOW));
+  keep(solution);
+  keep(transpose);
+  keep(multigrid);
+  keep(solver);
+}
+
 static void work_at_points(const Problem *problem) {
   RETRY(CeedOperatorLinearAssembleDiagonal(problem->at_points, problem->results[0], NOW));
 }
@@ -216,3 +241,8 @@ TEST(assembly_survives_any_fault) { faults_sweep(ceed, assemble); }
 TEST(coarsening_survives_any_fault) { faults_sweep(ceed, coarsen); }
 
 TEST(work_at_points_survives_any_fault) { faults_sweep(ceed, work_at_points); }
+
+TEST(a_solve_survives_any_fault) {
+  if (resource_compiles()) SKIP("a solve makes thousands of calls of the runtime, and each would be a round");
+  faults_sweep(ceed, solve);
+}
