@@ -5,6 +5,37 @@
 #include "examples/solve/options.h"
 #include "examples/solve/qfunctions.h"
 
+// The values that the gallery stores at a point: the volume, or for Poisson the symmetric metric.
+static CeedInt stored_size(CeedInt dim, bool is_poisson) { return is_poisson ? dim * (dim + 1) / 2 : 1; }
+
+static void stored_build(const Geometry *geometry, bool is_poisson, CeedInt num_points_1d, CeedQuadMode rule,
+                         CeedElemRestriction restriction, CeedVector data) {
+  char          name[64];
+  CeedQFunction qfunction;
+
+  snprintf(name, sizeof name, "%s%dDBuild", is_poisson ? "Poisson" : "Mass", geometry->mesh.dim);
+  CeedQFunctionCreateInteriorByName(geometry->ceed, name, &qfunction);
+  CeedOperator op = geometry_create_operator(geometry, qfunction, num_points_1d, rule, false);
+
+  CeedOperatorSetField(op, "qdata", restriction, CEED_BASIS_NONE, data);
+  pending_add(geometry->pending, op);
+}
+
+// Creates an operator with the fields of the gallery's mass or Poisson function. Takes over the last three arguments.
+static CeedOperator operator_create(const Space *space, bool is_poisson, CeedBasis basis, CeedQFunction qfunction,
+                                    CeedElemRestriction data_restriction, CeedVector data) {
+  CeedOperator op;
+
+  CeedOperatorCreate(space->ceed, qfunction, NULL, NULL, &op);
+  CeedOperatorSetField(op, is_poisson ? "du" : "u", space->restriction, basis, CEED_VECTOR_ACTIVE);
+  CeedOperatorSetField(op, "qdata", data_restriction, CEED_BASIS_NONE, data);
+  CeedOperatorSetField(op, is_poisson ? "dv" : "v", space->restriction, basis, CEED_VECTOR_ACTIVE);
+  CeedQFunctionDestroy(&qfunction);
+  CeedElemRestrictionDestroy(&data_restriction);
+  CeedVectorDestroy(&data);
+  return op;
+}
+
 CeedOperator equation_create_operator(const Space *space, const Geometry *geometry, bool is_poisson, CeedInt num_points_1d,
                                       CeedQuadMode rule) {
   const CeedInt       dim    = space->mesh.dim;
@@ -14,30 +45,62 @@ CeedOperator equation_create_operator(const Space *space, const Geometry *geomet
   CeedElemRestriction data_restriction;
   CeedVector          data;
   CeedQFunction       qfunction;
-  CeedOperator        op;
 
-  geometry_create_storage(geometry, num_points_1d, is_poisson ? dim * (dim + 1) / 2 : 1, &data_restriction, &data);
-  snprintf(name, sizeof name, "%s%dDBuild", is_poisson ? "Poisson" : "Mass", dim);
-  CeedQFunctionCreateInteriorByName(space->ceed, name, &qfunction);
-  op = geometry_create_operator(geometry, qfunction, num_points_1d, rule, false);
-  CeedOperatorSetField(op, "qdata", data_restriction, CEED_BASIS_NONE, CEED_VECTOR_ACTIVE);
-  CeedOperatorApply(op, CEED_VECTOR_NONE, data, CEED_REQUEST_ORDERED);
-  CeedOperatorDestroy(&op);
-
+  geometry_create_storage(geometry, num_points_1d, stored_size(dim, is_poisson), &data_restriction, &data);
+  stored_build(geometry, is_poisson, num_points_1d, rule, data_restriction, data);
   if (is_poisson)
     snprintf(name, sizeof name, "%sPoisson%dDApply", prefix, dim);
   else
     snprintf(name, sizeof name, "%sMassApply", prefix);
   CeedQFunctionCreateInteriorByName(space->ceed, name, &qfunction);
-  CeedOperatorCreate(space->ceed, qfunction, NULL, NULL, &op);
-  CeedOperatorSetField(op, is_poisson ? "du" : "u", space->restriction, basis, CEED_VECTOR_ACTIVE);
-  CeedOperatorSetField(op, "qdata", data_restriction, CEED_BASIS_NONE, data);
-  CeedOperatorSetField(op, is_poisson ? "dv" : "v", space->restriction, basis, CEED_VECTOR_ACTIVE);
-  CeedQFunctionDestroy(&qfunction);
-  CeedVectorDestroy(&data);
-  CeedElemRestrictionDestroy(&data_restriction);
+  CeedOperator op = operator_create(space, is_poisson, basis, qfunction, data_restriction, data);
+
   CeedBasisDestroy(&basis);
   return op;
+}
+
+static CeedQFunction cellwise_create_function(const Space *space) {
+  const struct {
+    CeedQFunctionUser function;
+    const char       *source;
+  } variants[2][2]  = {{{Cellwise2D, Cellwise2D_loc}, {Cellwise3D, Cellwise3D_loc}},
+                       {{VectorCellwise2D, VectorCellwise2D_loc}, {VectorCellwise3D, VectorCellwise3D_loc}}},
+    *variant        = &variants[space->num_comp == 3][space->mesh.dim == 3];
+  const CeedInt dim = space->mesh.dim;
+  CeedQFunction qfunction;
+
+  CeedQFunctionCreateInterior(space->ceed, 1, variant->function, variant->source, &qfunction);
+  CeedQFunctionAddInput(qfunction, "du", dim * space->num_comp, CEED_EVAL_GRAD);
+  CeedQFunctionAddInput(qfunction, "qdata", stored_size(dim, true), CEED_EVAL_NONE);
+  CeedQFunctionAddInput(qfunction, "weights", 1, CEED_EVAL_WEIGHT);
+  CeedQFunctionAddOutput(qfunction, "dv", dim * space->num_comp, CEED_EVAL_GRAD);
+  return qfunction;
+}
+
+// With a stride of 0 between them, all the points of a cell read the same values.
+static CeedOperator cellwise_create_operator(const Space *space, const Geometry *geometry) {
+  const CeedInt       num_cells = mesh_count_cells(space->mesh), size = stored_size(space->mesh.dim, true), strides[3] = {0, 1, size};
+  const CeedInt       num_points = CeedIntPow(space->degree + 1, space->mesh.dim);
+  const CeedSize      length     = (CeedSize)num_cells * size;
+  CeedBasis           basis      = space_create_basis(space, space->degree + 1, CEED_GAUSS);
+  CeedElemRestriction midpoints, points;
+  CeedVector          data;
+
+  CeedElemRestrictionCreateStrided(space->ceed, num_cells, 1, size, length, strides, &midpoints);
+  CeedElemRestrictionCreateStrided(space->ceed, num_cells, num_points, size, length, strides, &points);
+  CeedVectorCreate(space->ceed, length, &data);
+  stored_build(geometry, true, 1, CEED_GAUSS, midpoints, data);
+  CeedOperator op = operator_create(space, true, basis, cellwise_create_function(space), points, data);
+
+  CeedOperatorSetField(op, "weights", CEED_ELEMRESTRICTION_NONE, basis, CEED_VECTOR_NONE);
+  CeedElemRestrictionDestroy(&midpoints);
+  CeedBasisDestroy(&basis);
+  return op;
+}
+
+CeedOperator equation_create_approximation(const Space *space, const Geometry *geometry, bool is_poisson) {
+  if (is_poisson && space->mesh.dim > 1 && mesh_is_nearly_affine(space->mesh)) return cellwise_create_operator(space, geometry);
+  return equation_create_operator(space, geometry, is_poisson, space->degree + 1, CEED_GAUSS);
 }
 
 // Creates a QFunction with the context and the three inputs that Load and SquaredError share.
@@ -59,9 +122,8 @@ CeedVector equation_create_load(const Space *space, const Geometry *geometry, bo
   CeedQFunctionAddOutput(qfunction, "v", space->num_comp, CEED_EVAL_INTERP);
   CeedOperator op = geometry_create_operator(geometry, qfunction, space->degree + 2, CEED_GAUSS, true);
 
-  CeedOperatorSetField(op, "v", space->restriction, basis, CEED_VECTOR_ACTIVE);
-  CeedOperatorApplyAdd(op, CEED_VECTOR_NONE, load, CEED_REQUEST_ORDERED);
-  CeedOperatorDestroy(&op);
+  CeedOperatorSetField(op, "v", space->restriction, basis, load);
+  pending_add(geometry->pending, op);
   CeedBasisDestroy(&basis);
   return load;
 }

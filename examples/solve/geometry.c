@@ -45,8 +45,8 @@ static CeedVector positions_create(const Space *space) {
 }
 
 // Cells of degree 2 hold the curved block exactly, and cells of degree 1 hold Kershaw's mesh.
-Geometry geometry_create(Ceed ceed, Mesh mesh, CeedInt solution_degree) {
-  Geometry      geometry  = {.ceed = ceed, .mesh = mesh, .degree = solution_degree > 1 && mesh.kershaw == 0 ? 2 : 1};
+Geometry geometry_create(Ceed ceed, Mesh mesh, CeedInt solution_degree, CeedOperator *pending) {
+  Geometry      geometry  = {.ceed = ceed, .mesh = mesh, .degree = solution_degree > 1 && mesh.kershaw == 0 ? 2 : 1, .pending = pending};
   Space         vertices  = space_create(ceed, mesh, 1, mesh.dim);
   CeedBasis     basis     = space_create_basis(&vertices, geometry.degree + 1, CEED_GAUSS_LOBATTO);
   CeedVector    positions = positions_create(&vertices);
@@ -58,10 +58,9 @@ Geometry geometry_create(Ceed ceed, Mesh mesh, CeedInt solution_degree) {
   CeedQFunctionAddInput(qfunction, "t", mesh.dim, CEED_EVAL_INTERP);
   CeedQFunctionAddOutput(qfunction, "x", mesh.dim, CEED_EVAL_NONE);
   CeedOperatorCreate(ceed, qfunction, NULL, NULL, &op);
-  CeedOperatorSetField(op, "t", vertices.restriction, basis, CEED_VECTOR_ACTIVE);
-  CeedOperatorSetField(op, "x", geometry.restriction, CEED_BASIS_NONE, CEED_VECTOR_ACTIVE);
-  CeedOperatorApply(op, positions, geometry.coordinates, CEED_REQUEST_ORDERED);
-  CeedOperatorDestroy(&op);
+  CeedOperatorSetField(op, "t", vertices.restriction, basis, positions);
+  CeedOperatorSetField(op, "x", geometry.restriction, CEED_BASIS_NONE, geometry.coordinates);
+  pending_add(pending, op);
   CeedQFunctionDestroy(&qfunction);
   CeedVectorDestroy(&positions);
   CeedBasisDestroy(&basis);

@@ -3,6 +3,7 @@
 #ifndef SOLVE_GEOMETRY_H
 #define SOLVE_GEOMETRY_H
 
+#include "examples/solve/pending.h"
 #include "examples/solve/space.h"
 
 /// Each cell has nodes of its own, so the resource can compute them all, and the host need not number them.
@@ -12,10 +13,11 @@ typedef struct {
   CeedInt             degree;
   CeedElemRestriction restriction;
   CeedVector          coordinates;
+  CeedOperator       *pending;  ///< where the operators wait that compute these, and whatever follows from them
 } Geometry;
 
 /// The geometry for a solution of this degree.
-Geometry geometry_create(Ceed ceed, Mesh mesh, CeedInt solution_degree);
+Geometry geometry_create(Ceed ceed, Mesh mesh, CeedInt solution_degree, CeedOperator *pending);
 void     geometry_destroy(Geometry *geometry);
 
 /// Creates an operator with the fields "dx" and "weights" set, and "x" if it is wanted. Takes over `qfunction`.

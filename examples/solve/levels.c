@@ -26,24 +26,26 @@ static void transfers_create(const Space *fine, const Space *coarse, CeedOperato
   CeedBasisDestroy(&interpolation);
 }
 
-void levels_add(SumfactMultigrid multigrid, const Space *space, const Geometry *geometry, bool is_poisson) {
+int levels_add(SumfactMultigrid multigrid, const Space *space, const Geometry *geometry, bool is_poisson) {
   Mesh         mesh   = space->mesh;
   CeedInt      degree = space->degree;
   CeedOperator prolongation, restriction;
 
-  if (!coarser_choose(&mesh, &degree)) return;
+  if (!coarser_choose(&mesh, &degree)) return 0;
   const bool      is_same_mesh    = degree < space->degree;
-  Geometry        own_geometry    = is_same_mesh ? (Geometry){0} : geometry_create(space->ceed, mesh, geometry->degree);
+  Geometry        own_geometry    = is_same_mesh ? (Geometry){0} : geometry_create(space->ceed, mesh, geometry->degree, geometry->pending);
   const Geometry *coarse_geometry = is_same_mesh ? geometry : &own_geometry;
   Space           coarse          = space_create(space->ceed, mesh, degree, space->num_comp);
-  CeedOperator    op              = equation_create_operator(&coarse, coarse_geometry, is_poisson, degree + 1, CEED_GAUSS);
+  CeedOperator    op              = equation_create_approximation(&coarse, coarse_geometry, is_poisson);
 
   transfers_create(space, &coarse, &prolongation, &restriction);
   SumfactMultigridAddOperator(multigrid, op, prolongation, restriction);
   CeedOperatorDestroy(&op);
   CeedOperatorDestroy(&prolongation);
   CeedOperatorDestroy(&restriction);
-  levels_add(multigrid, &coarse, coarse_geometry, is_poisson);
+  const int num_below = levels_add(multigrid, &coarse, coarse_geometry, is_poisson);
+
   space_destroy(&coarse);
   geometry_destroy(&own_geometry);
+  return 1 + num_below;
 }

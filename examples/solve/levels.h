@@ -7,7 +7,7 @@
 
 #include "examples/solve/geometry.h"
 
-/// Adds all coarser levels to a multigrid whose coarsest level is on `space`.
-void levels_add(SumfactMultigrid multigrid, const Space *space, const Geometry *geometry, bool is_poisson);
+/// Adds all coarser levels to a multigrid whose coarsest level is on `space`, and returns their number.
+int levels_add(SumfactMultigrid multigrid, const Space *space, const Geometry *geometry, bool is_poisson);
 
 #endif

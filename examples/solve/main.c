@@ -67,11 +67,11 @@ typedef struct {
   CeedVector   load, u;
 } System;
 
-static System system_create(Ceed ceed, const Options *options, Mesh mesh) {
+static System system_create(Ceed ceed, const Options *options, Mesh mesh, CeedOperator *pending) {
   const Problem *problem       = options->problem;
   const CeedInt  num_points_1d = options->degree + (problem->is_collocated ? 1 : 2);
   System         system        = {.space    = space_create(ceed, mesh, options->degree, problem->num_comp),
-                                  .geometry = geometry_create(ceed, mesh, options->degree)};
+                                  .geometry = geometry_create(ceed, mesh, options->degree, pending)};
 
   if (problem->is_poisson) system.fixed = space_list_boundary(&system.space, &system.num_fixed);
   system.op   = equation_create_operator(&system.space, &system.geometry, problem->is_poisson, num_points_1d,
@@ -98,23 +98,21 @@ static void solver_set_jacobi(SumfactSolver solver, const System *system) {
   CeedVectorDestroy(&diagonal);
 }
 
-// Returns the number of levels. A preconditioner need not be exact, so every level has only p + 1 points in each direction.
+// Returns the number of levels. A preconditioner need not be exact, so even the finest level has a cheaper operator.
 static int solver_set_multigrid(SumfactSolver solver, const System *system, const Problem *problem) {
-  const Space                *space = &system->space;
-  const SumfactMultigridInfo *info;
-  SumfactMultigrid            multigrid;
-  CeedOperator                finest = NULL;
+  const Space *space = &system->space;
+
+  SumfactMultigrid multigrid;
+  CeedOperator     finest = NULL;
 
   if (problem->is_collocated)
     CeedOperatorReferenceCopy(system->op, &finest);
   else
-    finest = equation_create_operator(space, &system->geometry, problem->is_poisson, space->degree + 1, CEED_GAUSS);
+    finest = equation_create_approximation(space, &system->geometry, problem->is_poisson);
   SumfactMultigridCreate(finest, system->num_fixed, system->fixed, &multigrid);
-  levels_add(multigrid, space, &system->geometry, problem->is_poisson);
-  SumfactSolverSetMultigrid(solver, multigrid);
-  SumfactMultigridGetInfo(multigrid, &info);
-  const int num_levels = info->num_levels;
+  const int num_levels = 1 + levels_add(multigrid, space, &system->geometry, problem->is_poisson);
 
+  SumfactSolverSetMultigrid(solver, multigrid);
   SumfactMultigridDestroy(&multigrid);
   CeedOperatorDestroy(&finest);
   return num_levels;
@@ -146,15 +144,18 @@ static int system_solve(const System *system, SumfactSolver solver, const Option
 // Solves on one mesh, prints the results, and returns the error. `output` may be NULL.
 static double mesh_solve(Ceed ceed, const Options *options, Mesh mesh, FILE *output) {
   const double               start      = seconds_now();
-  System                     system     = system_create(ceed, options, mesh);
+  CeedOperator               pending    = NULL;
+  System                     system     = system_create(ceed, options, mesh, &pending);
   const CeedSize             dofs       = system.space.length;
   int                        num_levels = 1;
   const SumfactSolverResult *result;
   SumfactSolver              solver;
 
   SumfactSolverCreate(system.op, SUMFACT_METHOD_CG, system.num_fixed, system.fixed, &solver);
-  if (options->preconditioner == PRECONDITIONER_JACOBI) solver_set_jacobi(solver, &system);
+
   if (options->preconditioner == PRECONDITIONER_MULTIGRID) num_levels = solver_set_multigrid(solver, &system, options->problem);
+  pending_run(&pending);
+  if (options->preconditioner == PRECONDITIONER_JACOBI) solver_set_jacobi(solver, &system);
   printf("cells: %d\ndofs: %td\nlevels: %d\n", mesh_count_cells(mesh), dofs, num_levels);
   // A solve of no iterations changes nothing, but takes the memory and builds the kernels, which belongs to the set-up.
   SumfactSolverSetTolerances(solver, 0, 0, 0);

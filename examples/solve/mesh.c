@@ -5,6 +5,8 @@
 #include <math.h>
 
 enum { COARSEST_SIDE = 16 };
+// From this many cells a side, one metric in each cell of the curved block costs less than a third of an iteration.
+enum { SMOOTH_SIDE = 20 };
 // Kershaw's map has kinks at the sixths of the cube. With a multiple of this many cells they lie on faces.
 enum { KERSHAW_UNIT = 6 };
 
@@ -38,3 +40,5 @@ bool mesh_coarsen(Mesh *mesh) {
 }
 
 CeedInt mesh_count_cells(Mesh mesh) { return mesh.cells[0] * mesh.cells[1] * mesh.cells[2]; }
+
+bool mesh_is_nearly_affine(Mesh mesh) { return mesh.kershaw == 0 ? mesh.cells[0] >= SMOOTH_SIDE : mesh.kershaw == 1; }

@@ -17,5 +17,7 @@ Mesh mesh_refine(Mesh mesh);
 /// Halves `mesh`, if every direction allows it.
 bool    mesh_coarsen(Mesh *mesh);
 CeedInt mesh_count_cells(Mesh mesh);
+/// Whether the metric varies by only a few percent within a cell.
+bool mesh_is_nearly_affine(Mesh mesh);
 
 #endif

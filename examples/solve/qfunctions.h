@@ -3,6 +3,7 @@
 #ifndef SOLVE_QFUNCTIONS_H
 #define SOLVE_QFUNCTIONS_H
 
+#include <ceed/jit-source/gallery/ceed-gallery-kernels.h>
 #include <ceed/types.h>
 #ifndef CEED_RUNNING_JIT_PASS
 #include <math.h>
@@ -66,6 +67,40 @@ CEED_QFUNCTION(Place)(void *ctx, const CeedInt Q, const CeedScalar *const *in, C
     for (CeedInt d = 0; d < map.dim; d++) out[0][d * Q + i] = x[d];
   }
   return 0;
+}
+
+// The gallery's Poisson operator with one metric for the whole cell, which is the gallery's stored data for the cell's midpoint alone.
+CEED_QFUNCTION_HELPER int cellwise_poisson(CeedInt dim, CeedInt num_comp, CeedInt Q, const CeedScalar *const *in, CeedScalar *const *out) {
+  const CeedScalar *du = in[0], *metric = in[1], *weight = in[2];
+  CeedScalar       *dv = out[0];
+
+  CeedGalleryMultiply(dim, num_comp, Q, du, metric, dv);
+  for (CeedInt row = 0; row < dim * num_comp; row++) {
+    // The midpoint has the weight of the whole cell.
+    CeedPragmaSIMD for (CeedInt i = 0; i < Q; i++) dv[row * Q + i] *= weight[i] / (1 << dim);
+  }
+  return 0;
+}
+
+// The sizes are literals, so that a device keeps the fields in registers.
+CEED_QFUNCTION(Cellwise2D)(void *ctx, const CeedInt Q, const CeedScalar *const *in, CeedScalar *const *out) {
+  (void)ctx;
+  return cellwise_poisson(2, 1, Q, in, out);
+}
+
+CEED_QFUNCTION(Cellwise3D)(void *ctx, const CeedInt Q, const CeedScalar *const *in, CeedScalar *const *out) {
+  (void)ctx;
+  return cellwise_poisson(3, 1, Q, in, out);
+}
+
+CEED_QFUNCTION(VectorCellwise2D)(void *ctx, const CeedInt Q, const CeedScalar *const *in, CeedScalar *const *out) {
+  (void)ctx;
+  return cellwise_poisson(2, 3, Q, in, out);
+}
+
+CEED_QFUNCTION(VectorCellwise3D)(void *ctx, const CeedInt Q, const CeedScalar *const *in, CeedScalar *const *out) {
+  (void)ctx;
+  return cellwise_poisson(3, 3, Q, in, out);
 }
 
 CEED_QFUNCTION_HELPER CeedScalar wave_number(CeedInt d) { return 5 - d; }

@@ -41,6 +41,16 @@ multigrid_needs_few_iterations() {
   holds "$(value iterations)" 'a <= 10'
 }
 
+# The map's kinks lie on faces, so the order is kept. Flat and skewed cells cost iterations.
+kershaw_mesh_converges() {
+  run solve --kershaw 1 --dim 2 --degree 2 --dofs 4e4
+  local iterations
+  iterations=$(value iterations)
+  run solve --kershaw 0.3 --dim 2 --degree 2 --dofs 4e4 --study 2
+  holds "$(value order)" 'a > 2.6 && a < 3.3'
+  holds "$(value iterations)" 'a > 2 * b && a < 10 * b' "$iterations"
+}
+
 # The last values in the file are the nodal errors.
 writes_every_node() {
   run solve --dim 2 --dofs 1000 --output 'é u.vtk'
@@ -51,6 +61,7 @@ writes_every_node() {
 refuses_mistakes() {
   refuses "not '0'" solve --degree 0
   refuses "not '2.5'" solve --degree 2.5
+  refuses "not '0'" solve --kershaw 0
   refuses "not 'many'" solve --dofs many
   refuses "not 'bp7'" solve --problem bp7
   refuses "not 'ilu'" solve --preconditioner ilu
@@ -76,5 +87,6 @@ check bp3_converges_in_3d_at_degree_4 converges_at_order bp3 3 4 15000
 check solve_with_no_free_unknown run solve --degree 1 --dofs 1
 check preconditioners_agree preconditioners_agree
 check multigrid_needs_few_iterations multigrid_needs_few_iterations
+check kershaw_mesh_converges kershaw_mesh_converges
 check solve_writes_every_node writes_every_node
 check solve_refuses_mistakes refuses_mistakes
