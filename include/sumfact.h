@@ -38,9 +38,10 @@ typedef struct {
   CeedInt      registers;        ///< of a thread, or -1 if the compiler does not say
   CeedInt      spilled_bytes;    ///< of a thread, or -1 if the compiler does not say
   CeedSize     bytes_per_apply;  ///< the least traffic: every input and output vector once, without offsets
+  CeedSize     compact_bytes;  ///< of stored data that is not read, and not counted above, since one number for each element stands for it
 } SumfactOperatorInfo;
 
-/// Chooses the route of `op`, compiling its kernel if need be, and describes it. For a composite, `bytes_per_apply` is the sum and the
+/// Chooses the route of `op`, compiling its kernel if need be, and describes it. For a composite, the two counts of bytes are sums, and the
 /// rest describes the sub-operator with the slowest route. `*info` is valid until `op` is next used or is destroyed.
 CEED_EXTERN int SumfactOperatorGetInfo(CeedOperator op, const SumfactOperatorInfo **info);
 

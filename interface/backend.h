@@ -8,6 +8,7 @@
 #include <sumfact.h>
 
 typedef struct Formula   Formula;
+typedef struct CellScan  CellScan;
 typedef struct Plan      Plan;
 typedef struct Bindings  Bindings;
 typedef struct RouteRun  RouteRun;
@@ -160,6 +161,8 @@ typedef struct Backend {
   int (*run_together)(const RouteRun *runs, int count);
   // For a route that asks for it: may put a faster route in its place, after timing some on these inputs. It writes no output.
   int (*tune)(const Plan *plan, const Bindings *bindings, FusedRoute *answer);
+  // Optional, for a backend whose fused route reads compact stored data: checks one component (see interface/plan/compact.h).
+  int (*scan_cells)(Ceed ceed, const CellScan *scan);
   bool fuses_single;  // `fuse` may be offered a plan with `shape.is_single`, which it is free to decline
 } Backend;
 

@@ -66,6 +66,7 @@ const Backend gpu_backend = {
     .orient            = staged_orient,
     .pass              = staged_pass,
     .pad               = staged_pad,
+    .scan_cells        = staged_scan_cells,
     .contract          = staged_contract,
     .chebyshev         = staged_chebyshev,
     .qfunction_prepare = staged_qfunction_prepare,

@@ -3,6 +3,7 @@
 
 #include "interface/assembly/assembly.h"
 #include "interface/assembly/scaling.h"
+#include "interface/operator/call.h"
 
 // Where the coarse-to-fine element matrix comes from.
 typedef enum { TRANSFER_PROJECTION, TRANSFER_TENSOR, TRANSFER_DENSE } TransferKind;
@@ -19,9 +20,9 @@ typedef struct {
 // All that the making of a level holds a reference to.
 typedef struct {
   CeedOperator        coarse, prolongation, restriction;
-  CeedElemRestriction fine_restriction, unsigned_restriction;
+  CeedElemRestriction fine_restriction;
   CeedBasis           fine_basis, transfer_basis;
-  CeedVector          scale, element_values;
+  CeedVector          scale;
 } Level;
 
 static int coarse_create(const LevelRequest *request, CeedOperator *coarse) {
@@ -66,6 +67,23 @@ static int transfer_basis_create(const LevelRequest *request, CeedBasis fine, Ce
                                  basis);
 }
 
+// The multiplicity may come from another Ceed.
+static int scale_multiply(CeedOperator fine, CeedVector scale, CeedVector multiplicity) {
+  const Ceed        ceed    = object_ceed(scale);
+  const CeedMemType side    = ceed->backend->mem_type;
+  VectorUpdate      product = {.operation = VECTOR_PRODUCT, .count = scale->length, .step = 1};
+
+  CeedCall(call_check_vector(fine, multiplicity, scale->length, "multiplicity"));
+  CeedCall(CeedVectorGetArrayRead(multiplicity, side, &product.y));
+  // Nobody else has the scale yet, so it needs no lock.
+  int error = mirror_get(ceed, &scale->data, side, ACCESS_UPDATE, &product.w);
+
+  product.x = product.w;
+  if (!error && product.count) error = ceed->backend->vector_update(ceed, &product);
+  CeedCall(CeedVectorRestoreArrayRead(multiplicity, &product.y));
+  return error;
+}
+
 // Makes the transfers' basis, and their scale 1 / (U^T U multiplicity).
 static int transfers_prepare(const LevelRequest *request, Level *level) {
   Ceed ceed = request->fine->object.ceed;
@@ -78,22 +96,13 @@ static int transfers_prepare(const LevelRequest *request, Level *level) {
   CeedCheck(level->fine_restriction->type != CEED_RESTRICTION_CURL_ORIENTED, ceed, CEED_ERROR_UNSUPPORTED,
             "Prolongation and restriction are not defined for a curl-oriented fine restriction");
   CeedCall(transfer_basis_create(request, level->fine_basis, &level->transfer_basis));
-  if (level->fine_restriction->orientation == ORIENTATION_NONE)
-    level->unsigned_restriction = object_reference(level->fine_restriction);
-  else
-    CeedCall(CeedElemRestrictionCreateUnsignedCopy(level->fine_restriction, &level->unsigned_restriction));
-  CeedCall(CeedElemRestrictionCreateVector(level->unsigned_restriction, &level->scale, &level->element_values));
-  CeedCall(CeedElemRestrictionApply(level->unsigned_restriction, CEED_NOTRANSPOSE, request->multiplicity, level->element_values,
-                                    CEED_REQUEST_ORDERED));
-  CeedCall(CeedVectorSetValue(level->scale, 0));
-  CeedCall(
-      CeedElemRestrictionApply(level->unsigned_restriction, CEED_TRANSPOSE, level->element_values, level->scale, CEED_REQUEST_ORDERED));
+  CeedCall(CeedElemRestrictionCreateVector(level->fine_restriction, &level->scale, NULL));
+  CeedCall(CeedElemRestrictionGetMultiplicity(level->fine_restriction, level->scale));
+  CeedCall(scale_multiply(request->fine, level->scale, request->multiplicity));
   return CeedVectorReciprocal(level->scale);
 }
 
-static int transfer_create(CeedOperator fine, const Level *level, ScalingSide in, ScalingSide out, const char *role,
-                           CeedOperator *transfer) {
-  CeedCall(scaling_create(fine->object.ceed, in, out, level->unsigned_restriction, level->scale, transfer));
+static int transfer_name(CeedOperator fine, const char *role, CeedOperator *transfer) {
   if (!fine->name) return CeedOperatorSetName(*transfer, role);
 
   const size_t size = strlen(role) + strlen(fine->name) + sizeof " for ";
@@ -105,12 +114,12 @@ static int transfer_create(CeedOperator fine, const Level *level, ScalingSide in
 
 static int level_build(const LevelRequest *request, bool prolongs, bool restricts, Level *level) {
   CeedCall(coarse_create(request, &level->coarse));
-  if (prolongs || restricts) CeedCall(transfers_prepare(request, level));
-
-  const ScalingSide coarse = {request->coarse_restriction, level->transfer_basis}, fine = {level->fine_restriction, CEED_BASIS_NONE};
-
-  if (prolongs) CeedCall(transfer_create(request->fine, level, coarse, fine, "prolongation", &level->prolongation));
-  if (restricts) CeedCall(transfer_create(request->fine, level, fine, coarse, "restriction", &level->restriction));
+  if (!prolongs && !restricts) return CEED_ERROR_SUCCESS;
+  CeedCall(transfers_prepare(request, level));
+  CeedCall(transfers_create((ScalingSide){request->coarse_restriction, level->transfer_basis}, level->fine_restriction, level->scale,
+                            prolongs ? &level->prolongation : NULL, restricts ? &level->restriction : NULL));
+  if (prolongs) CeedCall(transfer_name(request->fine, "prolongation", &level->prolongation));
+  if (restricts) CeedCall(transfer_name(request->fine, "restriction", &level->restriction));
   return CEED_ERROR_SUCCESS;
 }
 
@@ -121,8 +130,8 @@ static int level_create(const LevelRequest *request, CeedOperator *coarse, CeedO
   CeedCall(fields_check_complete(request->fine));
 
   const int   error  = level_build(request, prolongation, restriction, &level);
-  void *const held[] = {&level.coarse,     &level.prolongation,   &level.restriction, &level.fine_restriction, &level.unsigned_restriction,
-                        &level.fine_basis, &level.transfer_basis, &level.scale,       &level.element_values};
+  void *const held[] = {&level.coarse,     &level.prolongation,   &level.restriction, &level.fine_restriction,
+                        &level.fine_basis, &level.transfer_basis, &level.scale};
 
   if (!error) *coarse = object_reference(level.coarse);
   if (!error && prolongation) *prolongation = object_reference(level.prolongation);

@@ -31,3 +31,35 @@ int scaling_create(Ceed ceed, ScalingSide in, ScalingSide out, CeedElemRestricti
   CeedCall(CeedOperatorSetField(*op, "scale", scale_restriction, CEED_BASIS_NONE, scale));
   return CeedOperatorSetField(*op, "output", out.restriction, out.basis, CEED_VECTOR_ACTIVE);
 }
+
+static int transfer_create(ScalingSide in, ScalingSide out, CeedElemRestriction without_signs, CeedVector scale, CeedOperator *op) {
+  return op ? scaling_create(object_ceed(without_signs), in, out, without_signs, scale, op) : CEED_ERROR_SUCCESS;
+}
+
+static void owners_share(Owners *owners, CeedOperator *op) {
+  if (!owners || !op) return;
+  (*op)->owners = owners;
+  owners->ref_count++;
+}
+
+int transfers_create(ScalingSide coarse, CeedElemRestriction fine, CeedVector scale, CeedOperator *prolongation,
+                     CeedOperator *restriction) {
+  const ScalingSide   nodes         = {fine, CEED_BASIS_NONE};
+  CeedElemRestriction without_signs = NULL;
+  Owners             *owners        = NULL;
+
+  if (fine->orientation == ORIENTATION_NONE)
+    without_signs = object_reference(fine);
+  else
+    CeedCall(CeedElemRestrictionCreateUnsignedCopy(fine, &without_signs));
+  int error = transfer_create(coarse, nodes, without_signs, scale, prolongation);
+
+  if (!error) error = transfer_create(nodes, coarse, without_signs, scale, restriction);
+  if (!error) error = fields_check_complete(prolongation ? *prolongation : *restriction);
+  if (!error) error = owners_create(fine, coarse.restriction, coarse.basis, scale, &owners);
+  owners_share(owners, prolongation);
+  owners_share(owners, restriction);
+  owners_release(object_ceed(fine), &owners);
+  object_destroy(&without_signs);
+  return error;
+}

@@ -207,6 +207,7 @@ int CeedOperatorAtPointsSetPoints(CeedOperator op, CeedElemRestriction rstr_poin
   CeedCall(fields_check_points(op, rstr_points, true));
 
   lowering_release(op);
+  owners_release(op->object.ceed, &op->owners);
   if (op->points) linearization_forget(op);
   CeedCall(object_reference_copy(rstr_points, &op->points));
   CeedCall(object_reference_copy(point_coords, &op->coordinates));

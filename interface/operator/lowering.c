@@ -24,9 +24,12 @@ int lowering_update(CeedOperator op) {
   const size_t context_size = qfunction_context_size(op->qf);
 
   if (op->lowering) {
-    const Shape *shape = &op->lowering->plan.shape;
+    const Plan *plan = &op->lowering->plan;
+    const bool  has_same_context =
+        plan->shape.context_size == context_size && plan->shape.is_context_writable == op->qf->is_context_writable;
+    const bool has_same_scale = !plan->shape.transfer.has_owners || owners_hold(plan, op->owners);
 
-    if (shape->context_size == context_size && shape->is_context_writable == op->qf->is_context_writable) return CEED_ERROR_SUCCESS;
+    if (has_same_context && has_same_scale) return CEED_ERROR_SUCCESS;
     lowering_release(op);
   }
   CeedCall(passive_vectors_check(op));
@@ -42,7 +45,8 @@ int lowering_update(CeedOperator op) {
   plan->shape.num_points = op->is_at_points ? op->points->max_points : op->num_points;
   plan_lower(plan, op->fields[SIDE_IN].storage, op->fields[SIDE_OUT].storage);
   for (Task task = 0; task < TASK_COUNT; task++) op->lowering->offers[task] = (Offer){.plan = plan, .task = task};
-  return CEED_ERROR_SUCCESS;
+  if (op->owners) CeedCall(plan_add_owners(plan, op->owners));
+  return steady_create(plan, &op->lowering->steady);
 }
 
 void lowering_release(CeedOperator op) {
@@ -52,6 +56,7 @@ void lowering_release(CeedOperator op) {
     offer_release(&lowering->offers[task]);
     split_destroy(lowering->splits[task]);
   }
+  if (lowering) steady_destroy(lowering->steady);
   free(lowering);
   op->lowering = NULL;
 }

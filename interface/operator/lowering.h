@@ -3,12 +3,14 @@
 
 #include "interface/operator/operator.h"
 #include "interface/plan/split.h"
+#include "interface/plan/steady.h"
 
 struct Lowering {
-  Plan   plan;
-  Offer  offers[TASK_COUNT];
-  Split *splits[TASK_COUNT];  // in place of the offer, for an assembly with several active groups on a side
-  bool   has_worked[2];       // its last apply, and its last assembly, succeeded
+  Plan    plan;
+  Offer   offers[TASK_COUNT];
+  Split  *splits[TASK_COUNT];  // in place of the offer, for an assembly with several active groups on a side
+  Steady *steady;              // NULL unless the apply has stored data that could be compact
+  bool    has_worked[2];       // its last apply, and its last assembly, succeeded
 };
 
 // Makes `op->lowering` current, for a plain operator that has all its fields.

@@ -26,6 +26,7 @@ static void operator_release(CeedObject object) {
   CeedOperator op = (CeedOperator)object;
 
   lowering_release(op);
+  owners_release(op->object.ceed, &op->owners);
   assembly_release(op);
   labels_release(op);
   fields_release(op);

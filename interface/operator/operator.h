@@ -1,7 +1,7 @@
 // Operators: a QFunction with its fields bound, or a sum of other operators.
 #pragma once
 
-#include "interface/plan/plan.h"
+#include "interface/plan/owners.h"
 #include "interface/vector/vector.h"
 
 // The fields of one side, in the QFunction's order. They are filled in when the first field is set.
@@ -39,6 +39,7 @@ struct CeedOperator_private {
   bool                     has_elements;  // `num_elem` is known
   CeedElemRestriction      points;
   CeedVector               coordinates;
+  Owners                  *owners;  // of a multigrid transfer, or NULL
   Lowering                *lowering;
   Linearization           *linearization;
   CeedOperatorAssemblyData assembly_data;

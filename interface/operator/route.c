@@ -58,7 +58,8 @@ static int route_describe(CeedOperator op, const Offer *offer, SumfactOperatorIn
     *info = (SumfactOperatorInfo){.route = host_reason ? SUMFACT_ROUTE_HOST : SUMFACT_ROUTE_STAGED, .registers = -1, .spilled_bytes = -1};
   }
   info->reason          = host_reason ? host_reason : fused->reason;
-  info->bytes_per_apply = op->lowering->plan.bytes_per_apply;
+  info->compact_bytes   = compact_saved_bytes(offer->plan);
+  info->bytes_per_apply = op->lowering->plan.bytes_per_apply - info->compact_bytes;
   if (!info->kernel) info->kernel = "";
   return CEED_ERROR_SUCCESS;
 }
@@ -82,6 +83,19 @@ static int route_print(CeedOperator op, const Offer *offer) {
   return CEED_ERROR_SUCCESS;
 }
 
+static int route_report(CeedOperator op, Offer *offer) {
+  if (op->object.ceed->is_debug && !offer->is_reported) CeedCall(route_print(op, offer));
+  offer->is_reported = true;
+  return CEED_ERROR_SUCCESS;
+}
+
+// The one that an apply would run now.
+static Offer *apply_offer(Lowering *lowering) {
+  Offer *compact = steady_offer(lowering->steady);
+
+  return compact ? compact : &lowering->offers[TASK_APPLY];
+}
+
 int route_choose(CeedOperator op, Task task, bool may_fuse, bool *is_fused) {
   Offer      *offers[MAX_SUB_PLANS];
   int         count = 0;
@@ -91,9 +105,8 @@ int route_choose(CeedOperator op, Task task, bool may_fuse, bool *is_fused) {
   *is_fused = count > 0;
   for (int i = 0; i < count && *is_fused; i++) {
     CeedCall(offer_update(offers[i]));
-    if (op->object.ceed->is_debug && !offers[i]->is_reported) CeedCall(route_print(op, offers[i]));
-    offers[i]->is_reported = true;
-    *is_fused              = offers[i]->answer.route;
+    CeedCall(route_report(op, offers[i]));
+    *is_fused = offers[i]->answer.route;
   }
   if (!*is_fused && !plan_is_empty(&op->lowering->plan)) CeedCall(qfunction_prepare(op->qf, &host_reason));
   op->is_setup_done = true;
@@ -103,12 +116,18 @@ int route_choose(CeedOperator op, Task task, bool may_fuse, bool *is_fused) {
 int route_run_fused(CeedOperator op, Task task, Bindings *bindings) {
   Lowering *lowering = op->lowering;
 
-  return lowering->splits[task] ? split_run(lowering->splits[task], bindings) : offer_run(&lowering->offers[task], bindings);
+  if (lowering->splits[task]) return split_run(lowering->splits[task], bindings);
+  if (task != TASK_APPLY || !lowering->steady) return offer_run(&lowering->offers[task], bindings);
+  CeedCall(steady_update(lowering->steady, bindings));
+  Offer *offer = apply_offer(lowering);
+
+  CeedCall(route_report(op, offer));
+  return offer_run(offer, bindings);
 }
 
 int SumfactOperatorGetInfo(CeedOperator op, const SumfactOperatorInfo **info) {
   Leaves              leaves;
-  CeedSize            lengths[2], bytes = 0;
+  CeedSize            lengths[2], bytes = 0, compact_bytes = 0;
   SumfactOperatorInfo slowest = {
       .route = SUMFACT_ROUTE_STAGED, .reason = "the composite is empty", .kernel = "", .registers = -1, .spilled_bytes = -1};
   int top_rank = -2;
@@ -122,7 +141,7 @@ int SumfactOperatorGetInfo(CeedOperator op, const SumfactOperatorInfo **info) {
     bool                is_fused;
 
     CeedCall(route_choose(leaf, TASK_APPLY, true, &is_fused));
-    CeedCall(route_describe(leaf, &leaf->lowering->offers[TASK_APPLY], &own));
+    CeedCall(route_describe(leaf, apply_offer(leaf->lowering), &own));
 
     // A sub-operator with nothing to do slows nothing down.
     const int rank = plan_is_empty(&leaf->lowering->plan) ? -1 : (int)own.route;
@@ -132,9 +151,11 @@ int SumfactOperatorGetInfo(CeedOperator op, const SumfactOperatorInfo **info) {
       slowest  = own;
     }
     bytes += own.bytes_per_apply;
+    compact_bytes += own.compact_bytes;
   }
   op->info                 = slowest;
   op->info.bytes_per_apply = bytes;
+  op->info.compact_bytes   = compact_bytes;
   *info                    = &op->info;
   return CEED_ERROR_SUCCESS;
 }

@@ -1,4 +1,6 @@
 // Lowering: from bound fields to groups, their rows, and the distinct vectors, restrictions and bases.
+#include <math.h>
+
 #include "interface/plan/plan.h"
 
 static int plan_add_restriction(Plan *plan, CeedElemRestriction restriction) {
@@ -17,6 +19,7 @@ static int plan_add_restriction(Plan *plan, CeedElemRestriction restriction) {
       .is_interleaved       = !is_strided && (restriction->num_comp == 1 || restriction->comp_stride == 1),
       .has_unit_node_stride = is_strided && restriction->strides.node == 1,
       .has_unit_elem_stride = is_strided && restriction->strides.elem == 1 && restriction->elem_size > 1,
+      .has_zero_node_stride = is_strided && restriction->strides.node == 0,
       .is_injective         = is_strided && restriction_strided_span(restriction) > 0,
   };
   return shape->num_restrictions++;
@@ -97,6 +100,32 @@ static void plan_add_side(Plan *plan, const BoundField *fields, int count, SideS
   for (int i = 0; i < side->num_groups; i++) group_wire(&plan->shape, side, i);
 }
 
+// Whether the gradient of a constant is zero, to rounding.
+static bool basis_ignores_constants(const BasisTables *basis) {
+  for (CeedInt point = 0; point < basis->num_points_1d; point++) {
+    CeedScalar sum = 0, size = 0;
+
+    for (CeedInt node = 0; node < basis->num_nodes_1d; node++) {
+      sum += basis->deriv[point * basis->num_nodes_1d + node];
+      size += fabs(basis->deriv[point * basis->num_nodes_1d + node]);
+    }
+    if (!isfinite(size) || fabs(sum) > basis->num_nodes_1d * CEED_EPSILON * size) return false;
+  }
+  return true;
+}
+
+static void shape_find_shifts(Shape *shape) {
+  for (const GroupShape *output = shape->out.groups; output < shape->out.groups + shape->out.num_groups; output++) {
+    if (output->basis != PLAN_ABSENT) return;
+  }
+  for (GroupShape *group = shape->in.groups; group < shape->in.groups + shape->in.num_groups; group++) {
+    const BasisTables *basis    = shape_basis(shape, group->basis);
+    const bool         is_plain = shape->restrictions[group->restriction].orientation == ORIENTATION_NONE;
+
+    group->may_shift = basis && basis->is_tensor && is_plain && !group->num_value_rows && basis_ignores_constants(basis);
+  }
+}
+
 // The entries that a side reads or writes, counting each vector once.
 static CeedSize side_traffic(const Plan *plan, const SideShape *side) {
   CeedSize lengths[CEED_FIELD_MAX] = {0}, total = 0;
@@ -119,6 +148,7 @@ void plan_lower(Plan *plan, const BoundField *inputs, const BoundField *outputs)
   shape->is_context_writable = plan->qf->is_context_writable;
   plan_add_side(plan, inputs, plan->qf->num_inputs, &shape->in, plan->in_vectors);
   plan_add_side(plan, outputs, plan->qf->num_outputs, &shape->out, plan->out_vectors);
+  shape_find_shifts(shape);
 
   const CeedSize entries = side_traffic(plan, &shape->in) + side_traffic(plan, &shape->out) + (plan->points ? plan->points->l_size : 0);
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "interface/basis/basis.h"
+#include "interface/plan/compact.h"
 #include "interface/qfunction/qfunction.h"
 #include "interface/restriction/restriction.h"
 
@@ -17,7 +18,8 @@ typedef struct {
   bool                is_interleaved;  // through offsets, with the components of a node next to each other (or only one)
   // Strided only. The stride of the elements means nothing if they have one node, and then does not count as a unit.
   bool has_unit_node_stride, has_unit_elem_stride;
-  bool is_injective;  // no two entries coincide
+  bool has_zero_node_stride;  // all the nodes of an element are one entry
+  bool is_injective;          // no two entries coincide
 } RestrictionShape;
 
 // A group is the fields on one side that share a vector, restriction and basis: gathered and interpolated, or added back, once.
@@ -28,6 +30,9 @@ typedef struct {
   unsigned modes;        // the union of its fields' CeedEvalMode bits; several fields may have the same mode
   bool     is_active;
   bool     shares_vector;  // with another group of its side
+  // Only gradients are taken, for data that is stored. A route does well to subtract the element's first node from the others: geometry
+  // then loses no digits to its distance from the origin, so that of a box is the same at every point.
+  bool may_shift;
   // The rows that its fields need (see rows.h), each once, with the values before the derivatives. With no basis there is one value.
   int num_rows, num_value_rows;
 } GroupShape;
@@ -51,6 +56,17 @@ typedef struct {
   GroupShape groups[CEED_FIELD_MAX];
 } SideShape;
 
+// A multigrid transfer has two input groups, and its QFunction multiplies them.
+enum { TRANSFER_SCALE_GROUP = 1 };
+
+// See owners.h. In an apply, a route may leave out the scale and the QFunction, and read or write the fine side at its owners alone,
+// times their weights if it has any. The result is the same either way.
+typedef struct {
+  bool has_owners, has_weights;
+  bool cover_vector;  // every entry of the fine vector has an owner
+  Side fine_side;
+} TransferShape;
+
 // All that a generator sees: no object, no address in a mesh, and no mesh size.
 typedef struct {
   CeedInt            num_points;  // of an element; at points, the most in any
@@ -63,7 +79,9 @@ typedef struct {
   bool               is_context_writable;
   // Every array of the Bindings holds floats, at the usual indices, and the contractions are in single precision. The QFunction and its
   // context still work on CeedScalar. Set only for an apply that is not at points, in a double-precision build: see Backend.fuses_single.
-  bool is_single;
+  bool          is_single;
+  CompactForm   compact[CEED_FIELD_MAX];  // by input group, for an apply
+  TransferShape transfer;
 } Shape;
 
 // Every object here is borrowed from the operator.
@@ -77,6 +95,9 @@ struct Plan {
   CeedVector          in_vectors[CEED_FIELD_MAX], out_vectors[CEED_FIELD_MAX];  // CEED_VECTOR_ACTIVE, or a passive vector
   CeedElemRestriction points;                                                   // at points
   CeedVector          coordinates;
+  CompactArrays       compact[CEED_FIELD_MAX];
+  const CeedInt      *owners;           // in the backend's memory: the fine offsets, with -1 at the entries that own nothing
+  const CeedScalar   *owner_weights;    // there too, laid out as the fine vector, and never floats
   CeedSize            bytes_per_apply;  // as SumfactOperatorInfo counts them
 };
 

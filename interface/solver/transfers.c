@@ -28,20 +28,6 @@ static int shares_make(Ceed ceed, CeedInt num_parts, const CeedElemRestriction *
   return CeedVectorReciprocal(transfers->shares);
 }
 
-static int part_create(Ceed ceed, ScalingSide fine, ScalingSide coarse, Transfers *transfers) {
-  CeedElemRestriction without_signs = NULL;
-
-  if (fine.restriction->orientation == ORIENTATION_NONE)
-    without_signs = object_reference(fine.restriction);
-  else
-    CeedCall(CeedElemRestrictionCreateUnsignedCopy(fine.restriction, &without_signs));
-  int error = scaling_create(ceed, coarse, fine, without_signs, transfers->shares, &transfers->parts[0]);
-
-  if (!error) error = scaling_create(ceed, fine, coarse, without_signs, transfers->shares, &transfers->parts[1]);
-  object_destroy(&without_signs);
-  return error;
-}
-
 static int transfers_build(CeedInt num_parts, const CeedElemRestriction *fine, const CeedElemRestriction *coarse,
                            const CeedBasis *interpolation, Transfers *transfers) {
   Ceed ceed = object_ceed(fine[0]);
@@ -50,7 +36,8 @@ static int transfers_build(CeedInt num_parts, const CeedElemRestriction *fine, c
   CeedCall(shares_make(ceed, num_parts, fine, transfers));
   for (int k = 0; k < 2; k++) CeedCall(CeedOperatorCreateComposite(ceed, &transfers->sums[k]));
   for (CeedInt i = 0; i < num_parts; i++) {
-    CeedCall(part_create(ceed, (ScalingSide){fine[i], CEED_BASIS_NONE}, (ScalingSide){coarse[i], interpolation[i]}, transfers));
+    CeedCall(transfers_create((ScalingSide){coarse[i], interpolation[i]}, fine[i], transfers->shares, &transfers->parts[0],
+                              &transfers->parts[1]));
     for (int k = 0; k < 2; k++) {
       CeedCall(CeedOperatorCompositeAddSub(transfers->sums[k], transfers->parts[k]));
       object_destroy(&transfers->parts[k]);

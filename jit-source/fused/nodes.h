@@ -27,6 +27,17 @@ SF_INLINE void sf_buffer_node(SF_GLOBAL sf_entry *vector, SF_GLOBAL sf_entry *bu
     sf_put(buffer + (CeedSize)entry * num_comp, is_first, value);
 }
 
+// The fine side of a transfer, where an entry is the offset of a node that it owns, or negative.
+SF_INLINE sf_entry sf_owner_read(const SF_GLOBAL sf_entry *vector, int entry, const SF_GLOBAL CeedScalar *weights, bool has_weights) {
+  if (entry < 0) return 0;
+  return has_weights ? (sf_entry)weights[entry] * vector[entry] : vector[entry];
+}
+
+SF_INLINE void sf_owner_write(SF_GLOBAL sf_entry *vector, int entry, int overwrite, sf_entry value, const SF_GLOBAL CeedScalar *weights,
+                              bool has_weights) {
+  if (entry >= 0) sf_put(vector + entry, overwrite, has_weights ? (sf_entry)weights[entry] * value : value);
+}
+
 SF_INLINE int sf_clamp(int node, int size) { return node < 0 ? 0 : node < size ? node : size - 1; }
 
 // Term `side` (-1, 0 or 1) of row `node` of a tridiagonal orientation; zero where the row or the column does not exist.
@@ -68,11 +79,12 @@ SF_INLINE void sf_prefetch_map(const SF_GLOBAL int *map, int size, int first, in
 #endif
 }
 
-// Asks for the stored values of a block's elements, if they are contiguous, one component to a thread.
-SF_INLINE void sf_prefetch_elements(const SF_GLOBAL sf_entry *data, CeedSize comp_stride, CeedSize elem_stride, int num_comp, int size,
-                                    int first, int count) {
+// Asks for the stored values of a block's elements, if they are contiguous, one component to a thread. `whole` has a bit for each
+// component that is read.
+SF_INLINE void sf_prefetch_elements(const SF_GLOBAL sf_entry *data, CeedSize comp_stride, CeedSize elem_stride, int num_comp,
+                                    uint64_t whole, int size, int first, int count) {
 #ifdef SF_HAS_PREFETCH
-  if (elem_stride == size && sf_thread() < num_comp)
+  if (elem_stride == size && sf_thread() < num_comp && (whole >> sf_thread() % 64 & 1))
     sf_prefetch(data + sf_thread() * comp_stride + (CeedSize)first * size, count * size * (int)sizeof *data);
 #endif
 }

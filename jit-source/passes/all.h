@@ -3,6 +3,7 @@
 
 #include "chains.h"
 #include "maps.h"
+#include "owners.h"
 #include "survey.h"
 
 SF_INLINE void sf_pass_work(const SfPass *pass, CeedSize worker) {
@@ -15,6 +16,8 @@ SF_INLINE void sf_pass_work(const SfPass *pass, CeedSize worker) {
     case SF_PASS_UNUSED:
     case SF_PASS_UNMARKED: sf_pass_unwritten(pass, worker, pass->kind == SF_PASS_UNUSED); break;
     case SF_PASS_FIRST_USERS: sf_pass_first_users(pass, worker); break;
+    case SF_PASS_FIRST_ENTRIES: sf_pass_first_entries(pass, worker); break;
+    case SF_PASS_OWNERS: sf_pass_owners(pass, worker); break;
     default: sf_pass_pack(pass, worker, pass->kind == SF_PASS_PACK_PLACES);
   }
 }

@@ -22,12 +22,25 @@ typedef enum {
   SF_PASS_UNUSED,
   SF_PASS_UNMARKED,
   SF_PASS_FIRST_USERS,
+  // owners.h
+  SF_PASS_FIRST_ENTRIES,
+  SF_PASS_OWNERS,
 } SfPassKind;
 
 SF_INLINE bool sf_pass_is_on_chains(int kind) { return kind >= SF_PASS_CHAIN && kind <= SF_PASS_PLACE; }
 
 // Where a pass leaves a number among its `results`, which start as zeros and only rise.
-enum { SF_HIGHEST, SF_NOT_LOWEST, SF_MOST_ENTRIES, SF_NUM_UNSHARED, SF_HAS_ALIASES, SF_HAS_REPEATS, SF_NUM_RESULTS };
+enum {
+  SF_HIGHEST,
+  SF_NOT_LOWEST,
+  SF_MOST_ENTRIES,
+  SF_NUM_UNSHARED,
+  SF_HAS_ALIASES,
+  SF_HAS_REPEATS,
+  SF_NUM_OWNERS,
+  SF_DISAGREES,
+  SF_NUM_RESULTS
+};
 
 // What the survey knows of a node, in two bits.
 enum { SF_UNUSED, SF_UNSHARED, SF_SHARED_NODE, SF_BINS_PER_WORD = 16 };

@@ -45,6 +45,12 @@ static CeedElemRestriction restriction_create(Ceed ceed, const Case *c, CeedInt 
   if (c->gallery) {
     CHECK_OK(CeedElemRestrictionCreate(ceed, case_elements(c), size, c->num_comp, c->is_blocked ? num_nodes : 1,
                                        (CeedSize)num_nodes * c->num_comp, CEED_MEM_HOST, CEED_COPY_VALUES, offsets, &restriction));
+  } else if (c->dense_tensor) {
+    bool *flips = test_allocate(count, sizeof *flips);
+
+    for (CeedInt i = 0; i < count; i++) flips[i] = turns[i] < 0;
+    CHECK_OK(CeedElemRestrictionCreateOriented(ceed, case_elements(c), size, 1, 1, num_nodes, CEED_MEM_HOST, CEED_COPY_VALUES, offsets,
+                                               flips, &restriction));
   } else {
     CHECK_OK(CeedElemRestrictionCreateCurlOriented(ceed, case_elements(c), size, 1, 1, num_nodes, CEED_MEM_HOST, CEED_COPY_VALUES, offsets,
                                                    turns, &restriction));
@@ -91,7 +97,7 @@ static CeedQFunction qfunction_create(Ceed ceed, const Case *c) {
 
 CeedOperator case_operator(Ceed ceed, const Case *c) {
   const bool    has_values = !c->gallery || strstr(c->gallery, "Mass"), has_slopes = !c->gallery || !has_values;
-  CeedBasis     basis = basis_create(ceed, c);
+  CeedBasis     basis = c->dense_tensor ? dense_tensor_create(ceed, *c->dense_tensor) : basis_create(ceed, c);
   CeedQFunction qf    = qfunction_create(ceed, c);
   CeedOperator  op;
   CeedInt       nodes, points;

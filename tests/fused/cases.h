@@ -2,16 +2,17 @@
 #pragma once
 
 #include "backends/gpu/fused/launch/route.h"
-#include "tests/harness/harness.h"
+#include "tests/harness/dense-tensor.h"
 
 typedef struct {
-  const char  *gallery;  // NULL for Maxwell, on a curl-oriented restriction
-  CeedInt      dim, num_comp, data_size;
-  CeedInt      P, Q;  // in one direction, unless the basis is dense
-  CeedQuadMode rule;
-  bool         is_dense, is_blocked;
-  CeedInt      num_elem;  // 75 unless set
-  CeedInt      leap;      // each element lies this many beyond its neighbour along the chain, which must come to every place
+  const char        *gallery;  // NULL for Maxwell, on a curl-oriented restriction
+  CeedInt            dim, num_comp, data_size;
+  CeedInt            P, Q;  // in one direction, unless the basis is dense
+  CeedQuadMode       rule;
+  bool               is_dense, is_blocked;
+  CeedInt            num_elem;      // 75 unless set
+  CeedInt            leap;          // each element lies this many beyond its neighbour along the chain, which must come to every place
+  const DenseTensor *dense_tensor;  // if set, the basis; its restriction has signs if it has no gallery function
 } Case;
 
 typedef enum { ACTION, ADDED_ACTION, DIAGONAL, POINT_BLOCKS, MATRIX } Result;

@@ -1,25 +1,7 @@
 // Chooses the schedule of a plan and builds its fused route. The folders follow the work: schedule/, design/, text/, maps/ and launch/.
 #include <stdlib.h>
-#include <string.h>
 
 #include "backends/gpu/fused/tune/tune.h"
-
-// Whether a variable is set to this text.
-static bool variable_is(const char *name, const char *text) {
-  const char *value = getenv(name);
-
-  return value && !strcmp(value, text);
-}
-
-static Request request_create(const Plan *plan, Task task) {
-  Request request = {.shape = &plan->shape, .task = task, .device = gpu_capabilities(plan->ceed)};
-
-  // A matrix's entries are stored, never summed.
-  request.is_ordered = plan->ceed->policy.is_deterministic && task != TASK_MATRIX;
-  request.is_ordered |= !request.device->has_atomic_add;
-  request.may_clear_ahead = request.device->blocks_can_wait && !variable_is("SUMFACT_CLEAR_IN_KERNEL", "0");
-  return request;
-}
 
 // The members that `text` leaves out are those of its family's default.
 static int forced_build(const Plan *plan, const Request *request, const Sizes *sizes, const char *text, Kernel *kernel,
@@ -66,13 +48,15 @@ static int kernel_choose(const Plan *plan, const Request *request, const Sizes *
 }
 
 int gpu_fuse(const Plan *plan, Task task, FusedRoute *answer) {
-  const Request request = request_create(plan, task);
-  Sizes         sizes;
-  Kernel       *kernel;
+  RequestStorage storage;
+  const Request *request = &storage.request;
+  Sizes          sizes;
+  Kernel        *kernel;
 
-  if (!sizes_measure(&request, &sizes, answer->reason)) return CEED_ERROR_SUCCESS;
+  request_create(plan, task, &storage);
+  if (!sizes_measure(request, &sizes, answer->reason)) return CEED_ERROR_SUCCESS;
   CeedCall(ALLOCATE(plan->ceed, 1, &kernel));
-  int error = kernel_choose(plan, &request, &sizes, kernel, answer);
+  int error = kernel_choose(plan, request, &sizes, kernel, answer);
 
   if (!error && kernel->function) {
     CeedDebug(plan->ceed, "Schedule of %s: %s", plan->qf->kernel_name, schedule_spell(&kernel->design.schedule).text);
@@ -84,11 +68,13 @@ int gpu_fuse(const Plan *plan, Task task, FusedRoute *answer) {
 }
 
 int gpu_tune(const Plan *plan, const Bindings *bindings, FusedRoute *answer) {
-  const Request request = request_create(plan, ((const GpuRoute *)answer->route)->task);
-  Sizes         sizes;
+  RequestStorage storage;
+  const Request *request = &storage.request;
+  Sizes          sizes;
 
-  if (plan->ceed->backend->is_captured(plan->ceed) || !sizes_measure(&request, &sizes, answer->reason)) return CEED_ERROR_SUCCESS;
-  return route_tune(plan, &request, &sizes, bindings, answer);
+  request_create(plan, ((const GpuRoute *)answer->route)->task, &storage);
+  if (plan->ceed->backend->is_captured(plan->ceed) || !sizes_measure(request, &sizes, answer->reason)) return CEED_ERROR_SUCCESS;
+  return route_tune(plan, request, &sizes, bindings, answer);
 }
 
 int gpu_run(void *route, const Plan *plan, const Bindings *bindings) { return route_run(route, plan, bindings); }

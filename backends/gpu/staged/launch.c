@@ -25,6 +25,7 @@ static const struct {
     [STAGED_PASS]       = PASS_KERNEL("sf_pass_work"),
     [STAGED_CHAIN_PASS] = PASS_KERNEL("sf_chain_pass_work"),
     [STAGED_PAD]        = KERNEL("pad"),
+    [STAGED_CELLS]      = KERNEL("cells"),
 };
 
 const char *staged_source(StagedKernel which) { return kernels[which].source; }

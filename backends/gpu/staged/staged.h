@@ -14,6 +14,7 @@ typedef enum {
   STAGED_PASS,
   STAGED_CHAIN_PASS,
   STAGED_PAD,
+  STAGED_CELLS,
   STAGED_COUNT
 } StagedKernel;
 
@@ -43,6 +44,7 @@ int staged_gather(CeedElemRestriction restriction, ElemRange range, const CeedSc
 int staged_scatter_add(CeedElemRestriction restriction, ElemRange range, const CeedScalar *e, Strides layout, CeedScalar *l);
 int staged_orient(CeedElemRestriction restriction, ElemRange range, CeedSize count, Strides layout, const CeedScalar *in, CeedScalar *out);
 int staged_pad(CeedElemRestriction points, ElemRange range, PadValue value, CeedSize num_rows, CeedScalar *rows);
+int staged_scan_cells(Ceed ceed, const CellScan *scan);
 int staged_pass(Ceed ceed, const SfPass *pass);
 int staged_contract(Ceed ceed, const Contraction *contraction);
 int staged_chebyshev(Ceed ceed, CeedSize count, CeedInt order, const CeedScalar *x, CeedScalar *values, CeedScalar *slopes);

@@ -48,7 +48,7 @@ static int samples_take(const Design *design, const GroupDesign *group, Sample s
   const Items gather = items_of_gather(design, group), at_points = items_of_point_stage(design, group);
   int         count = 0;
 
-  if (!group->gathers_lines && !group->order.sorted_slots) sample_take(design, &samples[count++], &gather, 1);
+  if (!group->gathers_lines && !group->order.sorted_slots && !group->block) sample_take(design, &samples[count++], &gather, 1);
   for (int level = 0; level < group->num_levels; level++) {
     const Items items = items_of_contraction(design, group, level);
     const int   loads = level == 0 && group->gathers_lines ? 0 : arrays_at_level(group, level) * group->nodes;
@@ -150,8 +150,8 @@ void group_deal(Design *design, GroupDesign *group) {
 
 static int group_extent(const GroupDesign *group, int direction) {
   if (group->gathers_lines && direction == group->directions[0]) return group_points(group, direction);
-  if (group->num_levels < group->dim && direction == group->directions[group->dim - 1]) return group->nodes;
-  return CeedIntMax(group->nodes, group->points);
+  if (group->num_levels < group->dim && direction == group->directions[group->dim - 1]) return group_nodes(group, direction);
+  return CeedIntMax(group_nodes(group, direction), group->points);
 }
 
 static SharedLayout layout_padded(const Design *design, const GroupDesign *group, Padding padding) {

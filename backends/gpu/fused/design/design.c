@@ -9,7 +9,7 @@
 
 const GroupDesign *design_find_group(const Design *design, Side side, int index) {
   for (const GroupDesign *group = design->groups; group < design->groups + design->num_groups; group++) {
-    if (group->is_output == (side == SIDE_OUT) && group->index == index) return group;
+    if (group->is_output == (side == SIDE_OUT) && group->index == index && !group->block) return group;
   }
   return NULL;
 }
@@ -46,8 +46,10 @@ static void group_list_pairs(const Shape *shape, const GroupShape *output, Group
 
 static Addressing group_addressing(const Request *request, const GroupShape *planned, const GroupDesign *group) {
   const RestrictionShape *restriction = &request->shape->restrictions[planned->restriction];
+  const TransferShape    *transfer    = &request->shape->transfer;
 
   if (request->task == TASK_MATRIX && planned->is_active) return group->is_output ? ADDRESS_MATRIX_COLUMN : ADDRESS_UNIT_VECTOR;
+  if (transfer->has_owners && group->is_output == (transfer->fine_side == SIDE_OUT)) return ADDRESS_OWNERS;
   if (restriction->type != CEED_RESTRICTION_STRIDED) return group->is_output && request->is_ordered ? ADDRESS_BUFFERED : ADDRESS_OFFSETS;
   return !group->is_output || (restriction->is_injective && group->is_sole) ? ADDRESS_STRIDED : ADDRESS_STRIDED_SUM;
 }
@@ -93,7 +95,9 @@ static void group_choose_directions(const Schedule *schedule, GroupDesign *group
     group->order = (MapOrder){.dim = 1, .nodes_1d = group->elem_size, .sorted_slots = schedule->slots};
     return;
   }
-  group->gathers_lines         = schedule->gathers_lines && group->dim > 1 && !orientation_mixes_nodes(group->orientation);
+  group->gathers_lines = schedule->gathers_lines && group->dim > 1 && !orientation_mixes_nodes(group->orientation) && !group->block;
+  // The owners are in the restriction's own order.
+  if (group->addressing == ADDRESS_OWNERS) return;
   group->order.is_elem_fastest = schedule->is_gather_slot_fastest;
   if (group->gathers_lines && group->directions[0] != group->dim - 1 && !schedule->is_gather_slot_fastest) {
     group->order = (MapOrder){.dim = group->dim, .nodes_1d = group->nodes, .slowest_direction = group->directions[0]};
@@ -118,6 +122,42 @@ static void group_suit_assembly(Design *design, GroupDesign *group) {
   }
 }
 
+// Puts the blocks of the last group before it.
+static bool blocks_create(Design *design, const BasisTables *basis) {
+  const TensorFactors *factors = basis->factors;
+  GroupDesign         *first   = &design->groups[design->num_groups - 1];
+  GroupDesign         *whole   = first + factors->num_blocks;
+
+  *whole            = *first;
+  whole->kind       = GROUP_FACTORED;
+  whole->num_blocks = factors->num_blocks;
+  group_choose_directions(&design->schedule, whole);
+  whole->num_levels = 0;
+  design->num_groups += factors->num_blocks;
+  for (GroupDesign *block = first; block < whole; block++) {
+    const int *sizes = factors->blocks[block - first].sizes;
+
+    *block = (GroupDesign){.kind       = GROUP_TENSOR,
+                           .addressing = ADDRESS_BLOCK,
+                           .is_output  = whole->is_output,
+                           .block      = &factors->blocks[block - first],
+                           .elem_size  = sizes[0] * sizes[1] * sizes[2],
+                           .num_comp   = whole->num_comp,
+                           .dim        = basis->dim,
+                           .nodes      = CeedIntMax(CeedIntMax(sizes[0], sizes[1]), sizes[2]),
+                           .points     = factors->num_points_1d};
+    for (int direction = 0; direction < block->dim; direction++) block->shortfalls[direction] = block->nodes - sizes[direction];
+    group_choose_directions(&design->schedule, block);
+    if (!block_list_rows(whole, block)) {
+      design->refusal = "the tensor factors of a basis do not suit a diagonal";
+      return true;
+    }
+    if (!block_build_tables(block, factors)) return false;
+    group_share_contractions(block);
+  }
+  return true;
+}
+
 static bool group_create(Design *design, Side side, int index) {
   const Request          *request     = design->request;
   const Schedule         *schedule    = &design->schedule;
@@ -127,20 +167,21 @@ static bool group_create(Design *design, Side side, int index) {
   const BasisTables      *basis       = shape_basis(request->shape, planned->basis);
   const bool              is_assembly = request->task != TASK_APPLY;
 
-  *group            = (GroupDesign){.kind           = basis ? GROUP_DENSE : GROUP_POINTWISE,
-                                    .is_sole        = side == SIDE_IN || is_assembly || !planned->shares_vector,
-                                    .orientation    = restriction->orientation,
-                                    .is_output      = side == SIDE_OUT,
-                                    .is_interleaved = restriction->is_interleaved,
-                                    .index          = index,
-                                    .vector         = side == SIDE_OUT && is_assembly ? 0 : planned->vector,
-                                    .restriction    = planned->restriction,
-                                    .elem_size      = restriction->elem_size,
-                                    .num_comp       = restriction->num_comp,
-                                    .dim            = 1,
-                                    .nodes          = restriction->elem_size,
-                                    .points         = request->shape->num_points,
-                                    .order          = {.dim = 1, .nodes_1d = restriction->elem_size, .is_elem_fastest = schedule->is_slot_fastest}};
+  *group = (GroupDesign){.kind           = basis ? GROUP_DENSE : GROUP_POINTWISE,
+                         .is_sole        = side == SIDE_IN || is_assembly || !planned->shares_vector,
+                         .orientation    = restriction->orientation,
+                         .is_output      = side == SIDE_OUT,
+                         .is_interleaved = restriction->is_interleaved,
+                         .index          = index,
+                         .vector         = side == SIDE_OUT && is_assembly ? 0 : planned->vector,
+                         .restriction    = planned->restriction,
+                         .elem_size      = restriction->elem_size,
+                         .num_comp       = restriction->num_comp,
+                         .dim            = 1,
+                         .nodes          = restriction->elem_size,
+                         .points         = request->shape->num_points,
+                         .order          = {.dim = 1, .nodes_1d = restriction->elem_size, .is_elem_fastest = schedule->is_slot_fastest}};
+  if (side == SIDE_IN && request->shape->compact[index].is_compact) group->compact = &request->shape->compact[index];
   group->addressing = group_addressing(request, planned, group);
   if (is_assembly && planned->is_active) group_suit_assembly(design, group);
   (group->has_pairs ? group_list_pairs : group_list_rows)(request->shape, planned, group);
@@ -149,6 +190,7 @@ static bool group_create(Design *design, Side side, int index) {
   if (request->shape->is_at_points) group_suit_points(design, group, basis);
   if (group->kind == GROUP_AT_POINTS) group_share_contractions(group);
   if (!group_has_basis(group) || group->kind == GROUP_AT_POINTS) return true;
+  if (basis && basis->factors && request->uses_factors) return blocks_create(design, basis);
   if (basis && basis->is_tensor) {
     group->kind        = GROUP_TENSOR;
     group->dim         = basis->dim;
@@ -158,6 +200,7 @@ static bool group_create(Design *design, Side side, int index) {
     if (group->slab_planes) design->num_slabs = ceil_div(group->points, group->slab_planes);
   }
   group_choose_directions(schedule, group);
+  group->is_shifted = planned->may_shift && group->addressing != ADDRESS_UNIT_VECTOR && !group->order.sorted_slots;
   if (!group_build_tables(design, group, basis)) return false;
   group_share_contractions(group);
   return true;
@@ -176,9 +219,11 @@ static bool design_can_clear_ahead(const Design *design) {
   const GroupDesign *last = &design->groups[design->num_groups - 1];
 
   if (!design->request->may_clear_ahead || design->request->task == TASK_POINT_BLOCKS || design->schedule.threads < 32) return false;
-  const bool is_only_output = design->num_groups > 1 && last->is_output && !last[-1].is_output;
+  const GroupDesign *first_output   = last - last->num_blocks;
+  const bool         is_only_output = first_output > design->groups && last->is_output && !first_output[-1].is_output;
+  const bool         has_long_lines = last->kind == GROUP_FACTORED || (last->kind == GROUP_TENSOR && last->nodes > 2);
 
-  return is_only_output && last->addressing == ADDRESS_OFFSETS && last->kind == GROUP_TENSOR && last->nodes > 2;
+  return is_only_output && last->addressing == ADDRESS_OFFSETS && has_long_lines;
 }
 
 bool design_create(const Request *request, const Schedule *schedule, Design *design, char reason[REASON_SIZE]) {
@@ -196,6 +241,7 @@ bool design_create(const Request *request, const Schedule *schedule, Design *des
   for (int i = 0; i < shape->out.num_groups && has_memory; i++) {
     if (request->task == TASK_APPLY || shape->out.groups[i].is_active) has_memory = group_create(design, SIDE_OUT, i);
   }
+  if (design->refusal) return decline(reason, design->refusal);
   design->has_failed = !has_memory || !design_pack_constants(design);
   if (design->has_failed) return false;
   for (int i = 0; i < design->num_groups; i++) {

@@ -20,6 +20,7 @@ typedef enum {
   GROUP_DENSE,      // one direction, with a table for each row
   GROUP_PROBE,      // the active input of a diagonal
   GROUP_AT_POINTS,  // a tensor basis in FAMILY_PIECES: it has no tables, and its point stage does all its contractions
+  GROUP_FACTORED,   // a dense basis whose blocks, the tensor groups before it, do its contractions (see blocks.c)
 } GroupKind;
 
 // How a group meets its vector.
@@ -32,6 +33,8 @@ typedef enum {
   ADDRESS_MATRIX_COLUMN,  // its output
   ADDRESS_POINTS,         // a vector at points, by the point's number; an output is its vector's only one
   ADDRESS_PIECE,          // an output of FAMILY_PIECES that goes to a buffer, to be added in order
+  ADDRESS_OWNERS,         // the fine side of a transfer, at the entries that own their nodes
+  ADDRESS_BLOCK,          // a block of a factored group, which gathers and scatters for it
 } Addressing;
 
 // The order of the entries of a node map.
@@ -51,14 +54,16 @@ typedef struct {
 
 // The way of one group of fields between its vector and the points.
 typedef struct {
-  GroupKind   kind;
-  Addressing  addressing;
-  Orientation orientation;
-  bool        is_output, is_interleaved;
-  bool        is_sole;                     // no other group writes its vector
-  int         index, vector, restriction;  // as the plan numbers them
-  int         elem_size, num_comp;
-  int         dim, nodes, points;  // the last two in one direction
+  GroupKind          kind;
+  Addressing         addressing;
+  Orientation        orientation;
+  bool               is_output, is_interleaved;
+  bool               is_sole;                     // no other group writes its vector
+  int                index, vector, restriction;  // as the plan numbers them
+  int                elem_size, num_comp;
+  int                dim, nodes, points;  // the last two in one direction
+  bool               is_shifted;          // every value is read as its difference from the element's first node
+  const CompactForm *compact;             // of stored data, or NULL
 
   // A row is one of the plan's. The output of a diagonal `has_pairs`, whose rows are entrywise products of two.
   int  num_rows;
@@ -69,9 +74,10 @@ typedef struct {
   int         num_tables;
   CeedScalar *tables;  // [table][points][nodes]
   bool        is_identity[DESIGN_MAX_ROWS];
-  bool        is_split;   // the tables that are no identity are in even-odd form: they act between two butterflies
-  bool        is_held;    // FAMILY_LINES contracts a whole line before or after its points, not a point at a time
-  size_t      constants;  // where a dense group's tables start among the design's constants
+  bool        is_odd[DESIGN_MAX_ROWS];  // mirroring negates the table, if it is split
+  bool        is_split;                 // the tables that are no identity are in even-odd form: they act between two butterflies
+  bool        is_held;                  // FAMILY_LINES contracts a whole line before or after its points, not a point at a time
+  size_t      constants;                // where the tables of a dense or factored group start among the design's constants
 
   // Rows share their first contractions. After `level` of them, a row is in the array of row leaders[level][row].
   int  directions[3];  // in the order of contraction
@@ -89,7 +95,18 @@ typedef struct {
 
   // GROUP_AT_POINTS: the first directions, which a thread's patch spans, and where an output's rows start in a record.
   int patch_directions, record_start;
+
+  int num_blocks;  // GROUP_FACTORED
+  // A block has fewer than `nodes` nodes in some directions and tables, by these shortfalls. Each of its tables is one or two of the
+  // basis's factors, and each of its rows goes to one of the whole group's.
+  const FactorBlock *block;
+  int                shortfalls[3], table_shortfalls[DESIGN_MAX_ROWS], table_factors[DESIGN_MAX_ROWS][2];
+  int                whole_rows[DESIGN_MAX_ROWS];
+  CeedScalar         coefficients[DESIGN_MAX_ROWS];
 } GroupDesign;
+
+// A factored group's constants are a scale for each node, and then its home: its address in slot 0 times this, plus its block.
+enum { HOME_BLOCKS = 4 };
 
 // The 1D functions of a basis at a point. A record holds them as [direction][kind][node], from direction `first_recorded` on.
 typedef struct {
@@ -112,6 +129,7 @@ typedef struct {
   int            shared_size;              // in reals
   Text           constants;                // scalars in global memory: weights, tables too large to be literals, and the deals
   size_t         weights[CEED_FIELD_MAX];  // where the weights of an input field start among them
+  const char    *refusal;                  // why there can be no kernel, or NULL
   bool           has_failed;               // memory ran out
   int            real_size;                // in bytes: of the numbers in shared memory and in tables
   int            num_slabs;
@@ -143,6 +161,13 @@ static inline int group_row_derivatives(const GroupDesign *group, int row, int d
   return row_differentiates(group->rows[row][0], direction) + row_differentiates(group->rows[row][1], direction);
 }
 
+static inline const GroupDesign *whole_block(const GroupDesign *whole, int number) { return whole - whole->num_blocks + number; }
+
+// The nodes in a direction, and those along contraction `level`.
+static inline int group_nodes(const GroupDesign *group, int direction) { return group->nodes - group->shortfalls[direction]; }
+static inline int line_nodes(const GroupDesign *group, int level) { return group_nodes(group, group->directions[level]); }
+static inline int table_nodes(const GroupDesign *group, int table) { return group->nodes - group->table_shortfalls[table]; }
+
 // The points in one direction that are in shared memory at a time.
 static inline int group_points(const GroupDesign *group, int direction) {
   return group->slab_planes && direction == 2 ? group->slab_planes : group->points;
@@ -161,5 +186,10 @@ static inline size_t design_shared_bytes(const Design *design) { return (size_t)
 
 // Parts of design_create. Those that return false have run out of memory.
 bool group_build_tables(const Design *design, GroupDesign *group, const BasisTables *basis);
+void group_split_tables(GroupDesign *group, bool is_symmetric);
+bool block_build_tables(GroupDesign *block, const TensorFactors *factors);
+void whole_place_nodes(Design *design, GroupDesign *whole);
 bool design_pack_constants(Design *design);
 void design_lay_out(Design *design);
+// Returns false for a block with no row, or with more tables than a group can have.
+bool block_list_rows(const GroupDesign *whole, GroupDesign *block);

@@ -15,7 +15,8 @@ static void items_add_cube(Items *items, const Design *design, const GroupDesign
     bool is_contracted = false;
 
     for (int earlier = 0; earlier < level; earlier++) is_contracted |= group->directions[earlier] == direction;
-    if (direction != line_direction) items_add(items, direction, is_contracted ? group_points(group, direction) : group->nodes);
+    if (direction != line_direction)
+      items_add(items, direction, is_contracted ? group_points(group, direction) : group_nodes(group, direction));
   }
   if (!is_slot_fastest) items_add(items, INDEX_SLOT, design->schedule.slots);
 }

@@ -1,4 +1,6 @@
 // Places the groups in shared memory.
+#include <string.h>
+
 #include "backends/gpu/fused/design/banks.h"
 
 // Sets the group's strides, and returns the scalars that it takes.
@@ -27,6 +29,7 @@ static int group_lay_out(const Design *design, GroupDesign *group) {
 static bool group_fits_in(const Design *design, const GroupDesign *output, const GroupDesign *input) {
   if (design->schedule.family == FAMILY_TILES || input->is_output || input->kind != output->kind) return false;
   if (input->dim != output->dim || input->nodes != output->nodes || input->num_comp != output->num_comp) return false;
+  if (memcmp(input->shortfalls, output->shortfalls, sizeof input->shortfalls) != 0) return false;
   if (input->kind == GROUP_DENSE && input->num_levels && input->num_rows != output->num_rows) return false;
   return input->gathers_lines == output->gathers_lines && input->num_arrays >= output->num_arrays;
 }
@@ -38,7 +41,7 @@ void design_lay_out(Design *design) {
     GroupDesign *group = &design->groups[i];
     int          host  = 0;
 
-    if (!group_has_basis(group)) continue;
+    if (!group_has_basis(group) || group->kind == GROUP_FACTORED) continue;
     while (host < i && (!group->is_output || is_taken[host] || !group_fits_in(design, group, &design->groups[host]))) host++;
     if (host < i) {
       is_taken[host] = true;
@@ -52,5 +55,6 @@ void design_lay_out(Design *design) {
   }
   for (int i = 0; i < design->num_groups; i++) {
     if (design->groups[i].kind == GROUP_TENSOR) group_deal(design, &design->groups[i]);
+    if (design->groups[i].kind == GROUP_FACTORED) whole_place_nodes(design, &design->groups[i]);
   }
 }

@@ -31,15 +31,25 @@ static void butterfly_invert(CeedScalar *x, size_t stride, int count) {
 }
 
 // Replaces M by S with M = F S F. Half of S is zero: an even table maps sums to sums, and an odd one maps sums to differences.
-static void table_split(CeedScalar *table, int points, int nodes, bool is_odd) {
-  for (int point = 0; point < points; point++) butterfly_invert(&table[(size_t)point * nodes], 1, nodes);
-  for (int node = 0; node < nodes; node++) butterfly_invert(&table[node], nodes, points);
+static void table_split(CeedScalar *table, int points, int nodes, int row_stride, bool is_odd) {
+  for (int point = 0; point < points; point++) butterfly_invert(&table[(size_t)point * row_stride], 1, nodes);
+  for (int node = 0; node < nodes; node++) butterfly_invert(&table[node], row_stride, points);
   for (int point = 0; point < points; point++) {
     for (int node = 0; node < nodes; node++) {
       const bool keeps_parity = (2 * point < points) == (2 * node < nodes);
 
-      if (keeps_parity == is_odd) table[point * nodes + node] = 0;
+      if (keeps_parity == is_odd) table[point * row_stride + node] = 0;
     }
+  }
+}
+
+void group_split_tables(GroupDesign *group, bool is_symmetric) {
+  const int size = group->points * group->nodes;
+
+  group->is_split = is_symmetric && size >= SPLIT_MIN_ENTRIES;
+  for (int table = 0; table < group->num_tables; table++) {
+    if (!group_table_is_split(group, table)) continue;
+    table_split(&group->tables[table * size], group->points, table_nodes(group, table), group->nodes, group->is_odd[table]);
   }
 }
 
@@ -58,9 +68,8 @@ bool group_build_tables(const Design *design, GroupDesign *group, const BasisTab
   group->first_slab_table = group->num_tables;
   for (int row = 0; row < group->num_rows && group->slab_planes; row++) group->row_tables[row][2] += group->first_slab_table;
   if (group->slab_planes) group->num_tables *= 2;
-  group->is_held  = is_tensor && (basis_is_held(basis) || design->schedule.family == FAMILY_POINTS);
-  group->is_split = group->is_held && basis->is_symmetric && size >= SPLIT_MIN_ENTRIES;
-  group->tables   = calloc(group->num_tables * size, sizeof *group->tables);
+  group->is_held = is_tensor && (basis_is_held(basis) || design->schedule.family == FAMILY_POINTS);
+  group->tables  = calloc(group->num_tables * size, sizeof *group->tables);
   if (!group->tables) return false;
   for (int index = 0; index < group->num_tables; index++) {
     CeedScalar *table = &group->tables[index * size];
@@ -68,8 +77,9 @@ bool group_build_tables(const Design *design, GroupDesign *group, const BasisTab
     for (size_t i = 0; i < size; i++)
       table[i] = group_entry(group, basis, index % group->first_slab_table, (int)(i / group->nodes), (int)(i % group->nodes));
     group->is_identity[index] = is_tensor && index == 0 && basis->is_collocated;
-    if (group_table_is_split(group, index)) table_split(table, group->points, group->nodes, index % 2);
+    group->is_odd[index]      = index % 2;
   }
+  group_split_tables(group, group->is_held && basis->is_symmetric);
   return true;
 }
 

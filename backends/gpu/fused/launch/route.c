@@ -27,6 +27,7 @@ static size_t window_blocks(const Design *design, size_t num_blocks) {
 }
 
 static int group_prepare(const Plan *plan, const Design *design, const GroupDesign *group, CeedInt window, GroupLaunch *ready) {
+  if (group->block) return CEED_ERROR_SUCCESS;
   const CeedElemRestriction restriction = plan->restrictions[group->restriction];
   const bool                is_block    = group->is_output && design->request->task == TASK_POINT_BLOCKS;
 
@@ -43,6 +44,7 @@ static int group_prepare(const Plan *plan, const Design *design, const GroupDesi
     ready->comp_stride = 1;
     ready->scale       = restriction->comp_stride == 1 ? restriction->num_comp : group->num_comp;
   }
+  if (group->compact) ready->compact = &plan->compact[group->index];
   if (group->kind == GROUP_PROBE) return CEED_ERROR_SUCCESS;
   if (group->orientation != ORIENTATION_NONE) {
     RestrictionArrays arrays;
@@ -67,6 +69,7 @@ static int route_fill(const Plan *plan, Kernel *kernel, GpuRoute *route, const c
 
   const CeedSize num_slots = (CeedSize)route->num_elem * design->columns, slots = design->schedule.slots;
 
+  route->plan          = plan;
   route->task          = design->request->task;
   route->schedule      = design->schedule;
   route->module        = kernel->module;

@@ -8,18 +8,20 @@
 
 // What a launch needs of a group.
 typedef struct {
-  CeedElemRestriction restriction;
-  Addressing          addressing;
-  bool                is_output, is_sole;  // sole: no other group writes its vector
-  int                 vector, num_comp;
-  CeedSize            comp_stride;
-  int                 scale;
-  const NodeMap      *map;
-  const void         *orients;
-  CeedScalar         *buffer;
+  CeedElemRestriction  restriction;
+  Addressing           addressing;
+  bool                 is_output, is_sole;  // sole: no other group writes its vector
+  int                  vector, num_comp;
+  CeedSize             comp_stride;
+  int                  scale;
+  const NodeMap       *map;
+  const void          *orients;
+  const CompactArrays *compact;  // the plan's
+  CeedScalar          *buffer;
 } GroupLaunch;
 
 typedef struct {
+  const Plan    *plan;
   Task           task;
   Schedule       schedule;
   GpuModule     *module;

@@ -24,6 +24,9 @@ static int group_clear(const Plan *plan, const GpuRoute *route, const GroupLaunc
   if (group->addressing == ADDRESS_STRIDED) {
     *overwrite = true;
     if ((CeedSize)restriction->num_elem * restriction->elem_size * restriction->num_comp == target->length) return CEED_ERROR_SUCCESS;
+  } else if (group->addressing == ADDRESS_OWNERS) {
+    *overwrite = true;
+    if (plan->shape.transfer.cover_vector) return clear_run(plan, target, restriction->l_size, target->length);
   } else if (group->map && group->is_sole && route->task != TASK_POINT_BLOCKS) {
     *overwrite = true;
     CeedCall(gpu_zero(ceed, route->clearers.flags, clearers_flag_bytes(&route->clearers)));
@@ -57,6 +60,10 @@ static KernelArgument argument_bind(const GpuRoute *route, const Bindings *bindi
     case ARGUMENT_INPUT: return GPU_POINTER(bindings->in[argument.index]);
     case ARGUMENT_OUTPUT: return GPU_POINTER(bindings->out[argument.index].values);
     case ARGUMENT_MAP: return GPU_POINTER(group->map->entries);
+    case ARGUMENT_OWNERS: return GPU_POINTER(route->plan->owners);
+    case ARGUMENT_WEIGHTS: return GPU_POINTER(route->plan->owner_weights);
+    case ARGUMENT_CELLS: return GPU_POINTER(group->compact->cells);
+    case ARGUMENT_PATTERNS: return GPU_POINTER(group->compact->patterns);
     case ARGUMENT_ORIENTS: return GPU_POINTER(group->orients);
     case ARGUMENT_BUFFER: return GPU_POINTER(group->buffer);
     case ARGUMENT_NODE_STRIDE: return GPU_VALUE(group->restriction->strides.node);

@@ -139,8 +139,9 @@ static Schedule schedule_lines(const Facts *facts) {
 
 // Preloading unrolls the loop over points, which only a plain QFunction can afford.
 static void points_preload(const Facts *facts, Schedule *schedule) {
-  const Fit *fit    = facts->fit;
-  const int  stored = facts->sizes->stored_values * ceil_div(schedule->slots * facts->points, schedule->threads);
+  const Fit *fit = facts->fit;
+  const int  stored =
+      (facts->sizes->stored_values + facts->sizes->cell_values) * ceil_div(schedule->slots * facts->points, schedule->threads);
 
   if (!stored || facts->sizes->field_values > fit->plain_field_values || facts->request->task != TASK_APPLY) return;
   if (facts->is_light && stored <= fit->preload_values) {
@@ -228,7 +229,8 @@ static int lines_value_limit(const Facts *facts) {
 
   if (sizes->dim == 3 && !sizes->has_derivatives) return fit->lines_mass_values;
   if (sizes->dim < 3 || sizes->held_values < sizes->point_values) return fit->lines_mixed_values;
-  if (sizes->num_comp > 1) return sizes->is_collocated ? fit->lines_collocated_vector_values : fit->lines_vector_values;
+  if (sizes->num_comp > 1 || sizes->has_factors)
+    return sizes->is_collocated ? fit->lines_collocated_vector_values : fit->lines_vector_values;
   return facts->is_light && !sizes->is_collocated ? fit->lines_light_values : fit->lines_scalar_values;
 }
 
@@ -302,7 +304,7 @@ int schedules_default(const Request *request, const Sizes *sizes, Schedule sched
   // The last resorts ask for ever less shared memory: one element, and then thinner and thinner slabs of one.
   points.slots       = 1;
   schedules[count++] = points;
-  for (int planes = sizes->dim == 3 && !sizes->mixes_nodes ? sizes->points_1d : 1; planes > 1 && count < MAX_DEFAULT_SCHEDULES;) {
+  for (int planes = sizes_allow_slabs(sizes) ? sizes->points_1d : 1; planes > 1 && count < MAX_DEFAULT_SCHEDULES;) {
     planes             = ceil_div(planes, 2);
     schedules[count++] = schedule_slabs(&facts, &points, planes);
   }

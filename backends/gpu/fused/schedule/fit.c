@@ -29,6 +29,7 @@ static const Fit h100 = {
     .elements_products              = 500,
     .elements_field_values          = 48,
     .tiles_point_values             = 24,
+    .unfactored_products            = 2000,
 
     .small_block_lines       = 64,
     .small_block_slots       = 16,

@@ -28,6 +28,7 @@ typedef struct {
   int lines_light_values, lines_scalar_values;                                                     // line values
   int elements_points, elements_nodal_values, elements_products, elements_field_values;
   int tiles_point_values;
+  int unfactored_products;  // of the dense bases of an element, before their tensor factors are used
 
   // FAMILY_LINES.
   int small_block_lines, small_block_slots;     // the lines in a block of small elements, and what its slots are a multiple of

@@ -31,7 +31,7 @@ static const char *family_fault(const Request *request, const Sizes *sizes, cons
 
 static const char *slabs_fault(const Sizes *sizes, const Schedule *schedule) {
   if (!schedule->slab_planes) return NULL;
-  if (sizes->dim != 3 || sizes->mixes_nodes) return "slabs need hexahedra with no tridiagonal orientation";
+  if (!sizes_allow_slabs(sizes)) return "slabs need tensor bases on hexahedra, with no tridiagonal orientation";
   if (schedule->slab_planes >= sizes->points_1d) return "a slab has fewer planes than the element";
   if (schedule->family != FAMILY_POINTS || schedule->first_direction != 2 || schedule->preload) {
     return "slabs need family=points, first_direction=2 and preload=0";

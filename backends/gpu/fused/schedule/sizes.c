@@ -6,10 +6,35 @@
 // Past these a kernel would take too long to compile, or its tables too much memory; no element fits shared memory beyond the third.
 enum { MAX_SIDE = 24, MAX_POINT_VALUES = 512, MAX_ELEMENT_VALUES = 1 << 15, MAX_DENSE_ENTRIES = 1 << 24 };
 
-// The rows that a kernel computes for a group. A diagonal's are counted as if both sides had the same fields.
-static int kernel_rows(const Request *request, const GroupShape *group, Side side) {
-  if (!group->is_active || !task_is_diagonal(request->task)) return group->num_rows;
-  return side == SIDE_OUT ? group->num_rows * (group->num_rows + 1) / 2 : 0;
+// The rows that a kernel computes for so many of a group's. A diagonal's are counted as if both sides had the same fields.
+static int kernel_rows(const Request *request, const GroupShape *group, Side side, int rows) {
+  if (!group->is_active || !task_is_diagonal(request->task)) return rows;
+  return side == SIDE_OUT ? rows * (rows + 1) / 2 : 0;
+}
+
+// Gives the rows of all blocks together, and the sizes of a tensor basis like the largest block.
+static int factors_measure(const Request *request, const GroupShape *group, Side side, BasisTables *basis) {
+  const TensorFactors *factors = basis->factors;
+  int                  rows    = 0;
+
+  basis->is_tensor     = true;
+  basis->num_points_1d = factors->num_points_1d;
+  basis->num_nodes_1d  = HELD_NODES;
+  for (const FactorBlock *block = factors->blocks; block < factors->blocks + factors->num_blocks; block++) {
+    rows += kernel_rows(request, group, side, block_rows(request->shape, group, block));
+    for (int direction = 0; direction < basis->dim; direction++)
+      basis->num_nodes_1d = CeedIntMax(basis->num_nodes_1d, block->sizes[direction]);
+  }
+  return rows;
+}
+
+static void sizes_add_stored(Sizes *sizes, const RestrictionShape *restriction, const CompactForm *form) {
+  const bool is_compact = form && form->is_compact;
+  const int  whole      = is_compact ? form->num_whole : restriction->num_comp;
+
+  if (is_compact) sizes->cell_values += form->num_by_cell;
+  *(restriction->has_zero_node_stride ? &sizes->cell_values : &sizes->stored_values) += whole;
+  sizes->is_elem_fastest |= restriction->has_unit_elem_stride && whole;
 }
 
 static void sizes_add_basis(Sizes *sizes, const BasisTables *basis) {
@@ -37,18 +62,20 @@ static void sizes_add_side(Sizes *sizes, const Request *request, Side side) {
 
     if (side == SIDE_OUT && !group->is_active && request->task != TASK_APPLY) continue;
     if (group->basis == PLAN_ABSENT && !(side == SIDE_OUT && mixes_nodes)) {
-      sizes->stored_values += restriction->num_comp;
-      sizes->is_elem_fastest |= restriction->has_unit_elem_stride;
+      sizes_add_stored(sizes, restriction, side == SIDE_IN ? &shape->compact[group - groups->groups] : NULL);
       continue;
     }
-    const BasisTables *basis     = group->basis == PLAN_ABSENT ? &identity : shape->bases[group->basis];
-    const int          rows      = kernel_rows(request, group, side);
-    const bool         is_blocks = request->task == TASK_POINT_BLOCKS && side == SIDE_OUT;
-    const int          comps     = restriction->num_comp * (is_blocks ? restriction->num_comp : 1);
-    const CeedSize     entries   = basis->is_tensor ? 0 : (CeedSize)rows * basis->num_points * basis->num_nodes;
+    BasisTables        tables      = group->basis == PLAN_ABSENT ? identity : *shape->bases[group->basis];
+    const BasisTables *basis       = &tables;
+    const bool         is_factored = request->uses_factors && tables.factors;
+    const int      rows = is_factored ? factors_measure(request, group, side, &tables) : kernel_rows(request, group, side, group->num_rows);
+    const bool     is_blocks = request->task == TASK_POINT_BLOCKS && side == SIDE_OUT;
+    const int      comps     = restriction->num_comp * (is_blocks ? restriction->num_comp : 1);
+    const CeedSize entries   = basis->is_tensor ? 0 : (CeedSize)rows * basis->num_points * basis->num_nodes;
 
     if (!rows) continue;
     sizes_add_basis(sizes, basis);
+    sizes->has_factors |= is_factored;
     sizes->mixes_nodes |= mixes_nodes;
     sizes->has_derivatives |= group->num_rows > group->num_value_rows;
     sizes->num_comp = CeedIntMax(sizes->num_comp, comps);

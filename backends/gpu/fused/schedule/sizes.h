@@ -1,21 +1,12 @@
-// What a fused kernel is asked to do, and the sizes of that which its schedule depends on.
+// The sizes of a request that its schedule depends on.
 #pragma once
 
-#include "backends/gpu/runtime/runtime.h"
-#include "interface/plan/rows.h"
-
-// With a schedule, this is everything that decides a kernel's text.
-typedef struct {
-  const Shape        *shape;
-  Task                task;
-  const Capabilities *device;
-  bool                is_ordered;       // sums have a fixed order, and use no atomic
-  bool                may_clear_ahead;  // the kernel may clear an output itself, as in launch/clearers.h
-} Request;
+#include "backends/gpu/fused/schedule/request.h"
 
 // Counts at a point are those of the larger side, since outputs take the place of inputs.
 typedef struct {
-  bool     has_tensor, has_dense;
+  bool     has_tensor, has_dense;  // a basis that is taken by its factors counts as a tensor basis
+  bool     has_factors;
   int      dim, points_1d;   // of the tensor bases; 0 unless every basis is one, and they agree
   int      max_side;         // the most nodes or points in a direction of a tensor basis
   bool     is_collocated;    // every tensor basis is
@@ -25,7 +16,8 @@ typedef struct {
   int      num_comp;         // the most in a group with a basis
   int      point_values;     // at a point, in groups with a basis
   int      held_values;      // those of them that FAMILY_LINES holds for a whole line
-  int      stored_values;    // at a point, in groups with no basis
+  int      stored_values;    // at a point, in groups with no basis, that are read from memory for that point alone
+  int      cell_values;      // and those that are read once for an element
   int      field_values;     // at a point, in all fields
   CeedSize nodal_values;     // of an element, in all groups with a basis
   CeedSize dense_entries;    // in all the dense tables
@@ -36,13 +28,13 @@ typedef struct {
 bool sizes_measure(const Request *request, Sizes *sizes, char reason[REASON_SIZE]);
 
 // A line of two nodes, as the vertices of a mesh have, takes fewer registers than its points would.
-static inline bool basis_is_held(const BasisTables *basis) { return basis->num_nodes_1d > 2 || basis->num_points_1d <= 2; }
+enum { HELD_NODES = 3 };
+static inline bool basis_is_held(const BasisTables *basis) { return basis->num_nodes_1d >= HELD_NODES || basis->num_points_1d <= 2; }
 
-static inline size_t shape_entry_size(const Shape *shape) { return shape->is_single ? sizeof(float) : sizeof(CeedScalar); }
+static inline bool sizes_allow_slabs(const Sizes *sizes) { return sizes->dim == 3 && !sizes->mixes_nodes && !sizes->has_factors; }
 
-static inline bool task_is_diagonal(Task task) { return task == TASK_DIAGONAL || task == TASK_POINT_BLOCKS; }
-static inline int  ceil_div(int a, int b) { return (a + b - 1) / b; }
-static inline int  ceil_multiple(int a, int b) { return ceil_div(a, b) * b; }
+static inline int ceil_div(int a, int b) { return (a + b - 1) / b; }
+static inline int ceil_multiple(int a, int b) { return ceil_div(a, b) * b; }
 
 // Returns false.
 static inline bool decline(char reason[REASON_SIZE], const char *text) {

@@ -19,6 +19,8 @@ int map_owner(const Design *design, const GroupDesign *group) {
 }
 
 Expression map_entry(const Writer *writer, const GroupDesign *group, const char *place) {
+  if (group->addressing == ADDRESS_OWNERS)
+    return expression("(sf_owners%d + (CeedSize)sf_e * %d)[%s]", group_number(writer, group), group->elem_size, place);
   if (!group_has_map(group)) return expression("0");
   const int map = map_owner(writer->design, group);
 
@@ -38,11 +40,21 @@ static Expression vector_address(const Writer *writer, const GroupDesign *group,
   if (!group_is_strided(group)) {
     return group->is_interleaved ? expression("%s + sf_c", vector.text) : expression("%s + sf_c * sf_comp_stride%d", vector.text, number);
   }
-  const RestrictionShape *planned     = &writer->design->request->shape->restrictions[group->restriction];
-  const Expression        node_stride = planned->has_unit_node_stride ? expression("1") : expression("sf_node_stride%d", number);
-  const Expression        elem_stride = planned->has_unit_elem_stride ? expression("1") : expression("sf_elem_stride%d", number);
+  const RestrictionShape *planned          = &writer->design->request->shape->restrictions[group->restriction];
+  const bool              has_known_stride = planned->has_unit_node_stride || planned->has_zero_node_stride;
+  const Expression        node_stride =
+      has_known_stride ? expression("%d", planned->has_unit_node_stride) : expression("sf_node_stride%d", number);
+  const Expression elem_stride = planned->has_unit_elem_stride ? expression("1") : expression("sf_elem_stride%d", number);
 
   return expression("%s + sf_e * %s + sf_c * sf_comp_stride%d + (%s) * %s", vector.text, elem_stride.text, number, node, node_stride.text);
+}
+
+// The last arguments of sf_owner_read and sf_owner_write.
+static Expression owner_weights(const Writer *writer, const GroupDesign *group) {
+  const int        number = group_number(writer, group);
+  const Expression start  = group->is_interleaved ? expression("sf_c") : expression("sf_c * sf_comp_stride%d", number);
+
+  return expression("sf_weights%d + %s, %d", number, start.text, writer->design->request->shape->transfer.has_weights);
 }
 
 // A value before its orientation.
@@ -50,9 +62,14 @@ static Expression vector_value(const Writer *writer, const GroupDesign *group, c
   if (group->addressing == ADDRESS_UNIT_VECTOR) return expression("(CeedScalar)(sf_column == sf_c * %d + %s)", group->elem_size, node);
   const Expression address = vector_address(writer, group, node);
 
+  if (group->addressing == ADDRESS_OWNERS) {
+    return expression("sf_owner_read(%s, %s, %s)", address.text, map_entry(writer, group, place).text, owner_weights(writer, group).text);
+  }
   if (group_has_map(group)) return expression("(%s)[sf_offset(%s)]", address.text, map_entry(writer, group, place).text);
-  return expression("%s(%s)", group->kind == GROUP_POINTWISE && writer->design->schedule.streams ? "sf_entry_load_once" : "*",
-                    address.text);
+  const bool is_constant = writer->design->request->shape->restrictions[group->restriction].has_zero_node_stride;
+  const bool streams     = group->kind == GROUP_POINTWISE && writer->design->schedule.streams && !is_constant;
+
+  return expression("%s(%s)", streams ? "sf_entry_load_once" : "*", address.text);
 }
 
 static Expression element_turns(const Writer *writer, const GroupDesign *group) {
@@ -67,6 +84,7 @@ static Expression node_sign(const Writer *writer, const GroupDesign *group, cons
 void print_vector_read(Writer *writer, const GroupDesign *group, const char *node, const char *place, const char *value) {
   if (!orientation_mixes_nodes(group->orientation)) {
     print(writer, "%s = %s%s;", value, node_sign(writer, group, node).text, vector_value(writer, group, node, place).text);
+    if (group->is_shifted) print(writer, "%s -= %s;", value, vector_value(writer, group, "0", "0").text);
     return;
   }
   print(writer, "%s = 0;", value);
@@ -109,6 +127,8 @@ void print_vector_write(Writer *writer, const GroupDesign *group, const char *no
     print(writer, "sf_put(%s, %s, %s);", column_address(writer, group, node).text, is_first, oriented.text);
   } else if (group->addressing == ADDRESS_STRIDED || group->addressing == ADDRESS_POINTS) {
     print(writer, "sf_put(%s, %s, %s);", address.text, stores.text, oriented.text);
+  } else if (group->addressing == ADDRESS_OWNERS) {
+    print(writer, "sf_owner_write(%s, %s, %s, %s, %s);", address.text, entry, stores.text, value, owner_weights(writer, group).text);
   } else if (group->addressing == ADDRESS_STRIDED_SUM) {
     print(writer, "sf_entry_add(%s, %s);", address.text, oriented.text);
   } else if (group->addressing == ADDRESS_OFFSETS) {

@@ -19,16 +19,23 @@ void arguments_list(const Design *design, KernelText *text) {
   for (int i = 0; i < design->num_groups; i++) {
     const GroupDesign *group = &design->groups[i];
 
-    if (group->kind == GROUP_PROBE) continue;
+    if (group->kind == GROUP_PROBE || group->block) continue;
     if (group->addressing != ADDRESS_UNIT_VECTOR) arguments_add(text, group->is_output ? ARGUMENT_OUTPUT : ARGUMENT_INPUT, group->vector);
     if (group->orientation != ORIENTATION_NONE) arguments_add(text, ARGUMENT_ORIENTS, i);
     if (group->addressing == ADDRESS_PIECE) arguments_add(text, ARGUMENT_BUFFER, i);
     if (group->addressing == ADDRESS_POINTS && group->is_output) arguments_add(text, ARGUMENT_OVERWRITE, i);
-    if (!group_has_map(group) && !group_is_strided(group)) continue;
+    if (group->compact) {
+      arguments_add(text, ARGUMENT_CELLS, i);
+      arguments_add(text, ARGUMENT_PATTERNS, i);
+    }
+    if (!group_has_map(group) && !group_is_strided(group) && group->addressing != ADDRESS_OWNERS) continue;
     if (!group->is_interleaved || group_is_strided(group)) arguments_add(text, ARGUMENT_COMP_STRIDE, i);
     if (group_is_strided(group)) {
       arguments_add(text, ARGUMENT_NODE_STRIDE, i);
       arguments_add(text, ARGUMENT_ELEM_STRIDE, i);
+    } else if (group->addressing == ADDRESS_OWNERS) {
+      arguments_add(text, ARGUMENT_OWNERS, i);
+      arguments_add(text, ARGUMENT_WEIGHTS, i);
     } else {
       arguments_add(text, ARGUMENT_MAP, map_owner(design, group));
     }
@@ -58,6 +65,10 @@ Expression argument_declaration(Argument argument) {
       [ARGUMENT_INPUT]        = "const SF_GLOBAL sf_entry *SF_RESTRICT sf_x",
       [ARGUMENT_OUTPUT]       = "SF_GLOBAL sf_entry *SF_RESTRICT sf_y",
       [ARGUMENT_MAP]          = "const SF_GLOBAL int *SF_RESTRICT sf_map",
+      [ARGUMENT_OWNERS]       = "const SF_GLOBAL int *SF_RESTRICT sf_owners",
+      [ARGUMENT_WEIGHTS]      = "const SF_GLOBAL CeedScalar *SF_RESTRICT sf_weights",
+      [ARGUMENT_CELLS]        = "const SF_GLOBAL CeedScalar *SF_RESTRICT sf_cells",
+      [ARGUMENT_PATTERNS]     = "const SF_GLOBAL CeedScalar *SF_RESTRICT sf_patterns",
       [ARGUMENT_ORIENTS]      = "const SF_GLOBAL CeedInt8 *SF_RESTRICT sf_orients",
       [ARGUMENT_BUFFER]       = "SF_GLOBAL sf_entry *SF_RESTRICT sf_buffer",
       [ARGUMENT_NODE_STRIDE]  = "CeedSize sf_node_stride",

@@ -76,8 +76,12 @@ static void print_map_prefetches(Writer *writer) {
 }
 
 static void print_legend(Writer *writer) {
-  static const char *const kinds[] = {"no basis", "a tensor basis", "a dense basis", "unit vectors that probe the QFunction",
-                                      "a tensor basis at points"};
+  static const char *const kinds[] = {"no basis",
+                                      "a tensor basis",
+                                      "a dense basis",
+                                      "unit vectors that probe the QFunction",
+                                      "a tensor basis at points",
+                                      "a dense basis whose tensor blocks are the groups just before"};
 
   for (int i = 0; i < writer->design->num_groups; i++) {
     const GroupDesign *group = &writer->design->groups[i];

@@ -8,7 +8,7 @@ static void print_groups(Writer *writer, bool is_output, GroupPrinter *printer) 
   for (int i = 0; i < writer->design->num_groups; i++) {
     const GroupDesign *group = &writer->design->groups[i];
 
-    if (group_has_basis(group) && group->is_output == is_output) printer(writer, group);
+    if (group_has_basis(group) && group->kind != GROUP_FACTORED && group->is_output == is_output) printer(writer, group);
   }
 }
 
@@ -112,7 +112,8 @@ static void print_lines_move(Writer *writer, const GroupDesign *group) {
   for (int row = 0; row < group->num_rows; row++) lines[row] = own_line(writer, group, row);
   for (int parent = 0; parent < group->num_rows; parent++) {
     if (!group_leads(group, level, parent) || row_stays_in_shared(group, parent)) continue;
-    const Expression shared = expression("%s, %d, %d", line_address(writer, group, parent).text, line_stride(group), group->nodes);
+    const Expression shared =
+        expression("%s, %d, %d", line_address(writer, group, parent).text, line_stride(group), line_nodes(group, level));
 
     print(writer, "SF_FOR(sf_c, %d) {", group->num_comp);
     if (!group->is_held) {
@@ -238,14 +239,7 @@ void print_point_stage_prologue(Writer *writer) {
     return;
   }
   if (design->schedule.preload == PRELOAD_FIRST) print_preload(writer);
-  for (int i = 0; i < design->num_groups && design->schedule.prefetches; i++) {
-    const GroupDesign *group = &design->groups[i];
-
-    if (group->kind != GROUP_POINTWISE || group->addressing != ADDRESS_STRIDED || group->is_output || design->columns > 1) continue;
-    if (!design->request->shape->restrictions[group->restriction].has_unit_node_stride) continue;
-    print(writer, "sf_prefetch_elements(sf_x%d, sf_comp_stride%d, sf_elem_stride%d, %d, %d, sf_first, sf_num_live);", group->vector, i, i,
-          group->num_comp, group->elem_size);
-  }
+  if (design->schedule.prefetches) print_stored_prefetches(writer);
 }
 
 void print_point_stage(Writer *writer) {

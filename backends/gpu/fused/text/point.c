@@ -1,14 +1,10 @@
-// Prints what happens at one point: the pointwise reads, the call of the QFunction or its probing for a diagonal, and the writes.
+// Prints what happens at one point: the call of the QFunction or its probing for a diagonal, and what goes in and out.
 #include "backends/gpu/fused/text/writer.h"
 
 // A diagonal's probes are unrolled, and then share their common work, up to this many.
 enum { MAX_UNROLLED_PROBES = 12 };
 
 static int group_size(const GroupDesign *group) { return group->num_rows * group->num_comp; }
-
-static bool group_is_preloaded(const Design *design, const GroupDesign *group) {
-  return design->schedule.preload && group->kind == GROUP_POINTWISE && !group->is_output && group->addressing != ADDRESS_UNIT_VECTOR;
-}
 
 // Stored data goes straight to the QFunction.
 static const char *group_type(const GroupDesign *group) {
@@ -21,28 +17,6 @@ void print_point_declarations(Writer *writer) {
 
     print(writer, "%s sf_%c%d[%d];", group_type(group), group->is_output ? 'v' : 'u', i, group_size(group));
     if (group->is_output) print(writer, "sf_clear(%d, sf_v%d);", group_size(group), i);
-  }
-}
-
-static void print_pointwise_read(Writer *writer, const GroupDesign *group, const char *array) {
-  print(writer, "SF_FOR(sf_c, %d) {", group->num_comp);
-  print_vector_read(writer, group, "sf_q", "sf_q", expression("%s[sf_c]", array).text);
-  print(writer, "}");
-}
-
-void print_preload_declarations(Writer *writer, int passes, int length) {
-  for (int i = 0; i < writer->design->num_groups; i++) {
-    const GroupDesign *group = &writer->design->groups[i];
-
-    if (group_is_preloaded(writer->design, group)) print(writer, "sf_entry sf_stored%d[%d][%d][%d];", i, passes, length, group->num_comp);
-  }
-}
-
-void print_point_preload(Writer *writer) {
-  for (int i = 0; i < writer->design->num_groups; i++) {
-    const GroupDesign *group = &writer->design->groups[i];
-
-    if (group_is_preloaded(writer->design, group)) print_pointwise_read(writer, group, expression("sf_stored%d[sf_pass][sf_k]", i).text);
   }
 }
 
@@ -95,7 +69,14 @@ void print_point_function(Writer *writer) {
   print(writer, "}");
 }
 
+// With owners, a transfer's QFunction is a copy.
 static void print_call(Writer *writer) {
+  const Shape *shape = writer->design->request->shape;
+
+  if (shape->transfer.has_owners) {
+    print(writer, "SF_FOR(sf_j, %d) sf_out[0][sf_j] = sf_in[0][sf_j];", shape->out.fields[0].size);
+    return;
+  }
   print(writer, "%s",
         writer->design->schedule.is_compact ? "sf_point(sf_context, sf_in, sf_out);" : "SF_QFUNCTION(sf_context, 1, sf_in, sf_out);");
 }
@@ -150,6 +131,25 @@ static void print_probes(Writer *writer, const GroupDesign *probe) {
   print(writer, "}");
 }
 
+// Between the rows of a factored group and those of its blocks.
+static void print_block_rows(Writer *writer, const GroupDesign *whole) {
+  const int number = group_number(writer, whole), comps = whole->num_comp;
+
+  if (!whole->is_output) print(writer, "sf_clear(%d, sf_u%d);", group_size(whole), number);
+  for (const GroupDesign *block = whole_block(whole, 0); block < whole; block++) {
+    for (int row = 0; row < block->num_rows; row++) {
+      const Expression own    = expression("%d[%d + sf_c]", group_number(writer, block), row * comps);
+      const Expression shared = expression("%d[%d + sf_c]", number, block->whole_rows[row] * comps);
+      const Expression factor = real_literal(writer->design, block->coefficients[row]);
+
+      if (whole->is_output)
+        print(writer, "SF_FOR(sf_c, %d) sf_v%s = %s * sf_v%s;", comps, own.text, factor.text, shared.text);
+      else
+        print(writer, "SF_FOR(sf_c, %d) sf_u%s += %s * sf_u%s;", comps, shared.text, factor.text, own.text);
+    }
+  }
+}
+
 void print_point(Writer *writer) {
   const Design      *design = writer->design;
   const GroupDesign *probe  = NULL;
@@ -158,11 +158,8 @@ void print_point(Writer *writer) {
     const GroupDesign *group = &design->groups[i];
 
     if (group->kind == GROUP_PROBE) probe = group;
-    if (group->kind != GROUP_POINTWISE || group->is_output) continue;
-    if (group_is_preloaded(design, group))
-      print(writer, "SF_FOR(sf_c, %d) sf_u%d[sf_c] = sf_stored%d[sf_pass][sf_k][sf_c];", group->num_comp, i, i);
-    else
-      print_pointwise_read(writer, group, expression("sf_u%d", i).text);
+    if (group->kind == GROUP_FACTORED && !group->is_output) print_block_rows(writer, group);
+    if (group->kind == GROUP_POINTWISE && !group->is_output) print_stored_read(writer, group);
   }
   print_fields(writer);
   if (probe)
@@ -172,6 +169,7 @@ void print_point(Writer *writer) {
   for (int i = 0; i < design->num_groups; i++) {
     const GroupDesign *group = &design->groups[i];
 
+    if (group->kind == GROUP_FACTORED && group->is_output) print_block_rows(writer, group);
     if (group->kind != GROUP_POINTWISE || !group->is_output) continue;
     print(writer, "if (sf_is_live) SF_FOR(sf_c, %d) {", group->num_comp);
     print_vector_write(writer, group, "sf_q", map_entry(writer, group, "sf_q").text, expression("sf_v%d[sf_c]", i).text);

@@ -23,7 +23,7 @@ static size_t pool_index(Text *pool, CeedScalar magnitude) {
   return index;
 }
 
-static Expression real_literal(const Design *design, CeedScalar value) {
+Expression real_literal(const Design *design, CeedScalar value) {
   return expression("%s%s", scalar_literal(value).text, design->real_size != sizeof value ? "f" : "");
 }
 
@@ -68,9 +68,9 @@ static void print_line_product(Writer *writer, const GroupDesign *group, int tab
     if (is_split) print(writer, "sf_butterfly(%d, sf_line);", group->points);
   } else {
     print(writer, "SF_INLINE void sf_line_product%d_%d(int sf_slab, const sf_real *sf_source, sf_real *sf_line) {", number, table);
-    print(writer, "sf_real sf_nodal[%d];", group->nodes);
-    print(writer, "sf_copy(%d, sf_source, sf_nodal);", group->nodes);
-    if (is_split) print(writer, "sf_butterfly(%d, sf_nodal);", group->nodes);
+    print(writer, "sf_real sf_nodal[%d];", table_nodes(group, table));
+    print(writer, "sf_copy(%d, sf_source, sf_nodal);", table_nodes(group, table));
+    if (is_split) print(writer, "sf_butterfly(%d, sf_nodal);", table_nodes(group, table));
     print(writer, "sf_clear(%d, sf_line);", group->points);
   }
   if (is_slab) print_slab_rows(writer, group, table);

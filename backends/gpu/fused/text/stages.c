@@ -28,7 +28,7 @@ static bool step_has_work(const GroupDesign *group, bool is_output, int step) {
   for (int parent = 0; parent < group->num_rows && step > 0; parent++) {
     if (parent_has_work(group, step_level(group, step), parent)) return true;
   }
-  return step == 0;
+  return step == 0 && !group->block;
 }
 
 static Expression line_product(const Writer *writer, const GroupDesign *group, int level, int row) {
@@ -52,7 +52,7 @@ void print_integration(Writer *writer, const GroupDesign *group, int level, int 
     print(writer, "%s(sf_slab, %s, sf_nodal);", line_product(writer, group, level, row).text, lines[row].text);
     is_split = group_table_is_split(group, group_table(group, level, row));
   }
-  if (is_split) print(writer, "sf_butterfly(%d, sf_nodal);", group->nodes);
+  if (is_split) print(writer, "sf_butterfly(%d, sf_nodal);", line_nodes(group, level));
   for (int row = 0; row < group->num_rows; row++) {
     if (!row_descends(group, level, parent, row) || !row_is_identity(group, level, row)) continue;
     print(writer, "sf_add(%d, %s, sf_nodal);", group->nodes, lines[row].text);
@@ -111,7 +111,7 @@ static void print_contraction(Writer *writer, const GroupDesign *group, int leve
   if (group->kind == GROUP_DENSE) print_dense_contraction(writer, group);
   for (int parent = 0; parent < group->num_rows && group->kind == GROUP_TENSOR; parent++) {
     if (!parent_has_work(group, level, parent)) continue;
-    const Expression line = line_in_shared(group, &items, level, parent, group->nodes);
+    const Expression line = line_in_shared(group, &items, level, parent, line_nodes(group, level));
 
     print(writer, "{");
     if (group->is_output) {
@@ -189,9 +189,29 @@ static void print_early_loads(Writer *writer, const GroupDesign *group) {
   if (move.chunk == move.passes) print_chunk_loads(writer, &move);
 }
 
+// The place in shared memory of an item that is one node. For a factored group this declares sf_scale, by which its value is to be
+// multiplied.
+static Expression print_node_place(Writer *writer, const NodeMove *move) {
+  const GroupDesign *group = move->group;
+
+  if (group->kind != GROUP_FACTORED) return shared_address(group, &move->items, 0);
+  Expression start = expression("0");
+
+  print(writer, "const sf_real sf_scale = sf_constants[%zu + sf_i0];", group->constants);
+  print(writer, "const unsigned sf_home = ((const SF_GLOBAL int *)(sf_constants + %zu))[sf_i0];", group->constants + group->elem_size);
+  for (int number = 0; number < group->num_blocks; number++) {
+    const SharedLayout *layout = &whole_block(group, number)->layout;
+    const Expression    own    = expression("%d * sf_slot + %d * sf_c", layout->slot, layout->comp);
+
+    start = number ? expression("sf_home %% %d == %d ? %s : %s", HOME_BLOCKS, number, own.text, start.text) : own;
+  }
+  return expression("sf_shared + sf_home / %d + (%s)", HOME_BLOCKS, start.text);
+}
+
+static const char *node_scale(const GroupDesign *group) { return group->kind == GROUP_FACTORED ? "sf_scale * " : ""; }
+
 static void print_item_scatter(Writer *writer, const NodeMove *move) {
-  const GroupDesign *group   = move->group;
-  const Expression   address = shared_address(group, &move->items, 0);
+  const GroupDesign *group = move->group;
 
   if (group->gathers_lines) {
     print_parent(writer, group, &move->items, 0, group->leaders[0][0]);
@@ -202,7 +222,7 @@ static void print_item_scatter(Writer *writer, const NodeMove *move) {
     print(writer, "const sf_real sf_nodal[] = {sf_turn_back(sf_columns%d[sf_pass], %d, %s, %s)};", move->number, group->elem_size,
           flat_index(&move->items, group->nodes).text, element.text);
   } else {
-    print(writer, "const sf_real sf_nodal[] = {*(%s)};", address.text);
+    print(writer, "const sf_real sf_nodal[] = {%s*(%s)};", node_scale(group), print_node_place(writer, move).text);
   }
   print(writer, "if (sf_is_live) SF_FOR(sf_k, %d) {", move->length);
   print_vector_write(writer, group, move->node.text, expression("sf_batch%d[sf_pass][sf_k]", move->number).text, "sf_nodal[sf_k]");
@@ -226,7 +246,7 @@ static void print_move(Writer *writer, const GroupDesign *group) {
   else if (group->gathers_lines)
     print_children(writer, group, &move.items, 0, group->leaders[0][0], batch.text);
   else
-    print(writer, "*(%s) = %s[0];", shared_address(group, &move.items, 0).text, batch.text);
+    print(writer, "*(%s) = %s%s[0];", print_node_place(writer, &move).text, node_scale(group), batch.text);
   print_items_close(writer);
   if (move.chunk < move.passes) print(writer, "}");
 }

@@ -22,6 +22,10 @@ typedef enum {
   ARGUMENT_INPUT,  // this and the next have a vector's index; the rest have a group's
   ARGUMENT_OUTPUT,
   ARGUMENT_MAP,
+  ARGUMENT_OWNERS,
+  ARGUMENT_WEIGHTS,  // of the owners
+  ARGUMENT_CELLS,    // this and the next: of compact stored data
+  ARGUMENT_PATTERNS,
   ARGUMENT_ORIENTS,
   ARGUMENT_BUFFER,
   ARGUMENT_NODE_STRIDE,

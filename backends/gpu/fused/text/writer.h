@@ -68,6 +68,7 @@ int map_owner(const Design *design, const GroupDesign *group);
 void print_products(Writer *writer);
 // Exact, and the same in every locale.
 Expression scalar_literal(CeedScalar value);
+Expression real_literal(const Design *design, CeedScalar value);
 
 // stages.c: between the vectors and the point stage.
 void print_input_stages(Writer *writer);
@@ -80,11 +81,16 @@ void print_integration(Writer *writer, const GroupDesign *group, int level, int 
 // point.c: one point, sf_q of element sf_e. An input group's values are in sf_u and an output group's in sf_v, as [row][component].
 void print_point_function(Writer *writer);
 void print_point_declarations(Writer *writer);
+// Takes the sf_u of groups with a basis to their sf_v, reading and writing the pointwise groups.
+void print_point(Writer *writer);
+
+// stored.c
 // Reads the stored data of the point into sf_stored[sf_pass][sf_k], for a design that preloads.
 void print_point_preload(Writer *writer);
 void print_preload_declarations(Writer *writer, int passes, int length);
-// Takes the sf_u of groups with a basis to their sf_v, reading and writing the pointwise groups.
-void print_point(Writer *writer);
+// Sets the sf_u of a pointwise input.
+void print_stored_read(Writer *writer, const GroupDesign *group);
+void print_stored_prefetches(Writer *writer);
 
 // point-stage.c
 void print_point_stage_prologue(Writer *writer);
