@@ -49,7 +49,7 @@ PetscErrorCode element_create(DMPolytopeType cell_type, PetscInt degree, Element
   const PetscInt dim = DMPolytopeTypeGetDim(cell_type);
 
   PetscFunctionBeginUser;
-  *element = (Element){.dim = dim, .degree = degree, .is_simplex = DMPolytopeTypeGetNumVertices(cell_type) == dim + 1};
+  *element = (Element){.dim = dim, .degree = degree, .is_simplex = dim > 1 && DMPolytopeTypeGetNumVertices(cell_type) == dim + 1};
   PetscCall(PetscFECreateLagrangeByCell(PETSC_COMM_SELF, dim, 1, cell_type, degree, 0, &element->fe));
   PetscCall(PetscFEGetDimension(element->fe, &element->num_nodes));
   const PetscInt n = element->num_nodes;
@@ -66,41 +66,65 @@ PetscErrorCode element_destroy(Element *element) {
   PetscFunctionReturn(0);
 }
 
+PetscInt element_find_node(const Element *element, const PetscInt at[3]) {
+  for (PetscInt node = 0; node < element->num_nodes; node++)
+    if (!memcmp(element->lattice + 3 * node, at, 3 * sizeof *at)) return node;
+  return -1;
+}
+
 PetscErrorCode rule_create(PetscInt dim, PetscBool is_simplex, PetscInt exactness, PetscQuadrature *rule) {
   PetscFunctionBeginUser;
-  if (is_simplex && dim > 1)
+  if (is_simplex)
     PetscCall(PetscDTSimplexQuadrature(dim, exactness, PETSCDTSIMPLEXQUAD_DEFAULT, rule));
   else
     PetscCall(PetscDTGaussTensorQuadrature(dim, 1, exactness / 2 + 1, -1, 1, rule));
   PetscFunctionReturn(0);
 }
 
-PetscErrorCode element_create_basis(const Element *element, Ceed ceed, PetscInt num_comp, PetscInt exactness, CeedBasis *basis) {
-  const PetscInt   dim = element->dim;
-  const PetscReal *points, *weights;
-  PetscInt         n;
-  PetscQuadrature  rule;
-  CeedScalar      *q_ref, *q_weight;
-  Table            table;
+// `points` is [point][dim]. With no `weights`, each is 1.
+static PetscErrorCode simplex_create_basis(const Element *element, Ceed ceed, PetscInt num_comp, PetscInt n, const PetscReal *points,
+                                           const PetscReal *weights, CeedBasis *basis) {
+  const PetscInt dim = element->dim;
+  CeedScalar    *q_ref, *q_weight;
+  Table          table;
 
   PetscFunctionBeginUser;
-  if (!element->is_simplex) {
-    CeedTry(CeedBasisCreateTensorH1Lagrange(ceed, dim, num_comp, element->degree + 1, exactness / 2 + 1, CEED_GAUSS, basis));
-    PetscFunctionReturn(0);
-  }
-  PetscCall(rule_create(dim, PETSC_TRUE, exactness, &rule));
-  PetscCall(PetscQuadratureGetData(rule, NULL, NULL, &n, &points, &weights));
   PetscCall(table_create(element, n, points, &table));
   PetscCall(PetscMalloc2(dim * n, &q_ref, n, &q_weight));
   for (PetscInt q = 0; q < n; q++) {
-    q_weight[q] = weights[q];
+    q_weight[q] = weights ? weights[q] : 1;
     for (PetscInt d = 0; d < dim; d++) q_ref[d * n + q] = points[q * dim + d];
   }
   CeedTry(CeedBasisCreateH1(ceed, dim == 2 ? CEED_TOPOLOGY_TRIANGLE : CEED_TOPOLOGY_TET, num_comp, element->num_nodes, n, table.values,
                             table.gradients, q_ref, q_weight, basis));
   PetscCall(PetscFree2(q_ref, q_weight));
   PetscCall(table_destroy(&table));
+  PetscFunctionReturn(0);
+}
+
+PetscErrorCode element_create_basis(const Element *element, Ceed ceed, PetscInt num_comp, PetscInt exactness, CeedBasis *basis) {
+  const PetscReal *points, *weights;
+  PetscInt         num_points;
+  PetscQuadrature  rule;
+
+  PetscFunctionBeginUser;
+  if (!element->is_simplex) {
+    CeedTry(CeedBasisCreateTensorH1Lagrange(ceed, element->dim, num_comp, element->degree + 1, exactness / 2 + 1, CEED_GAUSS, basis));
+    PetscFunctionReturn(0);
+  }
+  PetscCall(rule_create(element->dim, PETSC_TRUE, exactness, &rule));
+  PetscCall(PetscQuadratureGetData(rule, NULL, NULL, &num_points, &points, &weights));
+  PetscCall(simplex_create_basis(element, ceed, num_comp, num_points, points, weights, basis));
   PetscCall(PetscQuadratureDestroy(&rule));
+  PetscFunctionReturn(0);
+}
+
+PetscErrorCode element_create_nodal_basis(const Element *element, Ceed ceed, PetscInt num_comp, const Element *at, CeedBasis *basis) {
+  PetscFunctionBeginUser;
+  if (element->is_simplex)
+    PetscCall(simplex_create_basis(element, ceed, num_comp, at->num_nodes, at->points, NULL, basis));
+  else
+    CeedTry(CeedBasisCreateTensorH1Lagrange(ceed, element->dim, num_comp, element->degree + 1, at->degree + 1, CEED_GAUSS_LOBATTO, basis));
   PetscFunctionReturn(0);
 }
 

@@ -8,7 +8,7 @@
 
 #include "examples/petsc-solve/errors.h"
 
-/// A scalar element. The nodes of a quadrilateral or hexahedron are in the library's order, x fastest.
+/// A scalar element. The nodes of a segment, quadrilateral or hexahedron are in the library's order, x fastest.
 typedef struct {
   PetscFE    fe;
   PetscInt   dim, degree, num_nodes;
@@ -29,6 +29,10 @@ PetscErrorCode element_create(DMPolytopeType cell_type, PetscInt degree, Element
 PetscErrorCode element_destroy(Element *element);
 /// Creates a basis on the rule that integrates polynomials of degree `exactness`.
 PetscErrorCode element_create_basis(const Element *element, Ceed ceed, PetscInt num_comp, PetscInt exactness, CeedBasis *basis);
+/// Creates a basis whose points are the nodes of `at`.
+PetscErrorCode element_create_nodal_basis(const Element *element, Ceed ceed, PetscInt num_comp, const Element *at, CeedBasis *basis);
+/// Returns the node at a lattice position, or -1 if that is outside the cell.
+PetscInt element_find_node(const Element *element, const PetscInt at[3]);
 
 PetscErrorCode rule_create(PetscInt dim, PetscBool is_simplex, PetscInt exactness, PetscQuadrature *rule);
 

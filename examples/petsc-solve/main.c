@@ -3,8 +3,8 @@
 #include <ctype.h>
 #include <sumfact.h>
 
+#include "examples/petsc-solve/answers.h"
 #include "examples/petsc-solve/solver.h"
-#include "examples/petsc-solve/vtu.h"
 
 _Static_assert(_Generic((PetscScalar)0, CeedScalar : 1, default : 0), "petsc-solve needs a real PETSc of the library's precision");
 
@@ -21,15 +21,17 @@ static const char usage[] =
     "  -problem NAME        mass, poisson, elasticity or hyperelasticity (default poisson)\n"
     "  -degree P            polynomial degree, 1 to 16 (default 2)\n"
     "  -ceed RESOURCE       where the operators run, such as /cpu/self, /gpu/cuda or /auto (default /cpu/self)\n"
-    "  -output FILE.vtu     write the solution, for ParaView\n"
+    "  -output FILE.vtu     write the solution with its flux or stress, for ParaView\n"
     "  -load_steps N        for hyperelasticity; a step that fails is halved (default 4)\n"
     "\n"
     "These take GROUP=VALUE,VALUE:GROUP=VALUE,VALUE. A group is a physical name or tag. With no GROUP=, a value holds everywhere.\n"
     "  -dirichlet           fixed values on faces; 'free' leaves a component free, as in left=0:bottom=free,0,free\n"
     "  -flux, -source       mass and poisson: what flows in, for each unit of area and of volume (default 0)\n"
+    "  -convection          poisson: H,AMBIENT, so that H (AMBIENT - u) flows in for each unit of area\n"
     "  -density             mass (default 1)\n"
     "  -conductivity        poisson (default 1)\n"
     "  -traction            solids: force for each unit of undeformed area (default 0)\n"
+    "  -pressure            solids: pushes into the body; in hyperelasticity it follows the faces as they move\n"
     "  -body_force          solids: force for each unit of undeformed volume (default 0)\n"
     "  -young               solids: Young's modulus (default 1)\n"
     "  -poisson_ratio       solids (default 0.3)\n"
@@ -135,7 +137,7 @@ static PetscErrorCode problem_solve(const Physics *physics, Vec u) {
   PetscCall(solver_run(physics, u, &effort));
   const double seconds = MPI_Wtime() - start;
 
-  PetscCall(physics_measure(physics, u, &volume, &norm));
+  PetscCall(answers_measure(physics, u, &volume, &norm));
   // PetscPrintf would add a point to a whole number.
   snprintf(lines, sizeof lines, "volume: %.13g\nlevels: %d\niterations: %d\n", (double)volume, (int)effort.num_levels,
            (int)effort.iterations);
@@ -144,6 +146,7 @@ static PetscErrorCode problem_solve(const Physics *physics, Vec u) {
   PetscCall(PetscPrintf(PETSC_COMM_WORLD, "l2 %s: %.9e\n", physics->model.is_manufactured ? "error" : "norm", (double)norm));
   PetscCall(extreme_print(&physics->space, u, "minimum", -1));
   PetscCall(extreme_print(&physics->space, u, "maximum", 1));
+  PetscCall(answers_print_reactions(physics, u));
   PetscCall(PetscPrintf(PETSC_COMM_WORLD, "solve seconds: %.4g\nthroughput: %.4g million dofs x iterations / s\n", seconds,
                         1e-6 * physics->space.global_size * effort.iterations / seconds));
   PetscFunctionReturn(0);
@@ -169,7 +172,7 @@ static PetscErrorCode program_run(void) {
   PetscCall(problem_print(&physics));
   PetscCall(DMCreateLocalVector(physics.space.dm, &u));
   PetscCall(problem_solve(&physics, u));
-  if (*settings.output) PetscCall(vtu_write(&physics.space, u, settings.output, output));
+  if (*settings.output) PetscCall(answers_write(&physics, u, output));
   PetscCall(settings_warn_unused());
   PetscCall(VecDestroy(&u));
   PetscCall(physics_destroy(&physics));
@@ -182,8 +185,8 @@ static bool word_is_option(const char *word) { return word[0] == '-' && (isalpha
 
 // PETSc would drop a stray word, and all but the last use of an option, and so solve another problem than the one meant.
 static PetscErrorCode words_check(int argc, char **argv) {
-  static const char *const lists[] = {"-dirichlet", "-flux",         "-traction", "-source",       "-body_force",
-                                      "-density",   "-conductivity", "-young",    "-poisson_ratio"};
+  static const char *const lists[] = {"-dirichlet",    "-flux",  "-traction",      "-source",   "-body_force", "-density",
+                                      "-conductivity", "-young", "-poisson_ratio", "-pressure", "-convection"};
 
   PetscFunctionBeginUser;
   for (int i = 1; i < argc; i++)

@@ -56,7 +56,7 @@ PetscErrorCode matrix_create_free(Action *action, Mat *matrix) {
   PetscCall(MatCreateShell(PETSC_COMM_WORLD, to->owned_size, from->owned_size, to->global_size, from->global_size, action, matrix));
   PetscCall(MatShellSetVecType(*matrix, to->field->mesh->vec_type));
   PetscCall(MatShellSetOperation(*matrix, MATOP_MULT, AS_OPERATION(shell_multiply)));
-  PetscCall(MatShellSetOperation(*matrix, MATOP_MULT_TRANSPOSE, AS_OPERATION(shell_multiply_transpose)));
+  if (action->transpose) PetscCall(MatShellSetOperation(*matrix, MATOP_MULT_TRANSPOSE, AS_OPERATION(shell_multiply_transpose)));
   if (from == to) PetscCall(MatShellSetOperation(*matrix, MATOP_GET_DIAGONAL, AS_OPERATION(shell_get_diagonal)));
   PetscFunctionReturn(0);
 }

@@ -7,7 +7,7 @@
 
 #include "examples/petsc-solve/space.h"
 
-/// An operator between two spaces. It borrows all four members, and must outlive the matrices made from it.
+/// An operator between two spaces. It borrows all four members, and must outlive the matrices made from it. `transpose` may be NULL.
 typedef struct {
   const Space *from, *to;
   CeedOperator forward, transpose;

@@ -54,6 +54,8 @@ PetscErrorCode mesh_refine(Mesh *mesh);
 
 // tangle.c
 
+/// Gives the sign of each cell's Jacobian determinant, or 0 if it has no one sign, in a new array.
+PetscErrorCode mesh_orient_cells(const Mesh *mesh, int **signs);
 /// Refuses a cell that is flat, partly inside out, or folded over a neighbour. Either orientation is fine.
 PetscErrorCode mesh_check_cells(const Mesh *mesh);
 

@@ -35,9 +35,10 @@ static PetscErrorCode level_derive(const Physics *physics, const Level *fine, Le
   PetscCall(element_create_basis(&from->element, physics->field.ceed, physics->field.num_comp, physics->exactness, &basis));
   PetscCall(space_count_sharers(to));
   PetscCall(space_lend(to, to->local_out, to->ceed_out));
-  CeedTry(CeedOperatorMultigridLevelCreate(fine->action.forward, to->ceed_out, from->restriction, basis, &coarse->action.forward,
+  CeedTry(CeedOperatorMultigridLevelCreate(fine->on_cells, to->ceed_out, from->restriction, basis, &coarse->on_cells,
                                            &coarse->prolongation.forward, &coarse->prolongation.transpose));
   PetscCall(space_reclaim(to, to->local_out, to->ceed_out));
+  PetscCall(loads_add_convection(physics, from, coarse->on_cells, &coarse->action.forward));
   coarse->action.transpose = coarse->action.forward;
   PetscCall(matrix_create_free(&coarse->action, &coarse->free));
   CeedTry(CeedBasisDestroy(&basis));
@@ -95,14 +96,35 @@ static PetscErrorCode multigrid_attach(Multigrid *multigrid, PC pc) {
   PetscFunctionReturn(0);
 }
 
+static PetscErrorCode multigrid_set_method(const Physics *physics, Multigrid *multigrid, KSP ksp) {
+  const Level *finest             = multigrid->levels;
+  Mat          for_preconditioner = finest->assembled ? finest->assembled : finest->free, followed;
+
+  PetscFunctionBeginUser;
+  if (!physics->follower.force) {
+    PetscCall(KSPSetOperators(ksp, finest->free, for_preconditioner));
+    // The inner iteration makes the preconditioner vary a little, which flexible conjugate gradients allow.
+    PetscCall(KSPSetType(ksp, multigrid->num_levels > 1 ? KSPFCG : KSPCG));
+    PetscFunctionReturn(0);
+  }
+  multigrid->followed = (Action){.from = &physics->space, .to = &physics->space};
+  PetscCall(operator_create_sum(physics->field.ceed, physics->on_cells, physics->follower.tangent, &multigrid->followed.forward));
+  PetscCall(matrix_create_free(&multigrid->followed, &followed));
+  PetscCall(KSPSetOperators(ksp, followed, for_preconditioner));
+  PetscCall(KSPSetType(ksp, KSPFGMRES));
+  PetscCall(MatDestroy(&followed));
+  PetscFunctionReturn(0);
+}
+
 PetscErrorCode multigrid_create(const Physics *physics, KSP ksp, Multigrid *multigrid) {
   Level *finest   = multigrid->levels;
   char   type[64] = PCMG;
   PC     pc;
 
   PetscFunctionBeginUser;
-  *multigrid     = (Multigrid){.num_levels = 1};
-  finest->action = (Action){&physics->space, &physics->space, physics->tangent, physics->tangent};
+  *multigrid       = (Multigrid){.num_levels = 1};
+  finest->action   = (Action){&physics->space, &physics->space, physics->tangent, physics->tangent};
+  finest->on_cells = physics->on_cells;
   PetscCall(matrix_create_free(&finest->action, &finest->free));
   if (physics->model.is_mass) PetscCall(PetscStrncpy(type, PCJACOBI, sizeof type));
   PetscCall(PetscOptionsGetString(NULL, NULL, "-pc_type", type, sizeof type, NULL));
@@ -114,9 +136,7 @@ PetscErrorCode multigrid_create(const Physics *physics, KSP ksp, Multigrid *mult
   Level *last = &multigrid->levels[multigrid->num_levels - 1];
 
   if (strcmp(type, PCJACOBI) && strcmp(type, PCNONE)) PetscCall(matrix_create_assembled(&last->action, &last->assembled));
-  PetscCall(KSPSetOperators(ksp, finest->free, finest->assembled ? finest->assembled : finest->free));
-  // The inner iteration makes the preconditioner vary a little, which flexible conjugate gradients allow.
-  PetscCall(KSPSetType(ksp, multigrid->num_levels > 1 ? KSPFCG : KSPCG));
+  PetscCall(multigrid_set_method(physics, multigrid, ksp));
   PetscCall(KSPSetTolerances(ksp, 1e-12, PETSC_DEFAULT, PETSC_DEFAULT, 10000));
   PetscCall(KSPGetPC(ksp, &pc));
   PetscCall(PCSetType(pc, type));
@@ -137,10 +157,12 @@ PetscErrorCode multigrid_update(const Multigrid *multigrid) {
 
 PetscErrorCode multigrid_destroy(Multigrid *multigrid) {
   PetscFunctionBeginUser;
+  CeedTry(CeedOperatorDestroy(&multigrid->followed.forward));
   for (Level *level = multigrid->levels + multigrid->num_levels - 1; level >= multigrid->levels; level--) {
     PetscCall(MatDestroy(&level->free));
     PetscCall(MatDestroy(&level->assembled));
     if (level == multigrid->levels) break;
+    CeedTry(CeedOperatorDestroy(&level->on_cells));
     CeedTry(CeedOperatorDestroy(&level->action.forward));
     CeedTry(CeedOperatorDestroy(&level->prolongation.forward));
     CeedTry(CeedOperatorDestroy(&level->prolongation.transpose));

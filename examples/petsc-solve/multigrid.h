@@ -11,14 +11,16 @@
 enum { MAX_LEVELS = 5 };  // degree 16 halves four times
 
 typedef struct {
-  Space  space;                 ///< unused on the finest level, whose space is the problem's
-  Action action, prolongation;  ///< the latter goes to the next finer level
-  Mat    free, assembled;       ///< only the last level may be assembled
+  Space        space;                 ///< unused on the finest level, whose space is the problem's
+  Action       action, prolongation;  ///< the latter goes to the next finer level
+  CeedOperator on_cells;              ///< the action without the convection
+  Mat          free, assembled;       ///< only the last level may be assembled
 } Level;
 
 typedef struct {
   PetscInt num_levels;
   Level    levels[MAX_LEVELS];  ///< finest first
+  Action   followed;            ///< the finest action with the tangent of a follower pressure, which the levels leave out
 } Multigrid;
 
 /// Sets the operators and defaults of `ksp`. Another `-pc_type` gets an assembled matrix if it may need one.

@@ -2,33 +2,6 @@
 /// Builds the library's operators for each problem.
 #include "examples/petsc-solve/physics.h"
 
-// Values at the quadrature points, in the layout that the resource likes best.
-typedef struct {
-  CeedInt             size;
-  CeedElemRestriction restriction;
-  CeedVector          vector;
-} PointData;
-
-static PetscErrorCode point_data_create(const Field *field, CeedBasis basis, CeedInt size, PointData *data) {
-  const CeedInt num_cells = field->mesh->num_cells;
-  CeedInt       num_points;
-
-  PetscFunctionBeginUser;
-  data->size = size;
-  CeedTry(CeedBasisGetNumQuadraturePoints(basis, &num_points));
-  CeedTry(CeedElemRestrictionCreateStrided(field->ceed, num_cells, num_points, size, (CeedSize)num_cells * num_points * size,
-                                           CEED_STRIDES_BACKEND, &data->restriction));
-  CeedTry(CeedElemRestrictionCreateVector(data->restriction, &data->vector, NULL));
-  PetscFunctionReturn(0);
-}
-
-static PetscErrorCode point_data_destroy(PointData *data) {
-  PetscFunctionBeginUser;
-  CeedTry(CeedElemRestrictionDestroy(&data->restriction));
-  CeedTry(CeedVectorDestroy(&data->vector));
-  PetscFunctionReturn(0);
-}
-
 // `is_covered` may be NULL, or has an entry for each point, which is set where the list gives a value.
 static PetscErrorCode cells_assign(const Mesh *mesh, const Assignments *list, PetscInt first, CeedScalar (*constants)[CELL_SIZE],
                                    PetscBool *is_covered) {
@@ -84,76 +57,16 @@ static PetscErrorCode physics_set_constants(Physics *physics) {
   PetscFunctionReturn(0);
 }
 
-// Creates one of the functions of qfunctions.h, with its context and the inputs that they share.
-static PetscErrorCode integrand_create(const Physics *physics, CeedQFunctionUser function, const char *source, CeedQFunction *qfunction) {
-  Model                model = physics->model;
-  CeedQFunctionContext context;
-
-  PetscFunctionBeginUser;
-  CeedTry(CeedQFunctionContextCreate(physics->field.ceed, &context));
-  CeedTry(CeedQFunctionContextSetData(context, CEED_MEM_HOST, CEED_COPY_VALUES, sizeof model, &model));
-  CeedTry(CeedQFunctionCreateInterior(physics->field.ceed, 1, function, source, qfunction));
-  CeedTry(CeedQFunctionSetContext(*qfunction, context));
-  CeedTry(CeedQFunctionSetContextWritable(*qfunction, false));
-  CeedTry(CeedQFunctionContextDestroy(&context));
-  CeedTry(CeedQFunctionAddInput(*qfunction, "dx", 3 * model.dim, CEED_EVAL_GRAD));
-  CeedTry(CeedQFunctionAddInput(*qfunction, "weight", 1, CEED_EVAL_WEIGHT));
-  CeedTry(CeedQFunctionAddInput(*qfunction, "x", 3, CEED_EVAL_INTERP));
-  CeedTry(CeedQFunctionAddInput(*qfunction, "cell", CELL_SIZE, CEED_EVAL_NONE));
-  PetscFunctionReturn(0);
-}
-
-// Every point of a cell reads that cell's constants.
-static PetscErrorCode integral_set_constants(const Physics *physics, CeedBasis basis, CeedOperator op) {
-  const CeedInt       num_cells = physics->field.mesh->num_cells;
-  CeedInt             num_points, *offsets;
-  CeedElemRestriction restriction;
-
-  PetscFunctionBeginUser;
-  CeedTry(CeedBasisGetNumQuadraturePoints(basis, &num_points));
-  PetscCall(PetscMalloc1((size_t)num_cells * num_points, &offsets));
-  for (size_t i = 0; i < (size_t)num_cells * num_points; i++) offsets[i] = (CeedInt)(i / num_points) * CELL_SIZE;
-  CeedTry(CeedElemRestrictionCreate(physics->field.ceed, num_cells, num_points, CELL_SIZE, 1, (CeedSize)num_cells * CELL_SIZE,
-                                    CEED_MEM_HOST, CEED_COPY_VALUES, offsets, &restriction));
-  CeedTry(CeedOperatorSetField(op, "cell", restriction, CEED_BASIS_NONE, physics->cell_constants));
-  CeedTry(CeedElemRestrictionDestroy(&restriction));
-  PetscCall(PetscFree(offsets));
-  PetscFunctionReturn(0);
-}
-
-// Creates an operator with the fields of `integrand_create` set. Takes over `qfunction`.
-static PetscErrorCode integral_create(const Physics *physics, CeedQFunction qfunction, PetscInt exactness, CeedOperator *op) {
-  const Mesh         *mesh      = physics->field.mesh;
-  Ceed                ceed      = physics->field.ceed;
-  const CeedInt       num_nodes = mesh->shape.num_nodes, strides[3] = {3, 1, 3 * num_nodes};
-  CeedElemRestriction restriction;
-  CeedBasis           basis;
-  CeedVector          x;
-
-  PetscFunctionBeginUser;
-  PetscCall(element_create_basis(&mesh->shape, ceed, 3, exactness, &basis));
-  CeedTry(
-      CeedElemRestrictionCreateStrided(ceed, mesh->num_cells, num_nodes, 3, (CeedSize)mesh->num_cells * strides[2], strides, &restriction));
-  CeedTry(CeedElemRestrictionCreateVector(restriction, &x, NULL));
-  CeedTry(CeedVectorSetArray(x, CEED_MEM_HOST, CEED_USE_POINTER, mesh->coordinates));
-  CeedTry(CeedOperatorCreate(ceed, qfunction, NULL, NULL, op));
-  CeedTry(CeedOperatorSetField(*op, "dx", restriction, basis, x));
-  CeedTry(CeedOperatorSetField(*op, "weight", CEED_ELEMRESTRICTION_NONE, basis, CEED_VECTOR_NONE));
-  CeedTry(CeedOperatorSetField(*op, "x", restriction, basis, x));
-  PetscCall(integral_set_constants(physics, basis, *op));
-  CeedTry(CeedVectorDestroy(&x));
-  CeedTry(CeedElemRestrictionDestroy(&restriction));
-  CeedTry(CeedBasisDestroy(&basis));
-  CeedTry(CeedQFunctionDestroy(&qfunction));
-  PetscFunctionReturn(0);
-}
-
 // The degree of the Jacobian determinant: on a simplex in total, and otherwise in each direction.
 static PetscInt mesh_volume_degree(const Mesh *mesh) { return mesh->dim * mesh->shape.degree - (mesh->shape.is_simplex ? mesh->dim : 1); }
 
-// The load and the error use a finer rule than the operators. It gives the volume exactly.
-static PetscInt physics_fine_exactness(const Physics *physics) {
-  return PetscMax(2 * physics->settings->degree + 2, mesh_volume_degree(physics->field.mesh));
+PetscErrorCode physics_create_integral(const Physics *physics, CeedQFunction qfunction, PetscInt exactness, CeedOperator *op) {
+  CeedBasis shape;
+
+  PetscFunctionBeginUser;
+  PetscCall(element_create_basis(&physics->field.mesh->shape, physics->field.ceed, 3, exactness, &shape));
+  PetscCall(integral_create(&physics->field, physics->cell_constants, qfunction, shape, op));
+  PetscFunctionReturn(0);
 }
 
 static PetscErrorCode physics_store(const Physics *physics, CeedBasis basis, PointData *data) {
@@ -163,10 +76,10 @@ static PetscErrorCode physics_store(const Physics *physics, CeedBasis basis, Poi
   CeedOperator  op;
 
   PetscFunctionBeginUser;
-  PetscCall(point_data_create(&physics->field, basis, size, data));
-  PetscCall(integrand_create(physics, Store, Store_loc, &qfunction));
+  PetscCall(point_data_create(physics->field.ceed, physics->field.mesh->num_cells, basis, size, data));
+  PetscCall(integrand_create(physics->field.ceed, &physics->model, Store, Store_loc, &qfunction));
   CeedTry(CeedQFunctionAddOutput(qfunction, "qdata", size, CEED_EVAL_NONE));
-  PetscCall(integral_create(physics, qfunction, physics->exactness, &op));
+  PetscCall(physics_create_integral(physics, qfunction, physics->exactness, &op));
   CeedTry(CeedOperatorSetField(op, "qdata", data->restriction, CEED_BASIS_NONE, CEED_VECTOR_ACTIVE));
   CeedTry(CeedOperatorApply(op, CEED_VECTOR_NONE, data->vector, CEED_REQUEST_IMMEDIATE));
   CeedTry(CeedOperatorDestroy(&op));
@@ -204,13 +117,13 @@ static PetscErrorCode physics_create_nonlinear(Physics *physics, CeedBasis basis
   PointData     state;
 
   PetscFunctionBeginUser;
-  PetscCall(point_data_create(&physics->field, basis, data->size + dim * (dim + 1) / 2, &state));
+  PetscCall(point_data_create(physics->field.ceed, physics->field.mesh->num_cells, basis, data->size + dim * (dim + 1) / 2, &state));
   PetscCall(solid_create(physics, dim == 2 ? Residual2D : Residual3D, dim == 2 ? Residual2D_loc : Residual3D_loc, data, &qfunction));
   CeedTry(CeedQFunctionAddOutput(qfunction, "state", state.size, CEED_EVAL_NONE));
   PetscCall(operator_create(physics, qfunction, basis, data, &physics->residual));
   CeedTry(CeedOperatorSetField(physics->residual, "state", state.restriction, CEED_BASIS_NONE, state.vector));
   PetscCall(solid_create(physics, dim == 2 ? Tangent2D : Tangent3D, dim == 2 ? Tangent2D_loc : Tangent3D_loc, &state, &qfunction));
-  PetscCall(operator_create(physics, qfunction, basis, &state, &physics->tangent));
+  PetscCall(operator_create(physics, qfunction, basis, &state, &physics->on_cells));
   PetscCall(point_data_destroy(&state));
   PetscFunctionReturn(0);
 }
@@ -233,34 +146,44 @@ static PetscErrorCode physics_create_operators(Physics *physics) {
       PetscCall(solid_create(physics, is_2d ? Linear2D : Linear3D, is_2d ? Linear2D_loc : Linear3D_loc, &data, &qfunction));
     else
       CeedTry(CeedQFunctionCreateInteriorByName(physics->field.ceed, name, &qfunction));
-    PetscCall(operator_create(physics, qfunction, basis, &data, &physics->tangent));
+    PetscCall(operator_create(physics, qfunction, basis, &data, &physics->on_cells));
   }
+  PetscCall(loads_add_convection(physics, &physics->space, physics->on_cells, &physics->tangent));
   PetscCall(point_data_destroy(&data));
   CeedTry(CeedBasisDestroy(&basis));
   PetscFunctionReturn(0);
 }
 
-static PetscErrorCode physics_create_load(Physics *physics) {
+static PetscErrorCode physics_add_source(Physics *physics) {
   const Space   *space     = &physics->space;
-  const PetscInt exactness = physics_fine_exactness(physics);
+  const PetscInt exactness = physics->fine_exactness;
   CeedQFunction  qfunction;
   CeedBasis      basis;
   CeedOperator   op;
 
   PetscFunctionBeginUser;
   PetscCall(element_create_basis(&space->element, physics->field.ceed, physics->model.num_comp, exactness, &basis));
-  PetscCall(integrand_create(physics, Load, Load_loc, &qfunction));
+  PetscCall(integrand_create(physics->field.ceed, &physics->model, Load, Load_loc, &qfunction));
   CeedTry(CeedQFunctionAddOutput(qfunction, "v", physics->model.num_comp, CEED_EVAL_INTERP));
-  PetscCall(integral_create(physics, qfunction, exactness, &op));
+  PetscCall(physics_create_integral(physics, qfunction, exactness, &op));
   CeedTry(CeedOperatorSetField(op, "v", space->restriction, basis, CEED_VECTOR_ACTIVE));
-  PetscCall(space_lend(space, space->local_out, space->ceed_out));
-  CeedTry(CeedOperatorApply(op, CEED_VECTOR_NONE, space->ceed_out, CEED_REQUEST_IMMEDIATE));
-  PetscCall(space_reclaim(space, space->local_out, space->ceed_out));
-  PetscCall(boundary_add_loads(physics, space->local_out));
-  PetscCall(DMCreateGlobalVector(space->dm, &physics->load));
-  PetscCall(space_gather(space, physics->load));
+  PetscCall(space_apply_add(op, space, NULL, physics->local_load));
   CeedTry(CeedOperatorDestroy(&op));
   CeedTry(CeedBasisDestroy(&basis));
+  PetscFunctionReturn(0);
+}
+
+static PetscErrorCode physics_create_load(Physics *physics) {
+  const Space *space = &physics->space;
+
+  PetscFunctionBeginUser;
+  PetscCall(DMCreateLocalVector(space->dm, &physics->local_load));
+  PetscCall(VecZeroEntries(physics->local_load));
+  if (physics->model.is_manufactured || physics->settings->source.count > 0) PetscCall(physics_add_source(physics));
+  PetscCall(loads_create(physics));
+  PetscCall(DMCreateGlobalVector(space->dm, &physics->load));
+  PetscCall(VecCopy(physics->local_load, space->local_out));
+  PetscCall(space_gather(space, physics->load));
   PetscFunctionReturn(0);
 }
 
@@ -284,8 +207,9 @@ PetscErrorCode physics_setup(Physics *physics) {
   Require(model.is_mass || !model.is_manufactured || (mesh->dim == mesh->space_dim && !mesh->is_periodic),
           "the mesh is %s, where only -problem mass has a manufactured solution. Use that, or give -dirichlet",
           mesh->is_periodic ? "periodic" : "a surface in 3D");
-  physics->model     = model;
-  physics->exactness = PetscMax(2 * settings->degree, mesh_volume_degree(mesh));
+  physics->model          = model;
+  physics->exactness      = PetscMax(2 * settings->degree, mesh_volume_degree(mesh));
+  physics->fine_exactness = PetscMax(2 * settings->degree + 2, mesh_volume_degree(mesh));
   PetscCall(physics_set_constants(physics));
   PetscCall(boundary_mark_fixed(physics));
   PetscCall(space_create(&physics->field, settings->degree, &physics->space));
@@ -297,61 +221,15 @@ PetscErrorCode physics_setup(Physics *physics) {
 
 PetscErrorCode physics_destroy(Physics *physics) {
   PetscFunctionBeginUser;
+  PetscCall(loads_destroy(physics));
+  CeedTry(CeedOperatorDestroy(&physics->on_cells));
   CeedTry(CeedOperatorDestroy(&physics->tangent));
   CeedTry(CeedOperatorDestroy(&physics->residual));
   CeedTry(CeedVectorDestroy(&physics->cell_constants));
   PetscCall(VecDestroy(&physics->fixed_values));
+  PetscCall(VecDestroy(&physics->local_load));
   PetscCall(VecDestroy(&physics->load));
   PetscCall(space_destroy(&physics->space));
   for (PetscInt c = 0; c < physics->field.num_comp; c++) PetscCall(PetscFree(physics->field.fixed_by[c]));
-  PetscFunctionReturn(0);
-}
-
-// Sums with signs, since a rule on a simplex may have negative weights.
-static PetscErrorCode point_data_sum(const PointData *data, PetscReal *sum) {
-  const CeedScalar *values;
-  CeedSize          length;
-  long double       total = 0;
-
-  PetscFunctionBeginUser;
-  CeedTry(CeedVectorGetLength(data->vector, &length));
-  CeedTry(CeedVectorGetArrayRead(data->vector, CEED_MEM_HOST, &values));
-  for (CeedSize i = 0; i < length; i++) total += values[i];
-  CeedTry(CeedVectorRestoreArrayRead(data->vector, &values));
-  *sum = (PetscReal)total;
-  PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, sum, 1, MPIU_REAL, MPI_SUM, PETSC_COMM_WORLD));
-  PetscFunctionReturn(0);
-}
-
-PetscErrorCode physics_measure(const Physics *physics, Vec u, PetscReal *volume, PetscReal *norm) {
-  const Space   *space     = &physics->space;
-  const PetscInt exactness = physics_fine_exactness(physics);
-  PointData      volumes, squares;
-  CeedQFunction  qfunction;
-  CeedBasis      basis;
-  CeedOperator   op;
-
-  PetscFunctionBeginUser;
-  PetscCall(element_create_basis(&space->element, physics->field.ceed, physics->model.num_comp, exactness, &basis));
-  PetscCall(point_data_create(&physics->field, basis, 1, &volumes));
-  PetscCall(point_data_create(&physics->field, basis, 1, &squares));
-  PetscCall(integrand_create(physics, Measure, Measure_loc, &qfunction));
-  CeedTry(CeedQFunctionAddInput(qfunction, "u", physics->model.num_comp, CEED_EVAL_INTERP));
-  CeedTry(CeedQFunctionAddOutput(qfunction, "volume", 1, CEED_EVAL_NONE));
-  CeedTry(CeedQFunctionAddOutput(qfunction, "square", 1, CEED_EVAL_NONE));
-  PetscCall(integral_create(physics, qfunction, exactness, &op));
-  CeedTry(CeedOperatorSetField(op, "u", space->restriction, basis, CEED_VECTOR_ACTIVE));
-  CeedTry(CeedOperatorSetField(op, "volume", volumes.restriction, CEED_BASIS_NONE, volumes.vector));
-  CeedTry(CeedOperatorSetField(op, "square", squares.restriction, CEED_BASIS_NONE, CEED_VECTOR_ACTIVE));
-  PetscCall(space_lend(space, u, space->ceed_in));
-  CeedTry(CeedOperatorApply(op, space->ceed_in, squares.vector, CEED_REQUEST_IMMEDIATE));
-  PetscCall(space_reclaim(space, u, space->ceed_in));
-  PetscCall(point_data_sum(&volumes, volume));
-  PetscCall(point_data_sum(&squares, norm));
-  *norm = sqrt(fabs(*norm));
-  CeedTry(CeedOperatorDestroy(&op));
-  CeedTry(CeedBasisDestroy(&basis));
-  PetscCall(point_data_destroy(&volumes));
-  PetscCall(point_data_destroy(&squares));
   PetscFunctionReturn(0);
 }

@@ -1,5 +1,6 @@
 /// @file
-/// The pointwise functions that run once: the stored data, the load and the error. Devices compile this file at run time.
+/// The pointwise functions that run once: the stored data, the load, the error, and the flux or stress. Devices compile this file at run
+/// time.
 #ifndef PETSC_SOLVE_QFUNCTIONS_H
 #define PETSC_SOLVE_QFUNCTIONS_H
 
@@ -129,6 +130,50 @@ CEED_QFUNCTION(Measure)(void *ctx, const CeedInt Q, const CeedScalar *const *in,
     }
     out[0][i] = volume;
     out[1][i] = volume * sum;
+  }
+  return 0;
+}
+
+// A stress has ParaView's order: xx, yy, zz, xy, yz, xz.
+enum { STRESS_SIZE = 6 };
+
+// The Cauchy stress for the displacement gradient H. Gives 0 if the point is turned inside out, and otherwise 1.
+CEED_QFUNCTION_HELPER int cauchy_stress(int is_nonlinear, CeedScalar lambda, CeedScalar mu, CeedScalar H[3][3], CeedScalar *stress) {
+  const CeedScalar growth = is_nonlinear ? volume_growth(H) : 0;
+
+  if (!(growth > -1)) return 0;
+  const CeedScalar pressure = lambda * (is_nonlinear ? log1p(growth) : matrix_trace(3, H));
+
+  for (CeedInt k = 0; k < STRESS_SIZE; k++) {
+    const CeedInt    r = k % 3, c = k < 3 ? r : (r + 1) % 3;
+    const CeedScalar strain = H[r][c] + H[c][r] + (is_nonlinear ? row_dot(3, H[r], H[c]) : 0);
+
+    stress[k] = (mu * strain + (r == c ? pressure : 0)) / (1 + growth);
+  }
+  return 1;
+}
+
+// The flux or the stress, times the point's volume, and then that volume. A corner where the cell is flat, or turned inside out, adds
+// nothing.
+CEED_QFUNCTION(Recover)(void *ctx, const CeedInt Q, const CeedScalar *const *in, CeedScalar *const *out) {
+  const Model   model = *(const Model *)ctx;
+  const CeedInt width = model.is_solid ? STRESS_SIZE : 3;
+
+  for (CeedInt i = 0; i < Q; i++) {
+    const CeedScalar lambda = in[IN_CELL][CELL_LAMBDA * Q + i], mu = in[IN_CELL][CELL_MU * Q + i];
+    CeedScalar       dXdx[3][3], H[3][3] = {{0}}, values[STRESS_SIZE] = {0};
+    const CeedScalar volume   = point_geometry(model.dim, Q, i, in, dXdx);
+    int              is_valid = volume > 0;
+
+    for (CeedInt r = 0; r < model.num_comp; r++)
+      for (CeedInt d = 0; d < model.dim; d++)
+        for (CeedInt c = 0; c < 3; c++) H[r][c] += in[IN_U][(d * model.num_comp + r) * Q + i] * dXdx[d][c];
+    if (model.is_solid)
+      is_valid = is_valid && cauchy_stress(model.is_nonlinear, lambda, mu, H, values);
+    else
+      for (CeedInt c = 0; c < 3; c++) values[c] = -lambda * H[0][c];
+    for (CeedInt c = 0; c < width; c++) out[0][c * Q + i] = is_valid ? volume * values[c] : 0;
+    out[0][width * Q + i] = is_valid ? volume : 0;
   }
   return 0;
 }

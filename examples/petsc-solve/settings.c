@@ -92,6 +92,24 @@ static PetscErrorCode material_read(const Settings *settings, const char *option
   PetscFunctionReturn(0);
 }
 
+// Reads the condition that only this problem has.
+static PetscErrorCode conditions_read(Settings *settings) {
+  const Assignments *pressure = &settings->pressure, *convection = &settings->convection;
+
+  PetscFunctionBeginUser;
+  if (settings->is_solid) PetscCall(assignments_read("-pressure", &settings->pressure));
+  if (settings->problem == PROBLEM_POISSON) PetscCall(assignments_read("-convection", &settings->convection));
+  for (const Assignment *item = pressure->items; item < pressure->items + pressure->count; item++)
+    Require(item->num_values == 1, "-pressure takes one value for each group, not %d", (int)item->num_values);
+  for (const Assignment *item = convection->items; item < convection->items + convection->count; item++) {
+    Require(item->num_values == 2, "-convection takes two values for each group, the coefficient and the ambient value, not %d",
+            (int)item->num_values);
+    Require(item->values[0] >= 0, "-convection needs a coefficient of at least 0, not %g", (double)item->values[0]);
+    if (item->values[0] > 0) settings->has_convection = PETSC_TRUE;
+  }
+  PetscFunctionReturn(0);
+}
+
 static PetscErrorCode integer_read(const char *option, PetscInt most, PetscInt *value) {
   const char *text;
   char       *end;
@@ -177,12 +195,17 @@ PetscErrorCode settings_read(Settings *settings) {
   PetscCall(assignments_read("-dirichlet", &settings->dirichlet));
   PetscCall(assignments_read(settings->is_solid ? "-traction" : "-flux", &settings->flux));
   PetscCall(assignments_read(settings->is_solid ? "-body_force" : "-source", &settings->source));
-  settings->is_manufactured = settings->dirichlet.count + settings->flux.count + settings->source.count == 0;
+  PetscCall(conditions_read(settings));
+  const PetscInt num_loads = settings->flux.count + settings->source.count + settings->pressure.count + settings->convection.count;
+
+  settings->is_manufactured = settings->dirichlet.count + num_loads == 0;
   PetscCall(material_read(settings, stiffness_options[settings->problem], 0, PETSC_MAX_REAL, &settings->stiffness));
   if (settings->is_solid) PetscCall(material_read(settings, "-poisson_ratio", -1, 0.5, &settings->poisson_ratio));
   PetscCall(settings_refuse_unknown(settings));
-  Require(settings->is_manufactured || settings->problem == PROBLEM_MASS || settings->dirichlet.count > 0,
-          "-problem %s has no unique solution unless -dirichlet holds some of the boundary", problem_names[settings->problem]);
+  const PetscBool is_held = settings->is_manufactured || settings->dirichlet.count > 0 || settings->has_convection;
+
+  Require(is_held || settings->problem == PROBLEM_MASS, "-problem %s has no unique solution unless -dirichlet%s holds some of the boundary",
+          problem_names[settings->problem], settings->is_solid ? "" : " or -convection");
   PetscFunctionReturn(0);
 }
 

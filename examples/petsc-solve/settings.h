@@ -28,8 +28,11 @@ typedef struct {
   Problem     problem;
   PetscInt    degree, load_steps;
   PetscBool   is_solid, is_manufactured;
+  PetscBool   has_convection;  ///< with a coefficient above zero
   Assignments dirichlet;
   Assignments flux;           ///< or traction
+  Assignments pressure;       ///< on a solid
+  Assignments convection;     ///< the coefficient, and the ambient value
   Assignments source;         ///< or body force
   Assignments stiffness;      ///< density, conductivity or Young's modulus
   Assignments poisson_ratio;  ///< of a solid

@@ -88,20 +88,27 @@ CEED_QFUNCTION_HELPER void linear_point(CeedInt dim, CeedInt Q, const CeedScalar
   stress_store(dim, Q, stress, dXdx, dv);
 }
 
-// b - I and J - 1 are formed from H, never from F: at small strain the 1 would take their digits.
-CEED_QFUNCTION_HELPER void residual_point(CeedInt dim, CeedInt Q, const CeedScalar *du, const CeedScalar *data, CeedScalar *dv,
-                                          CeedScalar *state) {
-  const CeedScalar lambda = data[SOLID_LAMBDA * Q], mu = data[SOLID_MU * Q];
-  CeedScalar       dXdx[3][3], H[3][3] = {{0}}, F[3][3], inverse[3][3], deformed[3][3], stress[3][3], growth = 0;
+// J - 1. Like b - I, it is formed from H, never from F: at small strain the 1 would take its digits.
+CEED_QFUNCTION_HELPER CeedScalar volume_growth(CeedScalar H[3][3]) {
+  CeedScalar growth = 0;
 
-  gradient_load(dim, Q, du, data, dXdx, H);
   for (CeedInt r = 0; r < 3; r++) {
     const CeedInt s = (r + 1) % 3, t = (r + 2) % 3;
 
     growth += H[r][r] + H[r][r] * H[s][s] - H[r][s] * H[s][r] + H[0][r] * (H[1][s] * H[2][t] - H[1][t] * H[2][s]);
-    for (CeedInt c = 0; c < 3; c++) F[r][c] = (r == c) + H[r][c];
   }
-  const CeedScalar pressure = lambda * log1p(growth);
+  return growth;
+}
+
+CEED_QFUNCTION_HELPER void residual_point(CeedInt dim, CeedInt Q, const CeedScalar *du, const CeedScalar *data, CeedScalar *dv,
+                                          CeedScalar *state) {
+  const CeedScalar lambda = data[SOLID_LAMBDA * Q], mu = data[SOLID_MU * Q];
+  CeedScalar       dXdx[3][3], H[3][3]                 = {{0}}, F[3][3], inverse[3][3], deformed[3][3], stress[3][3];
+
+  gradient_load(dim, Q, du, data, dXdx, H);
+  for (CeedInt r = 0; r < 3; r++)
+    for (CeedInt c = 0; c < 3; c++) F[r][c] = (r == c) + H[r][c];
+  const CeedScalar pressure = lambda * log1p(volume_growth(H));
 
   matrix_invert(F, inverse);
   matrix_multiply(dim, dXdx, inverse, deformed);

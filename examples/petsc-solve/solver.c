@@ -15,6 +15,7 @@ typedef struct {
   KSP            ksp;
   SNES           snes;  // NULL for a linear problem
   Vec            local, global, right, change;
+  Vec            pressure;  // the force of the whole follower pressure, at the last residual
   PetscReal      fraction;  // of the loads and of the Dirichlet values
   PetscBool      shows_progress;
   Effort        *effort;
@@ -56,6 +57,10 @@ static PetscErrorCode newton_residual(SNES snes, Vec x, Vec residual, void *cont
   PetscCall(solver_spread(solver, x));
   PetscCall(space_apply(physics->residual, &physics->space, solver->local, &physics->space, residual));
   PetscCall(VecAXPY(residual, -solver->fraction, physics->load));
+  if (!physics->follower.force) PetscFunctionReturn(0);
+  PetscCall(space_apply(physics->follower.force, &physics->space, solver->local, &physics->space, solver->pressure));
+  PetscCall(VecAXPY(residual, -solver->fraction, solver->pressure));
+  CeedTry(CeedVectorScale(physics->follower.state.vector, solver->fraction));
   PetscFunctionReturn(0);
 }
 
@@ -84,6 +89,7 @@ static PetscErrorCode solver_advance(Solver *solver, PetscReal increment) {
   PetscCall(multigrid_update(&solver->multigrid));
   PetscCall(space_apply(physics->tangent, &physics->space, physics->fixed_values, &physics->space, solver->right));
   PetscCall(VecAXPBY(solver->right, increment, -increment, physics->load));
+  if (physics->follower.force) PetscCall(VecAXPY(solver->right, increment, solver->pressure));
   solver->fraction += increment;
   PetscCall(KSPSolve(solver->ksp, solver->right, solver->change));
   progress_clear(solver);
@@ -157,7 +163,7 @@ static PetscErrorCode solver_run_newton(Solver *solver) {
 
 PetscErrorCode solver_run(const Physics *physics, Vec u, Effort *effort) {
   Solver      solver    = {.physics = physics, .local = u, .effort = effort};
-  Vec        *vectors[] = {&solver.global, &solver.right, &solver.change};
+  Vec        *vectors[] = {&solver.global, &solver.right, &solver.change, &solver.pressure};
   PetscMPIInt rank;
 
   PetscFunctionBeginUser;

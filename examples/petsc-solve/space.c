@@ -2,19 +2,33 @@
 /// Has PETSc number the unknowns, and passes its vectors to the library.
 #include "examples/petsc-solve/space.h"
 
+// Creates a section with `width` unknowns for each `per_node` of `other`, in the same order. The caller sets it up.
+static PetscErrorCode section_create_like(PetscSection other, PetscInt per_node, PetscInt width, PetscSection *section) {
+  PetscInt num_points, count;
+  IS       permutation;
+
+  PetscFunctionBeginUser;
+  PetscCall(PetscSectionGetChart(other, NULL, &num_points));
+  PetscCall(PetscSectionCreate(PETSC_COMM_WORLD, section));
+  PetscCall(PetscSectionSetChart(*section, 0, num_points));
+  PetscCall(PetscSectionGetPermutation(other, &permutation));
+  if (permutation) PetscCall(PetscSectionSetPermutation(*section, permutation));
+  for (PetscInt point = 0; point < num_points; point++) {
+    PetscCall(PetscSectionGetDof(other, point, &count));
+    PetscCall(PetscSectionSetDof(*section, point, count / per_node * width));
+  }
+  PetscFunctionReturn(0);
+}
+
 // Lays out `num_comp` unknowns for each one of `nodes`. PETSc sets up a scalar element far faster than a vector one.
 static PetscErrorCode space_create_section(Space *space, PetscSection nodes) {
   const Field   *field = space->field;
   const PetscInt nc    = field->num_comp;
   PetscSection   section;
   PetscInt      *fixed, count;
-  IS             permutation;
 
   PetscFunctionBeginUser;
-  PetscCall(PetscSectionCreate(PETSC_COMM_WORLD, &section));
-  PetscCall(PetscSectionSetChart(section, 0, field->mesh->num_points));
-  PetscCall(PetscSectionGetPermutation(nodes, &permutation));
-  if (permutation) PetscCall(PetscSectionSetPermutation(section, permutation));
+  PetscCall(section_create_like(nodes, 1, nc, &section));
   space->block_size = nc;
   for (PetscInt point = 0; point < field->mesh->num_points; point++) {
     PetscInt num_fixed = 0;
@@ -22,7 +36,6 @@ static PetscErrorCode space_create_section(Space *space, PetscSection nodes) {
     for (PetscInt c = 0; c < nc; c++) num_fixed += field->fixed_by[c][point] >= 0;
     if (num_fixed % nc) space->block_size = 1;
     PetscCall(PetscSectionGetDof(nodes, point, &count));
-    PetscCall(PetscSectionSetDof(section, point, count * nc));
     PetscCall(PetscSectionSetConstraintDof(section, point, count * num_fixed));
   }
   PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, &space->block_size, 1, MPIU_INT, MPI_MIN, PETSC_COMM_WORLD));
@@ -158,13 +171,56 @@ PetscErrorCode space_gather(const Space *space, Vec global) {
   PetscFunctionReturn(0);
 }
 
+// Sets `to->local_out`.
+static PetscErrorCode space_apply_locally(CeedOperator op, const Space *from, Vec local, const Space *to) {
+  PetscFunctionBeginUser;
+  if (local) PetscCall(space_lend(from, local, from->ceed_in));
+  PetscCall(space_lend(to, to->local_out, to->ceed_out));
+  CeedTry(CeedOperatorApply(op, local ? from->ceed_in : CEED_VECTOR_NONE, to->ceed_out, CEED_REQUEST_IMMEDIATE));
+  if (local) PetscCall(space_reclaim(from, local, from->ceed_in));
+  PetscCall(space_reclaim(to, to->local_out, to->ceed_out));
+  PetscFunctionReturn(0);
+}
+
 PetscErrorCode space_apply(CeedOperator op, const Space *from, Vec local, const Space *to, Vec global) {
   PetscFunctionBeginUser;
-  PetscCall(space_lend(from, local, from->ceed_in));
-  PetscCall(space_lend(to, to->local_out, to->ceed_out));
-  CeedTry(CeedOperatorApply(op, from->ceed_in, to->ceed_out, CEED_REQUEST_IMMEDIATE));
-  PetscCall(space_reclaim(from, local, from->ceed_in));
-  PetscCall(space_reclaim(to, to->local_out, to->ceed_out));
+  PetscCall(space_apply_locally(op, from, local, to));
   PetscCall(space_gather(to, global));
+  PetscFunctionReturn(0);
+}
+
+// CeedOperatorApplyAdd would add to the operator's passive outputs too.
+PetscErrorCode space_apply_add(CeedOperator op, const Space *space, Vec in, Vec out) {
+  PetscFunctionBeginUser;
+  PetscCall(space_apply_locally(op, space, in, space));
+  PetscCall(VecAXPY(out, 1, space->local_out));
+  PetscFunctionReturn(0);
+}
+
+// The space's own global vectors lack the fixed unknowns.
+PetscErrorCode space_sum_over_ranks(const Space *space, PetscInt width, PetscScalar *values) {
+  PetscSection own, section;
+  PetscMPIInt  num_ranks;
+  Vec          local, global;
+  DM           dm;
+
+  PetscFunctionBeginUser;
+  PetscCallMPI(MPI_Comm_size(PETSC_COMM_WORLD, &num_ranks));
+  if (num_ranks == 1) PetscFunctionReturn(0);
+  PetscCall(DMGetLocalSection(space->dm, &own));
+  PetscCall(section_create_like(own, space->field->num_comp, width, &section));
+  PetscCall(PetscSectionSetUp(section));
+  PetscCall(DMClone(space->field->mesh->dm, &dm));
+  PetscCall(DMSetVecType(dm, VECSTANDARD));
+  PetscCall(DMSetLocalSection(dm, section));
+  PetscCall(VecCreateSeqWithArray(PETSC_COMM_SELF, 1, space->local_size / space->field->num_comp * width, values, &local));
+  PetscCall(DMCreateGlobalVector(dm, &global));
+  PetscCall(VecZeroEntries(global));
+  PetscCall(DMLocalToGlobal(dm, local, ADD_VALUES, global));
+  PetscCall(DMGlobalToLocal(dm, global, INSERT_VALUES, local));
+  PetscCall(VecDestroy(&local));
+  PetscCall(VecDestroy(&global));
+  PetscCall(PetscSectionDestroy(&section));
+  PetscCall(DMDestroy(&dm));
   PetscFunctionReturn(0);
 }

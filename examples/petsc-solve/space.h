@@ -40,5 +40,9 @@ PetscErrorCode space_reclaim(const Space *space, Vec local, CeedVector borrower)
 PetscErrorCode space_gather(const Space *space, Vec global);
 /// Sets `global` to `op` applied to `local`, a vector of `from`.
 PetscErrorCode space_apply(CeedOperator op, const Space *from, Vec local, const Space *to, Vec global);
+/// Adds `op` applied to `in`, which is NULL if it has no active input, to `out`. Both are local vectors, and not `local_out`.
+PetscErrorCode space_apply_add(CeedOperator op, const Space *space, Vec in, Vec out);
+/// Replaces `width` values at each node of a local vector by their sums over the ranks that have the node.
+PetscErrorCode space_sum_over_ranks(const Space *space, PetscInt width, PetscScalar *values);
 
 #endif

@@ -38,7 +38,7 @@ static int cell_orientation(const Mesh *mesh, PetscInt cell, const Table *inside
   return sign;
 }
 
-static PetscErrorCode mesh_orient_cells(const Mesh *mesh, int *signs) {
+PetscErrorCode mesh_orient_cells(const Mesh *mesh, int **signs) {
   const Element   *shape = &mesh->shape;
   const PetscReal *points;
   PetscInt         num_points;
@@ -50,7 +50,8 @@ static PetscErrorCode mesh_orient_cells(const Mesh *mesh, int *signs) {
   PetscCall(PetscQuadratureGetData(rule, NULL, NULL, &num_points, &points, NULL));
   PetscCall(table_create(shape, num_points, points, &inside));
   PetscCall(table_create(shape, shape->num_nodes, shape->points, &at_nodes));
-  for (PetscInt cell = 0; cell < mesh->num_cells; cell++) signs[cell] = cell_orientation(mesh, cell, &inside, &at_nodes);
+  PetscCall(PetscMalloc1(mesh->num_cells, signs));
+  for (PetscInt cell = 0; cell < mesh->num_cells; cell++) (*signs)[cell] = cell_orientation(mesh, cell, &inside, &at_nodes);
   PetscCall(table_destroy(&inside));
   PetscCall(table_destroy(&at_nodes));
   PetscCall(PetscQuadratureDestroy(&rule));
@@ -105,8 +106,7 @@ PetscErrorCode mesh_check_cells(const Mesh *mesh) {
   PetscMPIInt rank, size;
 
   PetscFunctionBeginUser;
-  PetscCall(PetscMalloc1(mesh->num_cells, &signs));
-  PetscCall(mesh_orient_cells(mesh, signs));
+  PetscCall(mesh_orient_cells(mesh, &signs));
   PetscCall(mesh_find_suspect(mesh, signs, &worst));
   PetscCall(PetscFree(signs));
   PetscCallMPI(MPI_Comm_rank(PETSC_COMM_WORLD, &rank));

@@ -28,13 +28,6 @@ PetscErrorCode vtu_open(const char *path, FILE **file) {
   PetscFunctionReturn(0);
 }
 
-// Returns the node at a lattice position, or -1 if that is outside the cell.
-static PetscInt element_find_node(const Element *element, const PetscInt at[3]) {
-  for (PetscInt node = 0; node < element->num_nodes; node++)
-    if (!memcmp(element->lattice + 3 * node, at, 3 * sizeof *at)) return node;
-  return -1;
-}
-
 static void pieces_add_box(const Element *element, const PetscInt origin[3], Pieces *pieces) {
   PetscInt *corners = pieces->corners + pieces->count++ * pieces->num_corners;
 
@@ -94,7 +87,9 @@ static PetscErrorCode array_write(FILE *file, const char *type, const char *name
   PetscCall(VecGetLocalSize(whole, &length));
   PetscCall(VecGetArrayRead(whole, &all));
   if (file) {
-    fprintf(file, "<DataArray type=\"%s\" Name=\"%s\"%s format=\"ascii\">\n", type, name, width == 3 ? " NumberOfComponents=\"3\"" : "");
+    fprintf(file, "<DataArray type=\"%s\" Name=\"%s\"", type, name);
+    if (width > 1) fprintf(file, " NumberOfComponents=\"%d\"", (int)width);
+    fputs(" format=\"ascii\">\n", file);
     for (PetscInt i = 0; i < length; i++) fprintf(file, "%.12g%c", (double)all[i], (i + 1) % width ? ' ' : '\n');
     fputs("</DataArray>\n", file);
   }
@@ -129,25 +124,7 @@ static PetscErrorCode cells_write(FILE *file, const Space *space, const Pieces *
   PetscFunctionReturn(0);
 }
 
-// ParaView's vectors have three components, in 2D too.
-static PetscErrorCode solution_write(FILE *file, const Space *space, Vec u) {
-  const PetscInt     nc = space->field->num_comp, num_nodes = space->local_size / nc, width = nc == 1 ? 1 : 3;
-  const PetscScalar *values;
-  PetscScalar       *padded;
-
-  PetscFunctionBeginUser;
-  PetscCall(PetscCalloc1(num_nodes * width, &padded));
-  PetscCall(VecGetArrayRead(u, &values));
-  for (PetscInt i = 0; i < space->local_size; i++) padded[i / nc * width + i % nc] = values[i];
-  PetscCall(VecRestoreArrayRead(u, &values));
-  if (file) fprintf(file, "<PointData %s=\"u\">\n", nc == 1 ? "Scalars" : "Vectors");
-  PetscCall(array_write(file, "Float64", "u", width, num_nodes, padded));
-  if (file) fputs("</PointData>\n", file);
-  PetscCall(PetscFree(padded));
-  PetscFunctionReturn(0);
-}
-
-PetscErrorCode vtu_write(const Space *space, Vec u, const char *path, FILE *file) {
+PetscErrorCode vtu_write(const Space *space, const NodeArray *arrays, PetscInt num_arrays, const char *path, FILE *file) {
   Pieces pieces;
 
   PetscFunctionBeginUser;
@@ -166,9 +143,10 @@ PetscErrorCode vtu_write(const Space *space, Vec u, const char *path, FILE *file
   PetscCall(array_write(file, "Float64", "position", 3, counts[0], space->positions));
   if (file) fputs("</Points>\n<Cells>\n", file);
   PetscCall(cells_write(file, space, &pieces, before));
-  if (file) fputs("</Cells>\n", file);
-  PetscCall(solution_write(file, space, u));
-  if (file) fputs("</Piece>\n</UnstructuredGrid>\n</VTKFile>\n", file);
+  if (file) fprintf(file, "</Cells>\n<PointData %s=\"%s\">\n", arrays->width == 1 ? "Scalars" : "Vectors", arrays->name);
+  for (const NodeArray *array = arrays; array < arrays + num_arrays; array++)
+    PetscCall(array_write(file, "Float64", array->name, array->width, counts[0], array->values));
+  if (file) fputs("</PointData>\n</Piece>\n</UnstructuredGrid>\n</VTKFile>\n", file);
   PetscCall(file_check(path, file && (ferror(file) || fclose(file)) ? errno : 0));
   PetscCall(PetscFree(pieces.corners));
   PetscFunctionReturn(0);
