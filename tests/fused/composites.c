@@ -20,7 +20,7 @@ BOX_TEST(small_parts_with_one_kernel_are_launched_together) {
     parts[i] = box_scaled_mass(&box, i + 1);
     CHECK_OK(CeedOperatorCompositeAddSub(whole, new_composite(ceed, parts[i], i % 5 ? NULL : poisson)));
   }
-  CHECK_OK(CeedVectorAXPBY(expected, NUM_PARTS / 5, NUM_PARTS * (NUM_PARTS + 1) / 2, applied(poisson, x)));
+  CHECK_OK(CeedVectorAXPBY(expected, NUM_PARTS / 5.0, NUM_PARTS * (NUM_PARTS + 1) / 2.0, applied(poisson, x)));
   for (int round = 0; round < 2; round++) check_values(applied(whole, x), values_of(expected), 1);
   if (!resource_fuses_on_device() || ceed->policy.is_deterministic) return;
   CHECK(((const GpuRoute *)parts[1]->lowering->offers[TASK_APPLY].answer.route)->merging.function);

@@ -143,7 +143,14 @@ static void cuda_destroy_handles(const NativeHandles *handles) {
 
 // The last release of a primary context destroys all memory in it. Clients may still hold arrays that they took from vectors, or allocated
 // while our context was current, so the reference is kept until the process ends, as the CUDA runtime library keeps its own.
-static void cuda_close(RuntimeDevice *device) { free(device); }
+static void cuda_close(RuntimeDevice *device) {
+  if (device->copy_buffers) {
+    CUcontext previous = cuda_enter(device);
+    cuda.cuMemFreeHost(device->copy_buffers);
+    cuda_leave(previous);
+  }
+  free(device);
+}
 
 static const Compiler *cuda_compiler(RuntimeDevice *device, const void **target) {
   *target = &device->target;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cuda.h>
+#include <stdatomic.h>
 
 #include "backends/gpu/runtime/cuda/nvrtc.h"
 #include "backends/gpu/runtime/library.h"
@@ -16,7 +17,8 @@
   X(cuEventDestroy) X(cuModuleLoadData) X(cuModuleUnload) X(cuModuleGetFunction) X(cuFuncGetAttribute) X(cuFuncSetAttribute)      \
   X(cuLaunchKernel) X(cuDevicePrimaryCtxGetState) X(cuDevicePrimaryCtxRelease) X(cuCtxDestroy) X(cuStreamDestroy)                 \
   X(cuStreamCreate) X(cuStreamIsCapturing) X(cuStreamBeginCapture) X(cuStreamEndCapture) X(cuGraphInstantiateWithFlags)           \
-  X(cuGraphLaunch) X(cuGraphDestroy) X(cuGraphExecDestroy) X(cuThreadExchangeStreamCaptureMode)
+  X(cuGraphLaunch) X(cuGraphDestroy) X(cuGraphExecDestroy) X(cuThreadExchangeStreamCaptureMode) X(cuMemHostAlloc)                 \
+  X(cuMemFreeHost) X(cuMemHostGetFlags)
 // clang-format on
 
 typedef struct {
@@ -30,6 +32,8 @@ struct RuntimeDevice {
   CUdevice    handle;
   CUcontext   context;
   NvrtcTarget target;
+  void       *copy_buffers;  // pinned, for long copies; NULL until the first
+  atomic_bool is_copying;    // through them
 };
 
 struct RuntimeQueue {
@@ -42,6 +46,9 @@ bool cuda_check(CUresult result, const char *action, Fault *fault);
 // after a call to the CUDA runtime library. If the switch fails, so does the call that follows.
 CUcontext cuda_enter(const RuntimeDevice *device);
 void      cuda_leave(CUcontext previous);
+
+// In long-copy.c: does the whole of a copy that gains from several threads, or else returns false. The device's context is current.
+bool cuda_try_long_copy(RuntimeQueue *queue, CopyDirection direction, void *to, const void *from, size_t bytes, CUresult *result);
 
 // In queue.c: the members of Runtime with these names.
 bool  cuda_set_stream(RuntimeQueue *queue, void *handle, Fault *fault);

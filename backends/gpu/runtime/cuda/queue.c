@@ -86,8 +86,9 @@ static CUresult copy_enqueue(CUstream stream, CopyDirection direction, void *to,
 }
 
 bool cuda_copy(RuntimeQueue *queue, CopyDirection direction, void *to, const void *from, size_t bytes, Fault *fault) {
-  CUcontext      previous = cuda_enter(queue->device);
-  const CUresult result   = copy_enqueue(queue->stream, direction, to, from, bytes);
+  CUcontext previous = cuda_enter(queue->device);
+  CUresult  result;
+  if (!cuda_try_long_copy(queue, direction, to, from, bytes, &result)) result = copy_enqueue(queue->stream, direction, to, from, bytes);
   cuda_leave(previous);
   return cuda_check(result, "copy", fault);
 }
