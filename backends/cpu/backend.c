@@ -112,5 +112,6 @@ const Backend cpu_backend = {
     .fuse            = route_fuse,
     .run             = route_run,
     .unfuse          = route_unfuse,
+    .scan_cells      = cpu_scan_cells,
     .fuses_single    = true,
 };

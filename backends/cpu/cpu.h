@@ -32,6 +32,7 @@ int parts_count(Ceed ceed, CeedSize operations);
 int cpu_vector_update(Ceed ceed, const VectorUpdate *update);
 int cpu_vector_norm(Ceed ceed, CeedNormType type, const CeedScalar *x, CeedSize count, CeedScalar *norm);
 int cpu_formula(Ceed ceed, const Formula *formula);
+int cpu_scan_cells(Ceed ceed, const CellScan *scan);
 int cpu_contract(Ceed ceed, const Contraction *contraction);
 
 int  cpu_fuse(const Plan *plan, Task task, FusedRoute *answer);

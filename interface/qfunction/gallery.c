@@ -1,25 +1,8 @@
 // The built-in QFunctions.
-#include <ceed/jit-source/gallery/ceed-identity-to-scalar.h>
-#include <ceed/jit-source/gallery/ceed-identity.h>
-#include <ceed/jit-source/gallery/ceed-mass1dbuild.h>
-#include <ceed/jit-source/gallery/ceed-mass2dbuild.h>
-#include <ceed/jit-source/gallery/ceed-mass3dbuild.h>
-#include <ceed/jit-source/gallery/ceed-massapply.h>
-#include <ceed/jit-source/gallery/ceed-poisson1dapply.h>
-#include <ceed/jit-source/gallery/ceed-poisson1dbuild.h>
-#include <ceed/jit-source/gallery/ceed-poisson2dapply.h>
-#include <ceed/jit-source/gallery/ceed-poisson2dbuild.h>
-#include <ceed/jit-source/gallery/ceed-poisson3dapply.h>
-#include <ceed/jit-source/gallery/ceed-poisson3dbuild.h>
-#include <ceed/jit-source/gallery/ceed-scale-scalar.h>
-#include <ceed/jit-source/gallery/ceed-scale.h>
-#include <ceed/jit-source/gallery/ceed-vectormassapply.h>
-#include <ceed/jit-source/gallery/ceed-vectorpoisson1dapply.h>
-#include <ceed/jit-source/gallery/ceed-vectorpoisson2dapply.h>
-#include <ceed/jit-source/gallery/ceed-vectorpoisson3dapply.h>
 #include <string.h>
 
 #include "interface/qfunction/context.h"
+#include "interface/qfunction/gallery-sources.h"
 #include "interface/qfunction/qfunction.h"
 
 typedef struct {

@@ -109,7 +109,7 @@ static void skip_unless_compacting(Ceed ceed) {
   bool is_deterministic;
 
   CHECK_OK(CeedIsDeterministic(ceed, &is_deterministic));
-  if (!resource_fuses() || !resource_is_device() || is_deterministic) SKIP("the resource reads all stored data");
+  if (!resource_fuses() || (resource_is_device() && is_deterministic)) SKIP("the resource reads all stored data");
 }
 
 TEST(steady_data_is_read_compactly_component_by_component) {

@@ -110,7 +110,7 @@ void pipeline_build_diagonal(Pipeline *pipeline, bool has_blocks) {
     for (int out = 0; has_blocks && out < num_comp; out++) diagonal_append(&assembly, &contractions, out, at + (out * num_comp + c) * P);
   }
   if (contractions.node_scales)
-    pipeline_scale(pipeline, (Scale){contractions.node_scales, at, at, (int)count, P, .in_stride = P, .in_step = 1});
+    pipeline_scale(pipeline, (Scaling){contractions.node_scales, at, at, (int)count, P, .in_stride = P, .in_step = 1});
   if (orientation_mixes_nodes(restriction->orientation)) {
     const int       oriented  = pipeline_reserve(pipeline, count * P);
     const Orienting orienting = {.count = (int)count, .in = at, .out = oriented, .node_stride = 1, .column_stride = P, .transposes = true};

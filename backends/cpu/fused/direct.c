@@ -100,7 +100,7 @@ static void block_contract(Pipeline *pipeline, const Group *group, const NodeBlo
 static void nodes_scale(Pipeline *pipeline, const Group *group, int nodes) {
   const int P = group->basis->num_nodes;
   if (group->node_scales)
-    pipeline_scale(pipeline, (Scale){group->node_scales, nodes, nodes, group->num_comp, P, .in_stride = P, .in_step = 1});
+    pipeline_scale(pipeline, (Scaling){group->node_scales, nodes, nodes, group->num_comp, P, .in_stride = P, .in_step = 1});
 }
 
 static void direct_whole(Pipeline *pipeline, const Group *group, int nodes) {

@@ -6,6 +6,20 @@ enum {
   MIN_WINDOW_BYTES = 1 << 15,  // gives each section pages of its own, which is how the processor tells them apart
 };
 
+// A stream that skips a part of each element is prefetched one batch ahead, with the lanes side by side.
+static void broken_pattern_make(Pipeline *pipeline, const Stream *stream, Pattern *pattern) {
+  const int      lanes = pipeline->kernels->lanes;
+  const CeedSize unit = pipeline->kernels->scalar_bytes, bytes = stream->length * unit;
+  *pattern            = (Pattern){stream, .batch_bytes = stream->elem_stride * pack_bytes(pipeline)};
+  pattern->count      = (int)((bytes + CACHE_LINE - 1) / CACHE_LINE + 1) * lanes;
+  uint32_t *positions = pipeline_allocate(pipeline, pattern->count + BURST_LINES, sizeof *positions);
+  for (CeedSize i = 0; positions && i < pattern->count; i++) {
+    const CeedSize along = i / lanes * CACHE_LINE < bytes ? i / lanes * CACHE_LINE : bytes - unit;
+    positions[i]         = (uint32_t)((i % lanes * stream->elem_stride * unit + along) / POSITION_BYTES);
+  }
+  pattern->positions = positions;
+}
+
 static void pattern_make(Pipeline *pipeline, const Stream *stream, Pattern *pattern) {
   *pattern = (Pattern){stream, .batch_bytes = stream->elem_stride * pack_bytes(pipeline)};
   while (pattern->batch_bytes << pattern->window_bits < MIN_WINDOW_BYTES) pattern->window_bits++;
@@ -20,8 +34,9 @@ static void pattern_make(Pipeline *pipeline, const Stream *stream, Pattern *patt
 
 void patterns_make(Pipeline *pipeline, Patterns *patterns) {
   for (const Stream *stream = pipeline->streams; stream < pipeline->streams + pipeline->num_streams; stream++) {
-    const CeedSize bytes = stream->elem_stride * pack_bytes(pipeline) * pipeline->num_batches;
-    if (bytes >= MIN_STREAM_BYTES) pattern_make(pipeline, stream, &patterns->items[patterns->count++]);
+    const CeedSize bytes = stream->length * pack_bytes(pipeline) * pipeline->num_batches;
+    if (bytes < MIN_STREAM_BYTES || stream->elem_stride < stream->length) continue;
+    (stream->length == stream->elem_stride ? pattern_make : broken_pattern_make)(pipeline, stream, &patterns->items[patterns->count++]);
   }
 }
 

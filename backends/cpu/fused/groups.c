@@ -6,9 +6,10 @@ enum { WHOLE_ELEMENT_BYTES = 24 << 10 };
 
 // The points in each direction, if all the groups agree on being hexahedra that can be cut into planes; else 0. Dense ones with tensor
 // factors lose by it, as their many steps become too short.
-static int side_planes(Pipeline *pipeline, const SideShape *side, int planes) {
+static int side_planes(Pipeline *pipeline, Direction direction, int planes) {
+  const SideShape *side = plan_side(pipeline->plan, direction == TO_POINTS ? SIDE_IN : SIDE_OUT);
   for (int i = 0; i < side->num_groups && planes; i++) {
-    const Group group = group_describe(pipeline, TO_POINTS, &side->groups[i]);
+    const Group group = group_describe(pipeline, direction, &side->groups[i]);
     if (group.is_collocated && group_is_oriented(pipeline, &group)) return 0;
     if (!group.basis) continue;
     if (!group.basis->is_tensor || group.basis->dim != 3) return 0;
@@ -23,7 +24,7 @@ enum { STAGING_BYTES = 16 << 10 };
 static void calls_plan(Pipeline *pipeline) {
   const Shape *shape    = &pipeline->plan->shape;
   pipeline->call_points = pipeline->slab_points;
-  if (!shape->is_single) return;
+  if (!pipeline_converts(pipeline)) return;
   const CeedSize point_packs = (shape->in.size + shape->out.size) * (CeedSize)(sizeof(CeedScalar) / sizeof(float));
   for (int count = 1; count <= pipeline->slab_points; count++) {
     if (count > 1 && count * point_packs * pack_bytes(pipeline) > STAGING_BYTES) break;
@@ -47,8 +48,7 @@ void groups_plan(Pipeline *pipeline, bool allows_slabs) {
   pipeline->scratch = pipeline_reserve(pipeline, nodes + plane_stack);
 
   const bool is_large = values * pack_bytes(pipeline) > WHOLE_ELEMENT_BYTES;
-  pipeline->num_slabs =
-      allows_slabs && is_large ? CeedIntMax(side_planes(pipeline, &shape->out, side_planes(pipeline, &shape->in, 1)), 1) : 1;
+  pipeline->num_slabs = allows_slabs && is_large ? CeedIntMax(side_planes(pipeline, TO_NODES, side_planes(pipeline, TO_POINTS, 1)), 1) : 1;
   pipeline->slab_points = shape->num_points / pipeline->num_slabs;
   calls_plan(pipeline);
 }
@@ -65,10 +65,13 @@ Group group_describe(Pipeline *pipeline, Direction direction, const GroupShape *
   };
   if (!group.basis) {
     group.is_collocated = true;
+    group.method        = stored_method_choose(pipeline, &group);
   } else if (!group.basis->is_tensor || group.basis->dim == 1) {
     group.method = direct_beats_dense(pipeline, &group) ? &direct_method : &dense_method;
   } else {
-    group.method        = split_is_suitable(pipeline->kernels, group.basis, group.has_slopes) ? &split_method : &direct_method;
+    // The split method differentiates at the points, which leaves rounding errors where the slopes of a box are exactly zero.
+    const bool splits   = !shape->may_shift && split_is_suitable(pipeline->kernels, group.basis, group.has_slopes);
+    group.method        = splits ? &split_method : &direct_method;
     group.is_collocated = group.method == &split_method && group.basis->is_collocated;
   }
   return group;
@@ -76,23 +79,6 @@ Group group_describe(Pipeline *pipeline, Direction direction, const GroupShape *
 
 bool group_is_oriented(const Pipeline *pipeline, const Group *group) {
   return pipeline->plan->shape.restrictions[group->use.restriction].orientation != ORIENTATION_NONE;
-}
-
-// Stored data goes a slab at a time, through one slab's packs.
-static bool group_is_streamed(const Pipeline *pipeline, const Group *group) {
-  return !group->basis && use_has_stripes(pipeline, group->use);
-}
-
-// Stored data with one value for all the points of an element is spread over one slab's packs, which serve every slab.
-static bool group_is_uniform(const Pipeline *pipeline, const Group *group) {
-  const CeedElemRestriction restriction = pipeline->plan->restrictions[group->use.restriction];
-  return !group->basis && group->use.direction == TO_POINTS && restriction->type == CEED_RESTRICTION_STRIDED && !restriction->strides.node;
-}
-
-static void uniform_start(Pipeline *pipeline, Group *group) {
-  group->values = pipeline_reserve(pipeline, (CeedSize)group->num_comp * pipeline->slab_points);
-  move_append_first_node(pipeline, group->use, pipeline->scratch);
-  pipeline_scale(pipeline, (Scale){NULL, pipeline->scratch, group->values, group->num_comp, pipeline->slab_points, .in_stride = 1});
 }
 
 // Moves the nodes between the vector and the packs at `at`.
@@ -117,31 +103,29 @@ static void nodes_move(Pipeline *pipeline, const Group *group, int at) {
 
 static int group_nodes(const Pipeline *pipeline, const Group *group) { return group->is_collocated ? group->values : pipeline->scratch; }
 
+static bool group_has_nodes(const Group *group) { return !group->method || group->method->whole; }
+
 void group_start(Pipeline *pipeline, Group *group) {
-  if (group_is_uniform(pipeline, group)) {
-    uniform_start(pipeline, group);
-    return;
-  }
   if (group->method) {
     group->method->reserve(pipeline, group);
   } else {
-    const int width    = group->num_comp * pipeline->slab_points;
-    group->values_step = group_is_streamed(pipeline, group) ? 0 : width;
-    group->values      = pipeline_reserve(pipeline, width + (CeedSize)group->values_step * (pipeline->num_slabs - 1));
+    group->values_step = group->num_comp * pipeline->slab_points;
+    group->values      = pipeline_reserve(pipeline, (CeedSize)group->values_step * pipeline->num_slabs);
   }
-  if (group->use.direction == TO_NODES || group_is_streamed(pipeline, group)) return;
-  nodes_move(pipeline, group, group_nodes(pipeline, group));
-  if (group->method) group->method->whole(pipeline, group, group_nodes(pipeline, group));
+  if (group->use.direction == TO_NODES || !group_has_nodes(group)) return;
+  const int nodes = group_nodes(pipeline, group);
+  nodes_move(pipeline, group, nodes);
+  if (group->shape->may_shift)
+    pipeline_append(pipeline, (Step){pipeline->kernels->shift, .shift = {nodes, group->num_comp, group->basis->num_nodes}});
+  if (group->method) group->method->whole(pipeline, group, nodes);
 }
 
 void group_pass(Pipeline *pipeline, const Group *group, int slab) {
-  if (group_is_streamed(pipeline, group))
-    stripes_append(pipeline, group->use, group->values, slab * pipeline->slab_points, pipeline->slab_points);
   if (group->method && group->method->slab) group->method->slab(pipeline, group, slab);
 }
 
 void group_end(Pipeline *pipeline, const Group *group) {
-  if (group->use.direction == TO_POINTS || group_is_streamed(pipeline, group)) return;
+  if (group->use.direction == TO_POINTS || !group_has_nodes(group)) return;
   if (group->method) group->method->whole(pipeline, group, group_nodes(pipeline, group));
   nodes_move(pipeline, group, group_nodes(pipeline, group));
 }

@@ -10,19 +10,19 @@
 typedef struct Group  Group;
 typedef struct Blocks Blocks;
 
-// How a basis is evaluated. `whole` appends what concerns the whole element, between `nodes` and the group's own packs, and `slab` the
-// rest. Both go in the group's direction. `reserve` sets the group's packs and tables.
+// How a basis is evaluated, or stored data moved. `whole` appends what concerns the whole element, between `nodes` and the group's own
+// packs, and `slab` the rest. Both go in the group's direction. `reserve` sets the group's packs and tables.
 typedef struct {
   void (*reserve)(Pipeline *pipeline, Group *group);
-  void (*whole)(Pipeline *pipeline, const Group *group, int nodes);
-  void (*slab)(Pipeline *pipeline, const Group *group, int slab);  // optional
+  void (*whole)(Pipeline *pipeline, const Group *group, int nodes);  // NULL for stored data, which has no nodes
+  void (*slab)(Pipeline *pipeline, const Group *group, int slab);    // optional
 } Method;
 
 struct Group {
   RestrictionUse     use;
   const GroupShape  *shape;
   const BasisTables *basis;   // NULL for CEED_EVAL_NONE
-  const Method      *method;  // NULL likewise
+  const Method      *method;  // NULL if the nodes are moved whole, and are the values
   int                num_comp;
   bool               has_values, has_slopes;  // whether fields ask for them
   bool               is_collocated;           // the nodes are the values, and `whole` needs none
@@ -38,6 +38,9 @@ struct Group {
 };
 
 extern const Method dense_method, direct_method, split_method;
+
+// The method of a group with no basis, or NULL.
+const Method *stored_method_choose(Pipeline *pipeline, const Group *group);
 
 // Whether the split kernels suit this basis; otherwise a tensor basis takes the direct method.
 bool split_is_suitable(const Kernels *kernels, const BasisTables *basis, bool has_slopes);

@@ -40,6 +40,7 @@ typedef struct {
   int                 scale;
   const Orienting    *orienting;  // for the orientations
   bool                is_unsigned;
+  const CeedInt      *owners;  // if set, they stand in for the orientations, as factors of 1 and 0
 } Sorting;
 
 static void sorting_run(Sorting *sorting, PartWork *work) {
@@ -143,37 +144,40 @@ void pipeline_add_stream(Pipeline *pipeline, Stream stream) {
   if (pipeline->num_streams < MAX_STREAMS) pipeline->streams[pipeline->num_streams++] = stream;
 }
 
-static void use_add_streams(Pipeline *pipeline, RestrictionUse use) {
-  const CeedElemRestriction restriction   = use_restriction(pipeline, use);
-  const Strides             strides       = restriction->strides;
-  const CeedSize            num_nodes     = strides.node ? restriction->elem_size : 1;
-  const bool                is_one_stream = strides.elem == num_nodes * restriction->num_comp;
-  const int                 count         = is_one_stream ? 1 : strides.elem == num_nodes ? restriction->num_comp : 0;
-  for (int c = 0; c < count; c++) pipeline_add_stream(pipeline, (Stream){use.direction, use.vector, c * strides.comp, strides.elem});
-}
-
-bool use_has_stripes(const Pipeline *pipeline, RestrictionUse use) {
-  return pipeline->plan->shape.restrictions[use.restriction].has_unit_node_stride;
-}
-
-void stripes_append(Pipeline *pipeline, RestrictionUse use, int at, int first, int count) {
+// The components are one stream if they fill an element's span of the vector, and otherwise one each if their nodes are side by side.
+static void use_add_streams(Pipeline *pipeline, RestrictionUse use, Range components) {
   const CeedElemRestriction restriction = use_restriction(pipeline, use);
-  Stripes stripes = {first, restriction->strides.comp, restriction->strides.elem, restriction->num_comp, count, use.vector, at};
+  const Strides             strides     = restriction->strides;
+  const CeedSize            num_nodes = strides.node ? restriction->elem_size : 1, length = components.count * num_nodes;
+  Stream                    stream = {use.direction, use.vector, components.first * strides.comp, strides.elem, length};
+  if (strides.elem == length || (strides.node <= 1 && strides.comp == num_nodes)) {
+    pipeline_add_stream(pipeline, stream);
+    return;
+  }
+  stream.length = num_nodes;
+  for (int c = 0; strides.node <= 1 && c < components.count; c++, stream.shift += strides.comp) pipeline_add_stream(pipeline, stream);
+}
+
+void stripes_append(Pipeline *pipeline, RestrictionUse use, int at, Range components, Range nodes) {
+  const Strides strides = use_restriction(pipeline, use)->strides;
+  Stripes       stripes = {
+            components.first * strides.comp + nodes.first, strides.comp, strides.elem, components.count, nodes.count, use.vector, at};
   if (stripes.stripe_stride == stripes.length) {
     stripes.length *= stripes.count;
     stripes.count = 1;
   }
-  if (first == 0) use_add_streams(pipeline, use);
+  if (nodes.first == 0) use_add_streams(pipeline, use, components);
   pipeline_append(pipeline, (Step){pipeline->kernels->stripes[use.direction], .stripes = stripes});
 }
 
 void move_append_whole(Pipeline *pipeline, RestrictionUse use, int at, int slab) {
   const CeedElemRestriction restriction = use_restriction(pipeline, use);
   const int                 size = restriction->elem_size, num_comp = restriction->num_comp;
-  if (use_has_stripes(pipeline, use) && !use.places) {
-    for (int first = 0; first < size; first += slab) stripes_append(pipeline, use, at + first * num_comp, first, slab);
+  const Range               components = {0, num_comp};
+  if (pipeline->plan->shape.restrictions[use.restriction].has_unit_node_stride && !use.places) {
+    for (int first = 0; first < size; first += slab) stripes_append(pipeline, use, at + first * num_comp, components, (Range){first, slab});
   } else if (restriction->type == CEED_RESTRICTION_STRIDED) {
-    use_add_streams(pipeline, use);
+    use_add_streams(pipeline, use, components);
     move_append(pipeline, use, NULL, (Addressing){size, num_comp, 1, restriction->strides.comp}, at, slab);
   } else {
     LaneArrays *arrays = &pipeline->lane_arrays[use.restriction];
@@ -185,7 +189,7 @@ void move_append_whole(Pipeline *pipeline, RestrictionUse use, int at, int slab)
 void move_append_first_node(Pipeline *pipeline, RestrictionUse use, int at) {
   const CeedElemRestriction restriction = use_restriction(pipeline, use);
   const Strides             strides     = restriction->strides;
-  use_add_streams(pipeline, use);
+  use_add_streams(pipeline, use, (Range){0, restriction->num_comp});
   if (strides.comp != 1) {
     move_append(pipeline, use, NULL, (Addressing){1, restriction->num_comp, 1, strides.comp}, at, 1);
     return;
@@ -205,8 +209,12 @@ void move_append_blocks(Pipeline *pipeline, RestrictionUse use, int at) {
 }
 
 // The entry of an element's orientation matrix.
-static int8_t factor_read(CeedElemRestriction restriction, const void *orients, CeedSize element, Term term, bool is_unsigned) {
-  const CeedSize node = element * restriction->elem_size + term.row;
+static int8_t factor_read(const Sorting *sorting, CeedSize element, Term term) {
+  const CeedElemRestriction restriction = sorting->restriction;
+  const void               *orients     = sorting->arrays.orients;
+  const bool                is_unsigned = sorting->is_unsigned;
+  const CeedSize            node        = element * restriction->elem_size + term.row;
+  if (sorting->owners) return sorting->owners[node] >= 0;
   if (restriction->orientation == ORIENTATION_SIGNS) return ((const bool *)orients)[node] && !is_unsigned ? -1 : 1;
   const int8_t factor = ((const int8_t *)orients)[3 * node + 1 + term.column - term.row];
   return (int8_t)(is_unsigned || restriction->orientation == ORIENTATION_UNSIGNED_TRIDIAGONAL ? abs(factor) : factor);
@@ -222,19 +230,21 @@ static void factors_sort(void *handle, int part, int num_parts) {
     const CeedSize element = element_at(pipeline, position);
     int8_t        *factors = (int8_t *)sorting->sorted + (position - position % lanes) * orienting->num_terms + position % lanes;
     for (int t = 0; t < orienting->num_terms; t++) {
-      factors[t * lanes] = factor_read(sorting->restriction, sorting->arrays.orients, element, orienting->terms[t], sorting->is_unsigned);
+      factors[t * lanes] = factor_read(sorting, element, orienting->terms[t]);
     }
   }
 }
 
-static void orienting_make(Pipeline *pipeline, CeedElemRestriction restriction, bool is_unsigned, Orienting *orienting) {
-  const int     size = restriction->elem_size, lanes = pipeline->kernels->lanes;
-  Sorting       sorting = {pipeline, restriction, arrays_get(pipeline, restriction), .orienting = orienting, .is_unsigned = is_unsigned};
+static void orienting_make(Pipeline *pipeline, CeedElemRestriction restriction, bool is_unsigned, const CeedInt *owners,
+                           Orienting *orienting) {
+  const int size = restriction->elem_size, lanes = pipeline->kernels->lanes;
+  Sorting   sorting = {pipeline,        restriction, arrays_get(pipeline, restriction), .orienting = orienting, .is_unsigned = is_unsigned,
+                       .owners = owners};
   const int8_t *orients = sorting.arrays.orients;
   Term         *terms   = pipeline_allocate(pipeline, 3 * (size_t)size, sizeof *terms);
   bool         *is_used = pipeline_allocate(pipeline, 3 * (size_t)size, sizeof *is_used);
   if (!is_used) return;
-  for (CeedSize e = 0; restriction->orientation != ORIENTATION_SIGNS && e < restriction->num_elem; e++) {
+  for (CeedSize e = 0; orientation_mixes_nodes(restriction->orientation) && e < restriction->num_elem; e++) {
     for (int i = 0; i < 3 * size; i++) is_used[i] |= orients[e * 3 * size + i] != 0;
   }
   int count = 0;
@@ -250,12 +260,24 @@ static void orienting_make(Pipeline *pipeline, CeedElemRestriction restriction, 
 
 void orientation_apply(Pipeline *pipeline, RestrictionUse use, bool is_unsigned, Orienting orienting) {
   Orienting unshared = {0}, *made = is_unsigned ? &unshared : &pipeline->lane_arrays[use.restriction].orienting;
-  if (!made->factors) orienting_make(pipeline, use_restriction(pipeline, use), is_unsigned, made);
+  if (!made->factors) orienting_make(pipeline, use_restriction(pipeline, use), is_unsigned, NULL, made);
   Term *placed = use.places ? pipeline_allocate(pipeline, made->num_terms, sizeof *placed) : NULL;
   for (int t = 0; placed && t < made->num_terms; t++) placed[t] = (Term){use.places[made->terms[t].row], use.places[made->terms[t].column]};
   orienting.terms     = placed ? placed : made->terms;
   orienting.factors   = made->factors;
   orienting.num_terms = made->num_terms;
   orienting.num_nodes = made->num_nodes;
+  pipeline_append(pipeline, (Step){pipeline->kernels->orienting, .orienting = orienting});
+}
+
+void owners_apply(Pipeline *pipeline, int restriction, int at) {
+  const CeedElemRestriction fine      = pipeline->plan->restrictions[restriction];
+  Orienting                 orienting = {0};
+  orienting_make(pipeline, fine, false, pipeline->plan->owners, &orienting);
+  orienting.count         = fine->num_comp;
+  orienting.in            = at;
+  orienting.out           = at;
+  orienting.node_stride   = 1;
+  orienting.column_stride = fine->elem_size;
   pipeline_append(pipeline, (Step){pipeline->kernels->orienting, .orienting = orienting});
 }

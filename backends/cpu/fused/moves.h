@@ -10,6 +10,10 @@ typedef struct {
   const int *places;  // of each node in the workspace, or NULL for its own number
 } RestrictionUse;
 
+typedef struct {
+  int first, count;
+} Range;
+
 // Moves whole elements, without orientation. In the workspace, place n of component c is at
 // at + (n / slab * num_comp + c) * slab + n % slab.
 void move_append_whole(Pipeline *pipeline, RestrictionUse use, int at, int slab);
@@ -17,10 +21,11 @@ void move_append_whole(Pipeline *pipeline, RestrictionUse use, int at, int slab)
 void move_append_first_node(Pipeline *pipeline, RestrictionUse use, int at);
 // Scatters [num_comp * num_comp][elem_size] values to the point blocks of an offset restriction.
 void move_append_blocks(Pipeline *pipeline, RestrictionUse use, int at);
-// Whether part of an element can be moved alone, and the step that moves nodes first .. first + count - 1 as [num_comp][count].
-bool use_has_stripes(const Pipeline *pipeline, RestrictionUse use);
-void stripes_append(Pipeline *pipeline, RestrictionUse use, int at, int first, int count);
+// Moves some components and nodes, as [component][node], of a strided restriction whose node stride is 1.
+void stripes_append(Pipeline *pipeline, RestrictionUse use, int at, Range components, Range nodes);
 void pipeline_add_stream(Pipeline *pipeline, Stream stream);
 
 // Appends `orienting` with the restriction's orientation filled in, or that of its unsigned copy.
 void orientation_apply(Pipeline *pipeline, RestrictionUse use, bool is_unsigned, Orienting orienting);
+// Appends a step that zeroes, in [num_comp][elem_size] packs, the nodes of a transfer's fine restriction that own nothing.
+void owners_apply(Pipeline *pipeline, int restriction, int at);

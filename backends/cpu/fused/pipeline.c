@@ -92,7 +92,7 @@ void pipeline_sum(Pipeline *pipeline, int in, int out, int count) {
   pipeline_append(pipeline, (Step){pipeline->kernels->sum, .sum = {in, out, count}});
 }
 
-void pipeline_scale(Pipeline *pipeline, Scale scale) { pipeline_append(pipeline, (Step){pipeline->kernels->scale, .scale = scale}); }
+void pipeline_scale(Pipeline *pipeline, Scaling scale) { pipeline_append(pipeline, (Step){pipeline->kernels->scale, .scale = scale}); }
 
 void pipeline_call(Pipeline *pipeline, const int *fields) {
   const SideShape *in = &pipeline->plan->shape.in, *out = &pipeline->plan->shape.out;
@@ -100,7 +100,13 @@ void pipeline_call(Pipeline *pipeline, const int *fields) {
   if (!arguments) return;
   for (int i = 0; i < in->num_fields; i++) arguments[i] = (Argument){fields[i], in->fields[i].size};
   for (int i = 0; i < out->num_fields; i++) arguments[in->num_fields + i] = (Argument){fields[in->num_fields + i], out->fields[i].size};
-  const Call call = {arguments, in->num_fields, out->num_fields, pipeline->slab_points, pipeline->call_points, pipeline->staging};
+  const Call call = {arguments,
+                     in->num_fields,
+                     out->num_fields,
+                     pipeline->slab_points,
+                     pipeline->call_points,
+                     pipeline->staging,
+                     pipeline_converts(pipeline)};
   pipeline_append(pipeline, (Step){pipeline->kernels->call, .call = call});
 }
 

@@ -16,7 +16,7 @@ typedef enum { TO_POINTS, TO_NODES } Direction;
 typedef struct {
   Direction direction;
   int       vector;
-  CeedSize  shift, elem_stride;
+  CeedSize  shift, elem_stride, length;  // of the consecutive entries in each element
 } Stream;
 
 // Packs that hold the same values in every lane and batch. With `values` NULL they are ones.
@@ -35,14 +35,15 @@ typedef struct {
 typedef struct Block Block;
 
 typedef struct {
-  const Plan    *plan;
-  const Kernels *kernels;
-  CeedSize       num_batches;
-  int            status;
-  const char    *refusal;
-  Block         *blocks;
-  Step          *steps;
-  int            num_steps, step_capacity, num_packs;
+  const Plan       *plan;
+  const Kernels    *kernels;
+  CeedQFunctionUser built_in;  // the gallery's function for these kernels, on their own scalars, or NULL
+  CeedSize          num_batches;
+  int               status;
+  const char       *refusal;
+  Block            *blocks;
+  Step             *steps;
+  int               num_steps, step_capacity, num_packs;
   // The QFunction is called once for each slab of an element's points: the whole element, or one plane of a large hexahedron.
   int        num_slabs, slab_points;
   int        call_points, staging;  // as in Call
@@ -60,6 +61,9 @@ static inline int batch_count(const Pipeline *pipeline, CeedSize batch) {
   const CeedSize left = pipeline->plan->num_elem - batch * pipeline->kernels->lanes;
   return left < pipeline->kernels->lanes ? (int)left : pipeline->kernels->lanes;
 }
+
+// Whether the QFunction works in a higher precision than the kernels.
+static inline bool pipeline_converts(const Pipeline *pipeline) { return pipeline->plan->shape.is_single && !pipeline->built_in; }
 
 static inline int pack_bytes(const Pipeline *pipeline) { return pipeline->kernels->lanes * pipeline->kernels->scalar_bytes; }
 
@@ -82,12 +86,13 @@ Matrix pipeline_matrix(Pipeline *pipeline, int rows, int columns, const CeedScal
 // Appends a product, or with TO_NODES the same with `in` and `out` exchanged.
 void pipeline_multiply(Pipeline *pipeline, Direction direction, Product product);
 void pipeline_sum(Pipeline *pipeline, int in, int out, int count);
-void pipeline_scale(Pipeline *pipeline, Scale scale);
+void pipeline_scale(Pipeline *pipeline, Scaling scale);
 // Appends a call of the QFunction on one slab. `fields` holds the first pack of each input, then of each output.
 void pipeline_call(Pipeline *pipeline, const int *fields);
 void pipeline_release(Pipeline *pipeline);
 
 // The pipelines of the tasks.
 void pipeline_build_apply(Pipeline *pipeline);
+void pipeline_build_transfer(Pipeline *pipeline);
 void pipeline_build_diagonal(Pipeline *pipeline, bool has_blocks);
 void pipeline_build_matrix(Pipeline *pipeline);

@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+#include "backends/cpu/gallery/gallery.h"
+
 // Keeps the workspaces on pages of their own, so that each thread's prefetcher leaves the others' alone.
 enum { PAGE_BYTES = 4096 };
 // An operator with fewer values at its points is done on one core before a team has woken up twice.
@@ -64,13 +66,17 @@ static int workers_count(const Route *route) {
 }
 
 static void route_build(Route *route, const Plan *plan, Task task) {
-  Pipeline  *pipeline   = &route->pipeline;
-  const Cpu *cpu        = cpu_get(plan->ceed);
-  pipeline->plan        = plan;
-  pipeline->kernels     = plan->shape.is_single ? cpu->kernels->single : cpu->kernels;
-  const int lanes       = pipeline->kernels->lanes;
-  pipeline->num_batches = ((CeedSize)plan->num_elem + lanes - 1) / lanes;
-  if (task == TASK_APPLY)
+  Pipeline  *pipeline    = &route->pipeline;
+  const Cpu *cpu         = cpu_get(plan->ceed);
+  pipeline->plan         = plan;
+  pipeline->kernels      = plan->shape.is_single ? cpu->kernels->single : cpu->kernels;
+  const int lanes        = pipeline->kernels->lanes;
+  pipeline->num_batches  = ((CeedSize)plan->num_elem + lanes - 1) / lanes;
+  pipeline->built_in     = gallery_find(pipeline->kernels, plan->qf);
+  const bool is_transfer = task == TASK_APPLY && plan->shape.transfer.has_owners && !plan->shape.transfer.has_weights;
+  if (is_transfer)
+    pipeline_build_transfer(pipeline);
+  else if (task == TASK_APPLY)
     pipeline_build_apply(pipeline);
   else if (task == TASK_MATRIX)
     pipeline_build_matrix(pipeline);
@@ -91,7 +97,8 @@ static void route_build(Route *route, const Plan *plan, Task task) {
   partition_find(pipeline, route->num_workers, &route->footprints, &route->partition);
   patterns_make(pipeline, &route->patterns);
   workers_make(route);
-  if (pipeline_is_sound(pipeline) && plan->ceed->policy.recompiles) {
+  const bool calls_on_floats = plan->shape.is_single && pipeline->built_in;
+  if (pipeline_is_sound(pipeline) && plan->ceed->policy.recompiles && !is_transfer && !calls_on_floats) {
     pipeline->status = recompiled_open(&route->recompiled, plan->qf, pipeline->call_points * lanes, route->answer->reason);
   }
 }

@@ -187,6 +187,7 @@ static int route_list_lines(Route *route) {
 int cpu_run(void *handle, const Plan *plan, const Bindings *bindings) {
   Route *route = handle;
   Job    job   = {.route = route, .bindings = bindings, .is_atomic = caller_is_parallel(), .function = plan->qf->function};
+  if (route->pipeline.built_in) job.function = route->pipeline.built_in;
   for (int v = 0; v < plan->shape.in.num_vectors; v++) job.in[v] = bindings->in[v];
   for (int v = 0; v < route->num_outputs; v++) {
     job.out[v]    = bindings->out[v].values;

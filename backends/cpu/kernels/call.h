@@ -3,6 +3,14 @@
 
 #include "backends/cpu/kernels/lanes.h"
 
+static void call_in_place(const Step *step, Batch *batch) {
+  const Call     *call   = &step->call;
+  const Argument *inputs = call->arguments, *outputs = inputs + call->num_inputs;
+  for (int i = 0; i < call->num_inputs; i++) batch->qfunction_in[i] = (const CeedScalar *)batch_packs(batch, inputs[i].at);
+  for (int i = 0; i < call->num_outputs; i++) batch->qfunction_out[i] = (CeedScalar *)batch_packs(batch, outputs[i].at);
+  batch->status = batch->function(batch->context, call->call_points * LANES, batch->qfunction_in, batch->qfunction_out);
+}
+
 #ifdef KERNELS_ARE_NARROW
 // Plain loops convert best: compilers split a conversion of whole packs poorly.
 INLINE void pack_widen(const Real *restrict pack, CeedScalar *restrict wide) {
@@ -30,7 +38,7 @@ INLINE void argument_convert(bool widens, const Call *call, Argument argument, i
   batch->pace = pace;
 }
 
-static void call_apply(const Step *step, Batch *batch) {
+static void call_converting(const Step *step, Batch *batch) {
   const Call     *call   = &step->call;
   const Argument *inputs = call->arguments, *outputs = inputs + call->num_inputs;
   const int       count   = call->call_points * LANES;
@@ -43,12 +51,8 @@ static void call_apply(const Step *step, Batch *batch) {
     for (int i = 0; i < call->num_outputs; i++) argument_convert(false, call, outputs[i], first, batch->qfunction_out[i], batch);
   }
 }
+
+static void call_apply(const Step *step, Batch *batch) { (step->call.converts ? call_converting : call_in_place)(step, batch); }
 #else
-static void call_apply(const Step *step, Batch *batch) {
-  const Call     *call   = &step->call;
-  const Argument *inputs = call->arguments, *outputs = inputs + call->num_inputs;
-  for (int i = 0; i < call->num_inputs; i++) batch->qfunction_in[i] = (const Real *)batch_packs(batch, inputs[i].at);
-  for (int i = 0; i < call->num_outputs; i++) batch->qfunction_out[i] = (Real *)batch_packs(batch, outputs[i].at);
-  batch->status = batch->function(batch->context, call->call_points * LANES, batch->qfunction_in, batch->qfunction_out);
-}
+static void call_apply(const Step *step, Batch *batch) { call_in_place(step, batch); }
 #endif

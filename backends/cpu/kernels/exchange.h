@@ -68,3 +68,22 @@ INLINE Lanes factors_load(const int8_t *factors) {
   return lanes;
 #endif
 }
+
+// One signed byte for each lane, as integers of the size of a scalar.
+INLINE Bits bytes_widen(const int8_t *bytes) {
+#if LANE_BYTES == 64 && REAL_BYTES == 8
+  return (Bits)_mm512_cvtepi8_epi64(_mm_loadl_epi64((const __m128i *)bytes));
+#elif LANE_BYTES == 64
+  return (Bits)_mm512_cvtepi8_epi32(_mm_loadu_si128((const __m128i *)bytes));
+#elif LANE_BYTES == 32 && REAL_BYTES == 8
+  int32_t four;
+  memcpy(&four, bytes, sizeof four);
+  return (Bits)_mm256_cvtepi8_epi64(_mm_cvtsi32_si128(four));
+#elif LANE_BYTES == 32
+  return (Bits)_mm256_cvtepi8_epi32(_mm_loadl_epi64((const __m128i *)bytes));
+#else
+  Bits bits                                                    = {0};
+  UNROLLED for (int lane = 0; lane < LANES; lane++) bits[lane] = (RealBits)bytes[lane];
+  return bits;
+#endif
+}

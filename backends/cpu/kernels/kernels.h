@@ -9,6 +9,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "interface/plan/compact.h"
+
 enum { CACHE_LINE = 64, MAX_RUN = 4, MAX_PANEL_ROWS = 12, MAX_SPLIT_POINTS = 10, MAX_EXTRA_POINTS = 2 };
 
 typedef uint16_t LaneMask;
@@ -138,16 +140,30 @@ typedef struct {
 typedef struct {
   const void *factors;  // NULL for ones, with an `in_step` of 0
   int         in, out, count, length, in_stride, in_step, factors_stride;
-} Scale;
+} Scaling;
+
+// Writes [component][length] packs for the points from `first` on, of the components of stored data that are a number times a pattern.
+typedef struct {
+  const CompactForm   *form;
+  const CompactArrays *arrays;  // whose corrections are in the order [batch][point][lane]
+  CeedInt              num_elem;
+  int                  num_comp, num_points, first, length, at;
+} Expand;
+
+// Subtracts the first of `length` packs from them all, `count` times over.
+typedef struct {
+  int at, count, length;
+} Shift;
 
 typedef struct {
   int at, size;
 } Argument;
 
-// The QFunction on a slab. Kernels in a lower precision than its own convert `call_points` points at a time, in the packs at `staging`.
+// The QFunction on a slab. If it is in a higher precision than the packs, the step converts `call_points` points at a time, at `staging`.
 typedef struct {
   const Argument *arguments;  // inputs, then outputs
   int             num_inputs, num_outputs, slab_points, call_points, staging;
+  bool            converts;
 } Call;
 
 typedef struct Step Step;
@@ -162,7 +178,9 @@ struct Step {
     Product   product;
     Split     split;
     Sum       sum;
-    Scale     scale;
+    Scaling   scale;
+    Expand    expand;
+    Shift     shift;
     Call      call;
   };
 };
@@ -185,7 +203,7 @@ struct Kernels {
   int                lanes, scalar_bytes;
   const Kernels     *single;   // the same instruction set on floats, if CeedScalar is wider
   const char *const *options;  // that make a compiler use these instructions; they end with NULL
-  Kernel            *move[2], *stripes[2], *orienting, *product, *sum, *scale, *call;
+  Kernel            *move[2], *stripes[2], *orienting, *product, *sum, *scale, *expand, *shift, *call;
   // Adds the ghosts' values to the outputs, and zeroes them.
   void (*add_ghosts)(const GhostRun *ghosts, CeedSize count, void *values, void *const *out);
   // By points, and by points less nodes. Entries without a kernel are NULL.

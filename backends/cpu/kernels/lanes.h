@@ -20,13 +20,17 @@
 
 #if defined(KERNELS_ARE_NARROW) || defined(SUMFACT_SINGLE_PRECISION)
 #define REAL_BYTES 4
-typedef float Real;
+typedef float    Real;
+typedef uint32_t RealBits;
 #else
 #define REAL_BYTES 8
-typedef double Real;
+typedef double   Real;
+typedef uint64_t RealBits;
 #endif
 
 typedef Real Lanes __attribute__((vector_size(LANE_BYTES)));
+
+typedef RealBits Bits __attribute__((vector_size(LANE_BYTES)));
 
 enum { LANES = LANE_BYTES / sizeof(Real) };
 

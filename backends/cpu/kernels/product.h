@@ -105,27 +105,3 @@ static void product_apply(const Step *step, Batch *batch) {
     panels[height - 1](&step->product, (const Real *)matrix->panels + (ptrdiff_t)row * matrix->columns, row, batch);
   }
 }
-
-static void sum_apply(const Step *step, Batch *batch) {
-  const Lanes *in  = batch_packs(batch, step->sum.in);
-  Lanes       *out = batch_packs(batch, step->sum.out);
-  for (int i = 0; i < step->sum.count; i++) out[i] += in[i];
-}
-
-static void scale_apply(const Step *step, Batch *batch) {
-  const Scale scale = step->scale;
-  Pace        pace  = batch->pace;
-  for (int c = 0; c < scale.count; c++) {
-    const Lanes *in    = batch_packs(batch, scale.in + c * scale.in_stride);
-    const Lanes  first = *in;
-    Lanes       *out   = batch_packs(batch, scale.out + c * scale.length);
-    if (scale.factors) {
-      const Real *factors = (const Real *)scale.factors + c * scale.factors_stride;
-      for (int i = 0; i < scale.length; i++) out[i] = (scale.in_step ? in[i] : first) * factors[i];
-    } else {
-      for (int i = 0; i < scale.length; i++) out[i] = first;
-    }
-    pace_advance(&pace, (scale.length + 1) / 2);
-  }
-  batch->pace = pace;
-}

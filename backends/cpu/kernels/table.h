@@ -4,6 +4,7 @@
 
 #include "backends/cpu/kernels/call.h"
 #include "backends/cpu/kernels/move.h"
+#include "backends/cpu/kernels/pointwise.h"
 #include "backends/cpu/kernels/product.h"
 #include "backends/cpu/kernels/split.h"
 
@@ -30,6 +31,8 @@ const Kernels TABLE = {
     .product      = product_apply,
     .sum          = sum_apply,
     .scale        = scale_apply,
+    .expand       = expand_apply,
+    .shift        = shift_apply,
     .call         = call_apply,
     .add_ghosts   = ghosts_add,
     .interp       = {INTERP_SIZES(INTERP_ENTRY)},
