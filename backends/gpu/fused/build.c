@@ -55,7 +55,7 @@ static int defaults_try(const Plan *plan, const Request *request, const Sizes *s
     *best = *trial;
     memset(trial, 0, sizeof *trial);
     if (usage.registers + REGISTER_GRAIN < schedule->registers || usage.spilled_bytes <= fit->harmless_spill_bytes) break;
-    if (schedule_relax(request, schedule)) continue;
+    if (schedule_relax(request, usage.spilled_bytes, schedule)) continue;
     if (usage.spilled_bytes <= fit->tolerated_spill_bytes) break;
     schedule++;
   }

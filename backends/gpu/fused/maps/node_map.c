@@ -168,3 +168,18 @@ int node_map_get(CeedElemRestriction restriction, const MapKey *key, const NodeM
   *result           = builder.map;
   return CEED_ERROR_SUCCESS;
 }
+
+const NodeMap *node_map_newest(CeedElemRestriction restriction) { return restriction_owner(restriction)->fused_attachment.data; }
+
+void node_map_destroy(CeedElemRestriction restriction, const NodeMap *map) {
+  Attachment *maps  = &restriction_owner(restriction)->fused_attachment;
+  NodeMap    *first = maps->data, **link = &first;
+
+  while (*link != map) link = &(*link)->next;
+  NodeMap *taken = *link;
+
+  *link       = taken->next;
+  taken->next = NULL;
+  maps->data  = first;
+  maps_destroy(object_ceed(restriction), taken);
+}

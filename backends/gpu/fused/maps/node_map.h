@@ -51,5 +51,9 @@ typedef struct NodeMap {
 
 // Finds or builds a map, which the restriction owns.
 int node_map_get(CeedElemRestriction restriction, const MapKey *key, const NodeMap **map);
+// The restriction's newest map, or NULL. `next` leads to the older ones.
+const NodeMap *node_map_newest(CeedElemRestriction restriction);
+// Frees a map that no route uses.
+void node_map_destroy(CeedElemRestriction restriction, const NodeMap *map);
 // Whether an output through this restriction is worth clearing within its kernel, on a device that can.
 bool restriction_outgrows_cache(CeedElemRestriction restriction, const Capabilities *device);

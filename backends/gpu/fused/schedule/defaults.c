@@ -311,8 +311,11 @@ int schedules_default(const Request *request, const Sizes *sizes, Schedule sched
   return count;
 }
 
-bool schedule_relax(const Request *request, Schedule *schedule) {
-  const int more = registers_round(fit_of(request->device), schedule->registers * 3 / 2);
+bool schedule_relax(const Request *request, int spilled_bytes, Schedule *schedule) {
+  const Fit *fit    = fit_of(request->device);
+  const int  needed = schedule->registers + (spilled_bytes - fit->harmless_spill_bytes) / (int)sizeof(uint32_t);
+  // Each step costs a compilation, so none is small.
+  const int more = registers_round(fit, CeedIntMax(needed, schedule->registers * 3 / 2));
 
   if (more <= schedule->registers) return false;
   schedule->registers = more;

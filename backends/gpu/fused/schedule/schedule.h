@@ -52,8 +52,8 @@ enum { MAX_DEFAULT_SCHEDULES = 8 };
 int schedules_default(const Request *request, const Sizes *sizes, Schedule schedules[MAX_DEFAULT_SCHEDULES]);
 // The default within one family, which need not be legal.
 Schedule schedule_of_family(const Request *request, const Sizes *sizes, Family family);
-// Gives the threads more registers, for a kernel that spills. Returns false if there are no more.
-bool schedule_relax(const Request *request, Schedule *schedule);
+// Gives the threads enough more registers for what a kernel spills. Returns false if there are no more.
+bool schedule_relax(const Request *request, int spilled_bytes, Schedule *schedule);
 
 // names.c numbers the members. The family comes first, and those that pick one of a few ways come last.
 enum { SCHEDULE_FIRST_CHOICE = 5, SCHEDULE_MEMBERS = 16 };

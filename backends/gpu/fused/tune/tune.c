@@ -17,6 +17,7 @@ typedef struct {
   FusedRoute     best;  // with no route while the default is the best
   Schedule       best_schedule;
   double         best_seconds;
+  const NodeMap *former_maps[PLAN_MAX];  // the newest of each restriction before the tuning
   int            num_tried;
   Schedule       tried[1 + MAX_ROUNDS * (MAX_NEIGHBOURS + 1)];
   Kernel         kernels[MAX_NEIGHBOURS];
@@ -25,6 +26,23 @@ typedef struct {
 static void route_drop(const Plan *plan, FusedRoute *answer) {
   if (answer->route) gpu_unfuse(answer->route, plan);
   answer->route = NULL;
+}
+
+static bool route_has_map(const GpuRoute *route, const NodeMap *map) {
+  for (int i = 0; route && i < route->num_groups; i++) {
+    if (route->groups[i].map == map) return true;
+  }
+  return false;
+}
+
+// Frees the node maps that were made for the losers, each of which is as large as a restriction's offsets.
+static void maps_trim(const Tuner *tuner, const Plan *plan, const GpuRoute *winner) {
+  for (int i = 0; i < plan->shape.num_restrictions; i++) {
+    for (const NodeMap *map = node_map_newest(plan->restrictions[i]), *next; map != tuner->former_maps[i]; map = next) {
+      next = map->next;
+      if (!route_has_map(winner, map)) node_map_destroy(plan->restrictions[i], map);
+    }
+  }
 }
 
 // Notes a schedule, unless it has been tried.
@@ -150,11 +168,13 @@ int route_tune(const Plan *plan, const Request *request, const Sizes *sizes, con
   Tuner *tuner;
 
   CeedCall(ALLOCATE(plan->ceed, 1, &tuner));
-  tuner->request  = request;
-  tuner->sizes    = sizes;
+  tuner->request = request;
+  tuner->sizes   = sizes;
+  for (int i = 0; i < plan->shape.num_restrictions; i++) tuner->former_maps[i] = node_map_newest(plan->restrictions[i]);
   const int error = tuner_run(tuner, plan, bindings, answer);
 
   route_drop(plan, &tuner->best);
+  maps_trim(tuner, plan, answer->route);
   trial_close(&tuner->trial);
   free(tuner);
   return error;
