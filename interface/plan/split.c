@@ -41,7 +41,7 @@ bool plan_may_fuse_assembly(const Plan *plan, Task task) {
   GroupPair    pairs[CEED_FIELD_MAX * CEED_FIELD_MAX];
   const int    count = pairs_list(shape, task, pairs);
 
-  if (!count || count > MAX_SUB_PLANS || (shape->is_at_points && plan_needs_split(plan))) return false;
+  if (!count || count > MAX_SUB_PLANS) return false;
   for (int i = 0; i < count && task != TASK_MATRIX; i++) {
     if (shape->in.groups[pairs[i].in].basis != shape->out.groups[pairs[i].out].basis) return false;
   }
@@ -69,6 +69,9 @@ static void sub_plan_lower(const Split *split, GroupPair pair, Plan *plan) {
   for (int i = 0; i < in->num_fields; i++) {
     inputs[i] = field_rebind(whole, SIDE_IN, i);
     if (!plan_field_is_active(in, i) || in->fields[i].group == pair.in) continue;
+    // At points there are no strided fields without a basis, so the zeros are nodal values.
+    inputs[i].vector = split->zeros;
+    if (whole->points) continue;
     plain[i]      = *inputs[i].declared;
     plain[i].mode = CEED_EVAL_NONE;
     inputs[i]     = (BoundField){&plain[i], split->blanks[i], CEED_BASIS_NONE, split->zeros};
@@ -81,18 +84,21 @@ static void sub_plan_lower(const Split *split, GroupPair pair, Plan *plan) {
   plan->ceed             = whole->ceed;
   plan->num_elem         = whole->num_elem;
   plan->qf               = whole->qf;
+  plan->points           = whole->points;
+  plan->coordinates      = whole->coordinates;
   plan->shape.num_points = whole->shape.num_points;
   plan_lower(plan, inputs, outputs);
 }
 
 static int blanks_create(Split *split) {
-  const Plan      *whole = split->whole;
-  const SideShape *in    = &whole->shape.in;
+  const Plan      *whole  = split->whole;
+  const SideShape *in     = &whole->shape.in;
+  const CeedSize   length = whole->points ? whole->restrictions[in->groups[in->first_active_group].restriction]->l_size : in->active_size;
 
-  CeedCall(CeedVectorCreate(whole->ceed, in->active_size, &split->zeros));
+  CeedCall(CeedVectorCreate(whole->ceed, length, &split->zeros));
   CeedCall(CeedVectorSetValue(split->zeros, 0));
   for (int i = 0; i < in->num_fields; i++) {
-    if (!plan_field_is_active(in, i)) continue;
+    if (!plan_field_is_active(in, i) || whole->points) continue;
     const CeedSize l_size = (CeedSize)whole->num_elem * whole->shape.num_points * in->fields[i].size;
 
     CeedCall(CeedElemRestrictionCreateStrided(whole->ceed, whole->num_elem, whole->shape.num_points, in->fields[i].size, l_size,
@@ -152,7 +158,7 @@ static int subs_run(Split *split, const Bindings *whole, const CeedScalar *zeros
     const bool   is_matrix = sub->offer.task == TASK_MATRIX;
 
     if (is_matrix) target.length = sub->plan.num_elem * active_entries(shape, &shape->in) * active_entries(shape, &shape->out);
-    Bindings bindings = {.out = {target}};
+    Bindings bindings = {.out = {target}, .coordinates = whole->coordinates};
 
     for (int i = 0; i < shape->in.num_vectors; i++) {
       bindings.in[i] = zeros;

@@ -3,6 +3,7 @@
 
 #include "tests/jit/files.h"
 #include "tests/operator/points.h"
+#include "tests/operator/quotient-qf.h"
 
 static const SumfactOperatorInfo *info_of(CeedOperator op) {
   const SumfactOperatorInfo *info;
@@ -43,6 +44,29 @@ static void check_crowded_cells(Ceed ceed) {
 TEST_ONCE(threads_sum_a_crowded_cell_in_a_fixed_order) { check_crowded_cells(test_ceed("/cpu/self:threads=3")); }
 
 TEST_ONCE(a_deterministic_device_sums_a_crowded_cell_in_a_fixed_order) { check_crowded_cells(test_ceed("/cpu/opencl/shared")); }
+
+// The active input only probes the function, so it has no offsets for the passive one to share. Its probes are all 1.
+TEST_ONCE(an_ordered_diagonal_reads_a_passive_field_through_the_active_restriction) {
+  const Ceed    ceed     = test_ceed("/cpu/opencl/shared");
+  const Box     box      = box_of(ceed, 1, 1, 1);
+  CeedVector    diagonal = new_vector(ceed, 2, NULL);
+  CeedQFunction qf;
+
+  CHECK_OK(CeedQFunctionCreateInterior(ceed, 1, quotient, quotient_loc, &qf));
+  CHECK_OK(CeedQFunctionAddInput(keep(qf), "passive", 1, CEED_EVAL_INTERP));
+  CHECK_OK(CeedQFunctionAddInput(qf, "u", 1, CEED_EVAL_INTERP));
+  CHECK_OK(CeedQFunctionAddOutput(qf, "v", 1, CEED_EVAL_INTERP));
+
+  CeedOperator op = new_operator_at_points(ceed, qf);
+
+  CHECK_OK(CeedOperatorSetField(op, "passive", box.restriction, box.basis, new_constant(ceed, 2, 16)));
+  CHECK_OK(CeedOperatorSetField(op, "u", box.restriction, box.basis, CEED_VECTOR_ACTIVE));
+  CHECK_OK(CeedOperatorSetField(op, "v", box.restriction, box.basis, CEED_VECTOR_ACTIVE));
+  CHECK_OK(CeedOperatorAtPointsSetPoints(op, new_points(ceed, 1, (CeedInt[]){1}, 1), new_constant(ceed, 1, 0.5)));
+  CHECK_OK(CeedOperatorLinearAssembleDiagonal(op, diagonal, NOW));
+  check_values(diagonal, (CeedScalar[]){1, 9}, 1);
+  kept_destroy();
+}
 
 static size_t dumped_sources(void) {
   glob_t       found;

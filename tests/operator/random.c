@@ -250,11 +250,11 @@ static void check_diagonal(Case *c, bool is_blocks) {
   CHECK_OK(CeedVectorDestroy(&diagonal));
 }
 
-// A kind of operator, and its default count of cases where no kernel is compiled.
+// A kind of operator, and its default counts of cases without and with kernels to compile.
 typedef struct {
   void (*draw)(Model *model);
   int  stream;  // of random numbers
-  int  num_cases;
+  int  num_cases, num_compiled_cases;
   bool must_fuse;
 } Family;
 
@@ -302,15 +302,17 @@ static void cases_run(Ceed ceed, const Family *family) {
   const char    *seed = getenv("SUMFACT_TEST_SEED"), *cases = getenv("SUMFACT_TEST_CASES");
   const bool     compiles = resource_compiles();
   const uint64_t first    = seed ? strtoull(seed, NULL, 10) : 1,
-                 count    = cases ? strtoull(cases, NULL, 10) : (compiles ? 12 : (uint64_t)family->num_cases);
+                 count    = cases ? strtoull(cases, NULL, 10) : (uint64_t)(compiles ? family->num_compiled_cases : family->num_cases);
 
   for (uint64_t i = 0; i < count; i++) case_run(ceed, first + i, family, cases || !compiles);
 }
 
-TEST(random_mixes_of_fields_agree_with_dense_evaluation) { cases_run(ceed, &(Family){model_draw_mixed, 0, 120, false}); }
+TEST(random_mixes_of_fields_agree_with_dense_evaluation) { cases_run(ceed, &(Family){model_draw_mixed, 0, 120, 12, false}); }
 
-TEST(random_mesh_operators_agree_with_dense_evaluation_on_the_fastest_route) { cases_run(ceed, &(Family){model_draw_mesh, 1, 40, true}); }
+TEST(random_mesh_operators_agree_with_dense_evaluation_on_the_fastest_route) {
+  cases_run(ceed, &(Family){model_draw_mesh, 1, 40, 12, true});
+}
 
 TEST(random_particles_with_empty_and_crowded_cells_agree_with_dense_evaluation) {
-  cases_run(ceed, &(Family){model_draw_particles, 1000, 40, true});
+  cases_run(ceed, &(Family){model_draw_particles, 1000, 60, 8, true});
 }

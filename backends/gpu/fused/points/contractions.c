@@ -178,7 +178,7 @@ void print_patch_sums(Writer *writer, const GroupDesign *group) {
   print(writer, "CeedScalar sf_nodal[%d];", group_patch_nodes(group));
   print(writer, "sf_clear(%d, sf_nodal);", group_patch_nodes(group));
   print(writer, "if (sf_round > 0) sf_load(%s, 1, %d, sf_nodal);", address.text, group_patch_nodes(group));
-  print(writer, "SF_LOOP(sf_k, sf_num_points) {");
+  print(writer, "%s(sf_k, sf_num_points) {", writer->design->schedule.is_compact ? "SF_LOOP" : "SF_PAIRS");
   print(writer, "const SF_SHARED CeedScalar *sf_record = sf_records + %d * sf_k;", writer->design->records.point_stride);
   print_parts_declaration(writer, group, level);
   for (int row = 0; row < group->num_rows; row++) {

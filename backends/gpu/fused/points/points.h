@@ -13,7 +13,7 @@
 // schedule.c
 // Why FAMILY_PIECES cannot have this schedule, or NULL.
 const char *pieces_fault(const Schedule *schedule);
-int         pieces_default_schedules(const Request *request, const Sizes *sizes, Schedule schedules[MAX_DEFAULT_SCHEDULES]);
+int         pieces_default_schedules(const Request *request, Schedule schedules[MAX_DEFAULT_SCHEDULES]);
 // How many of the first directions a group's patches span.
 int patch_directions(const BasisTables *basis, int num_comp);
 

@@ -1,7 +1,7 @@
 // Prints the point stage of an operator at points: the loop over the rounds of a block's pieces.
 //
-// A thread is lane sf_lane of slot sf_own_slot. It reads its point's number two rounds ahead, and the coordinates and stored data one round
-// ahead, so that it never waits for memory.
+// A thread is lane sf_lane of slot sf_own_slot, and its point has the number sf_q. It reads its point's number two rounds ahead, and the
+// coordinates one round ahead. Reading the stored data ahead as well costs more in registers than it saves.
 #include "backends/gpu/fused/points/launch.h"
 #include "backends/gpu/fused/points/points.h"
 
@@ -27,11 +27,9 @@ static void print_round_fetch(Writer *writer, const char *round) {
   const int     dim    = points_dim(design);
 
   print(writer, "// Start to read the thread's next point, and the number of the one after that.");
-  print(writer, "sf_point_number = sf_next_number;");
+  print(writer, "sf_q = sf_next_number;");
   print(writer, "if (%d * (%s) + sf_lane < sf_count) {", width, round);
-  print(writer, "const int sf_q = sf_point_number, sf_pass = 0, sf_k = 0;");
-  if (dim) print(writer, "SF_FOR(sf_d, %d) sf_reference[sf_d] = sf_coordinates[(CeedSize)sf_q * %d + sf_d];", dim, dim);
-  print_point_preload(writer);
+  print(writer, "SF_FOR(sf_d, %d) sf_reference[sf_d] = sf_coordinates[(CeedSize)sf_q * %d + sf_d];", dim, dim);
   print(writer, "}");
   print(writer, "if (%d * (%s + 1) + sf_lane < sf_count) sf_next_number = sf_numbers[%d * (%s + 1)];", width, round, width, round);
 }
@@ -51,9 +49,8 @@ void print_pieces_prologue(Writer *writer) {
         width - 1, width);
   print(writer, "const SF_GLOBAL int *sf_numbers = sf_points + sf_pieces[sf_own].sf_first + sf_lane;");
   print(writer, "SF_SHARED CeedScalar *sf_records = sf_shared + %d + %d * sf_own_slot;", design->records.base, design->records.slot_stride);
-  print(writer, "int sf_point_number, sf_next_number = sf_lane < sf_count ? sf_numbers[0] : 0;");
+  print(writer, "int sf_q, sf_next_number = sf_lane < sf_count ? sf_numbers[0] : 0;");
   print(writer, "CeedScalar sf_reference[%d];", CeedIntMax(1, points_dim(design)));
-  print_preload_declarations(writer, 1, 1);
   print_round_fetch(writer, "0");
 }
 
@@ -61,7 +58,6 @@ static void print_own_point(Writer *writer) {
   const Design *design = writer->design;
 
   print(writer, "if (sf_lane < sf_num_points) {");
-  print(writer, "const int sf_q = sf_point_number, sf_pass = 0, sf_k = 0;");
   print(writer, "const bool sf_is_live = true;");
   print(writer, "SF_SHARED CeedScalar *sf_record = sf_records + %d * sf_lane;", design->records.point_stride);
   print(writer, "// The 1D functions at the point.");

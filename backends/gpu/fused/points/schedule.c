@@ -10,14 +10,12 @@ enum { MIN_ROUND_POINTS = 4, MAX_ROUND_POINTS = 32 };
 enum { MIN_BLOCK_THREADS = 32 };
 // The cap on registers, for patches of up to MAX_CELL_PATCH_NODES and for larger ones.
 enum { SMALL_PATCH_REGISTERS = 168, LARGE_PATCH_REGISTERS = 255 };
-// Up to this many stored values are read a round ahead.
-enum { MAX_PRELOADED_VALUES = 32 };
 
 const char *pieces_fault(const Schedule *schedule) {
   if (schedule->threads % schedule->slots) return "pieces need the same number of threads for each slot";
   if (schedule->gathers_lines || schedule->sorts_nodes || schedule->prefetches_maps) return "pieces gather single nodes, in their order";
   if (schedule->first_direction || schedule->slab_planes) return "pieces need first_direction=0 and no slabs";
-  if (schedule->preload == PRELOAD_LAST) return "pieces preload a round ahead, or not at all";
+  if (schedule->preload || schedule->prefetches) return "pieces read stored data at its point";
   return NULL;
 }
 
@@ -46,7 +44,7 @@ static void patches_measure(const Shape *shape, int *count, int *nodes) {
   }
 }
 
-int pieces_default_schedules(const Request *request, const Sizes *sizes, Schedule schedules[MAX_DEFAULT_SCHEDULES]) {
+int pieces_default_schedules(const Request *request, Schedule schedules[MAX_DEFAULT_SCHEDULES]) {
   int num_patches = MIN_ROUND_POINTS;
   int patch_nodes = 1;
   int count       = 0;
@@ -57,8 +55,7 @@ int pieces_default_schedules(const Request *request, const Sizes *sizes, Schedul
   const int           threads         = CeedIntMin(CeedIntMax(MIN_BLOCK_THREADS, device->subgroup_width), device->max_block_threads);
   const int           patches_at_once = ceil_div(num_patches, ceil_div(num_patches, CeedIntMin(MAX_ROUND_POINTS, threads)));
   // Threads that are left over still take points.
-  const int  width    = threads / (threads / patches_at_once);
-  const bool preloads = request->device->is_gpu && sizes->stored_values <= MAX_PRELOADED_VALUES;
+  const int width = threads / (threads / patches_at_once);
 
   // The last resorts ask for ever less shared memory.
   for (int slots = threads / width; slots > 0 && count < MAX_DEFAULT_SCHEDULES; slots /= 2) {
@@ -67,7 +64,6 @@ int pieces_default_schedules(const Request *request, const Sizes *sizes, Schedul
                                     .slots     = slots,
                                     .registers = patch_nodes <= MAX_CELL_PATCH_NODES ? SMALL_PATCH_REGISTERS : LARGE_PATCH_REGISTERS,
                                     .is_gather_slot_fastest = request->task == TASK_MATRIX,
-                                    .preload                = preloads ? PRELOAD_FIRST : PRELOAD_NEVER,
                                     .is_compact             = !request->device->is_gpu};
   }
   return count;

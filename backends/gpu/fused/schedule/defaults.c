@@ -275,7 +275,7 @@ Schedule schedule_of_family(const Request *request, const Sizes *sizes, Family f
   if (request->shape->is_at_points) {
     Schedule pieces[MAX_DEFAULT_SCHEDULES] = {0};
 
-    pieces_default_schedules(request, sizes, pieces);
+    pieces_default_schedules(request, pieces);
     pieces[0].family = family;
     return pieces[0];
   }
@@ -291,7 +291,7 @@ Schedule schedule_of_family(const Request *request, const Sizes *sizes, Family f
 }
 
 int schedules_default(const Request *request, const Sizes *sizes, Schedule schedules[MAX_DEFAULT_SCHEDULES]) {
-  if (request->shape->is_at_points) return pieces_default_schedules(request, sizes, schedules);
+  if (request->shape->is_at_points) return pieces_default_schedules(request, schedules);
 
   const Facts facts  = facts_gather(request, sizes);
   Schedule    points = schedule_of_family(request, sizes, FAMILY_POINTS);

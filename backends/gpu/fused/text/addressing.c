@@ -11,7 +11,7 @@ int map_owner(const Design *design, const GroupDesign *group) {
   for (; &design->groups[owner] != group; owner--) {
     const GroupDesign *other = &design->groups[owner];
 
-    const bool is_alike = group->addressing == ADDRESS_OFFSETS && other->addressing == ADDRESS_OFFSETS;
+    const bool is_alike = group->addressing == ADDRESS_OFFSETS && other->addressing == ADDRESS_OFFSETS && other->kind != GROUP_PROBE;
 
     if (is_alike && other->restriction == group->restriction && map_order_equal(&other->order, &group->order)) break;
   }
