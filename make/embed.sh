@@ -1,8 +1,10 @@
 #!/bin/sh
-# embed.sh FILE...: prints the C source of jit_embedded. A file's name is its path after the last "include/".
+# embed.sh VERSION FILE...: prints the C source of jit_text_version and jit_embedded. A file's name is its path after the last "include/".
 set -eu
 
 echo '#include "backends/jit/embedded.h"'
+echo "const char jit_text_version[] = \"${1:?the version is empty}\";"
+shift
 index=0
 for file; do
   echo "static const unsigned char text_$((index += 1))[] = {"

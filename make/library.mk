@@ -27,8 +27,10 @@ $(TYPES_HEADER): include/ceed/types.h $(SETTINGS)
 
 stamp_embedded := include/ceed.h $(TYPES_HEADER) include/ceed/ceed-f64.h include/ceed/ceed-f32.h include/ceed/macros.h \
                   $(filter-out %.md,$(shell find jit-source $(wildcard include/ceed/jit-source) -type f ! -name '.*' | LC_ALL=C sort))
-$(BUILD)/generated/embedded.c: make/embed.sh $(stamp_embedded) $(OBJ)/embedded.stamp
-	$(call say,GEN) sh make/embed.sh $(stamp_embedded) >$@
+# With the embedded files, these decide what text a program becomes. See jit_text_version.
+SOURCE_WRITERS := $(sort $(wildcard backends/jit/*.[ch])) backends/gpu/source.c
+$(BUILD)/generated/embedded.c: make/embed.sh $(stamp_embedded) $(SOURCE_WRITERS) $(OBJ)/embedded.stamp
+	$(call say,GEN) sh make/embed.sh "$$(cat $(stamp_embedded) $(SOURCE_WRITERS) | sha256sum)" $(stamp_embedded) >$@
 
 $(OBJ)/embedded.o: $(BUILD)/generated/embedded.c backends/jit/embedded.h $(SETTINGS)
 	$(call say,CC) $(COMPILE) $(EXTRA_FLAGS) -c $< -o $@

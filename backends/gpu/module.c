@@ -1,4 +1,4 @@
-// A device's modules, known by the hash of their whole source. Those that nobody holds stay loaded, up to a bound.
+// A device's modules, known by the digest of their source. Those that nobody holds stay loaded, up to a bound.
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -61,12 +61,12 @@ static GpuModule *module_list(GpuDevice *device, Digest key, bool *is_new) {
 }
 
 // Runs without the device's lock. Other threads read nothing that it sets until `is_building` is cleared.
-static void module_build(Ceed ceed, const char *source, GpuModule *module, Fault *fault) {
+static void module_build(Ceed ceed, const LazySource *source, GpuModule *module, Fault *fault) {
   const GpuDevice *device = gpu_of(ceed)->device;
   const void      *target;
   const Compiler  *compiler = device->runtime->compiler(device->handle, &target);
   Text             binary = {0}, log = {0};
-  const bool       is_built = jit_build_digested(compiler, target, source, module->key, &binary, &log, fault);
+  const bool       is_built = jit_build_lazily(compiler, target, source, &binary, &log, fault);
   if (!is_built || !device->runtime->load_module(device->handle, binary.data, binary.length, &module->handle, fault)) {
     const bool shows_log = !is_built && log.length > 1;
     module->handle       = NULL;
@@ -79,7 +79,7 @@ static void module_build(Ceed ceed, const char *source, GpuModule *module, Fault
 }
 
 // Builds a module that this thread has listed, or waits for the thread that has.
-static void module_settle(Ceed ceed, const char *source, GpuModule *module, bool is_new, Fault *fault) {
+static void module_settle(Ceed ceed, const LazySource *source, GpuModule *module, bool is_new, Fault *fault) {
   GpuDevice *device = gpu_of(ceed)->device;
   if (is_new) module_build(ceed, source, module, fault);
   pthread_mutex_lock(&device->lock);
@@ -94,12 +94,11 @@ static void module_settle(Ceed ceed, const char *source, GpuModule *module, bool
 }
 
 // Returns a reference to the module once its build has ended, well or not. With `steps_aside`, other jobs of a relay go on meanwhile.
-static GpuModule *module_acquire(Ceed ceed, const Text *source, bool steps_aside, Fault *fault) {
-  GpuDevice   *device = gpu_of(ceed)->device;
-  const Digest key    = digest_bytes(source->data, source->length);
-  bool         is_new;
+static GpuModule *module_acquire(Ceed ceed, const LazySource *source, bool steps_aside, Fault *fault) {
+  GpuDevice *device = gpu_of(ceed)->device;
+  bool       is_new;
   pthread_mutex_lock(&device->lock);
-  GpuModule *module      = module_list(device, key, &is_new);
+  GpuModule *module      = module_list(device, source->digest, &is_new);
   const bool is_building = module && module->is_building;
   pthread_mutex_unlock(&device->lock);
   if (!module) {
@@ -108,7 +107,7 @@ static GpuModule *module_acquire(Ceed ceed, const Text *source, bool steps_aside
   }
   if (is_building) {
     if (steps_aside) relay_step_aside();
-    module_settle(ceed, source->data, module, is_new, fault);
+    module_settle(ceed, source, module, is_new, fault);
     if (steps_aside) relay_step_in();
   }
   if (!is_new && module->handle) CeedDebug(ceed, "Module already in memory");
@@ -116,13 +115,12 @@ static GpuModule *module_acquire(Ceed ceed, const Text *source, bool steps_aside
 }
 
 int gpu_module_get(Ceed ceed, const GpuProgram *program, GpuModule **result, char failure[REASON_SIZE], bool *may_pass) {
-  Text       source     = {0};
-  Fault      fault      = {0};
-  const bool is_written = gpu_source_write(gpu_runtime(ceed)->dialect, program, &source, &fault);
-  if (source.has_failed) fault_no_memory(&fault);
+  GpuSource  source;
+  Fault      fault   = {0};
+  const bool is_read = gpu_source_read(gpu_runtime(ceed)->dialect, program, &source, &fault);
   // A program with no QFunction is built in the midst of work on a Ceed or a restriction, which other jobs must not see half done.
-  GpuModule *module = is_written && !source.has_failed ? module_acquire(ceed, &source, program->qf, &fault) : NULL;
-  text_release(&source);
+  GpuModule *module = is_read ? module_acquire(ceed, &source.lazy, program->qf, &fault) : NULL;
+  gpu_source_release(&source);
 
   const bool is_loaded = module && module->handle;
   snprintf(failure, REASON_SIZE, "%s", module ? module->failure : fault.text);

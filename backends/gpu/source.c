@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/types.h>
 
+#include "backends/jit/embedded.h"
 #include "backends/jit/idioms.h"
 #include "backends/jit/translate.h"
 #include "backends/user-source.h"
@@ -60,18 +61,44 @@ static bool qfunction_write(const Text *user, const char *name, size_t context_b
   return is_ok && (!flat->has_failed || fault_no_memory(fault));
 }
 
-bool gpu_source_write(const char *dialect, const GpuProgram *program, Text *flat, Fault *fault) {
-  const CeedQFunction qf = program->qf;
-  if (!jit_flatten_file(dialect, NULL, flat, fault)) return false;
+static bool source_join(const void *data, Text *flat, Fault *fault) {
+  const GpuSource    *source  = data;
+  const GpuProgram   *program = source->program;
+  const CeedQFunction qf      = program->qf;
+  if (!jit_flatten_file(source->dialect, NULL, flat, fault)) return false;
   if (program->library && !jit_flatten(program->library, NULL, flat, fault)) return false;
   if (qf) text_printf(flat, CALL_DECLARATION);
   if (!jit_flatten(program->kernels ? program->kernels : "", NULL, flat, fault)) return false;
-  if (!qf) return true;
+  if (qf && !qfunction_write(&source->user, qf->kernel_name, qfunction_context_size(qf), flat, fault)) return false;
+  return !flat->has_failed || fault_no_memory(fault);
+}
 
-  Text       user = {0};
-  const bool is_ok =
-      user_source_write(qf, false, &user, fault) && qfunction_write(&user, qf->kernel_name, qfunction_context_size(qf), flat, fault);
-  text_release(&user);
+static Digest string_digest(const char *text) { return digest_bytes(text ? text : "", text ? strlen(text) : 0); }
+
+// The digest has to cover everything that source_join reads.
+bool gpu_source_read(const char *dialect, const GpuProgram *program, GpuSource *source, Fault *fault) {
+  const CeedQFunction qf       = program->qf;
+  Text                settings = {0};
+  *source                      = (GpuSource){.dialect = dialect, .program = program};
+  if (qf && !user_source_write(qf, false, &source->user, fault)) return false;
+  text_printf(&settings, "%s %s %zu\n", jit_text_version, dialect, sizeof(void *));
+  if (qf) text_printf(&settings, "%s %zu\n", qf->kernel_name, qfunction_context_size(qf));
+  host_types_write(text_string(&source->user), &settings);
+
+  const Digest parts[]    = {string_digest(settings.data), string_digest(program->library), string_digest(program->kernels),
+                             string_digest(source->user.data)};
+  const bool   has_memory = !settings.has_failed && !source->user.has_failed;
+  source->lazy            = (LazySource){digest_bytes(parts, sizeof parts), source_join, source};
+  text_release(&settings);
+  return has_memory || fault_no_memory(fault);
+}
+
+void gpu_source_release(GpuSource *source) { text_release(&source->user); }
+
+bool gpu_source_write(const char *dialect, const GpuProgram *program, Text *flat, Fault *fault) {
+  GpuSource  source;
+  const bool is_ok = gpu_source_read(dialect, program, &source, fault) && source_join(&source, flat, fault);
+  gpu_source_release(&source);
   return is_ok;
 }
 

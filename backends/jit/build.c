@@ -9,10 +9,9 @@
 
 static bool is_debugging(void) { return getenv("CEED_DEBUG") || getenv("DEBUG") || getenv("DBG"); }
 
-static void source_dump(const Compiler *compiler, Digest key, const char *flat) {
-  const char *folder = secure_getenv("SUMFACT_DUMP_DIR");
-  char        path[CACHE_PATH_SIZE];
-  if (!folder || !*folder || snprintf(path, sizeof path, "%s/%.12s.%s", folder, key.hex, compiler->name) >= (int)sizeof path) return;
+static void source_dump(const char *folder, const Compiler *compiler, Digest key, const char *flat) {
+  char path[CACHE_PATH_SIZE];
+  if (snprintf(path, sizeof path, "%s/%.12s.%s", folder, key.hex, compiler->name) >= (int)sizeof path) return;
   mkdir(folder, 0777);
   FILE *file = fopen(path, "we");
   if (!file) {
@@ -38,20 +37,30 @@ static bool source_is_to_blame(const Text *log, const Fault *fault) {
   return strstr(diagnostics, "error") && !message_blames_machine(diagnostics) && !message_blames_machine(fault->text);
 }
 
-bool jit_build(const Compiler *compiler, const void *target, const char *flat, Text *binary, Text *log, Fault *fault) {
-  return jit_build_digested(compiler, target, flat, digest_bytes(flat, strlen(flat)), binary, log, fault);
+static bool text_copy(const void *data, Text *flat, Fault *fault) {
+  text_append(flat, data, strlen(data));
+  return !flat->has_failed || fault_no_memory(fault);
 }
 
-bool jit_build_digested(const Compiler *compiler, const void *target, const char *flat, Digest digest, Text *binary, Text *log,
-                        Fault *fault) {
-  Digest key;
-  if (!key_compute(compiler, target, digest, &key, fault)) return false;
-  source_dump(compiler, key, flat);
+bool jit_build(const Compiler *compiler, const void *target, const char *flat, Text *binary, Text *log, Fault *fault) {
+  return jit_build_lazily(compiler, target, &(LazySource){digest_bytes(flat, strlen(flat)), text_copy, flat}, binary, log, fault);
+}
+
+bool jit_build_lazily(const Compiler *compiler, const void *target, const LazySource *source, Text *binary, Text *log, Fault *fault) {
+  const char *dump_folder = secure_getenv("SUMFACT_DUMP_DIR");
+  const bool  dumps       = dump_folder && *dump_folder;
+  Digest      key;
+  Text        flat = {0};
+  if (!key_compute(compiler, target, source->digest, &key, fault)) return false;
   const bool is_cached = cache_load(key, binary, log);
-  if (!is_cached && !compiler->compile(target, flat, binary, log, fault)) {
-    fault->may_pass |= !source_is_to_blame(log, fault);
-    return false;
+  bool       is_ok     = (is_cached && !dumps) || source->write(source->data, &flat, fault);
+  if (is_ok && dumps) source_dump(dump_folder, compiler, key, text_string(&flat));
+  if (is_ok && !is_cached) {
+    is_ok = compiler->compile(target, text_string(&flat), binary, log, fault);
+    if (!is_ok) fault->may_pass |= !source_is_to_blame(log, fault);
   }
+  text_release(&flat);
+  if (!is_ok) return false;
   if (binary->has_failed || log->has_failed) return fault_no_memory(fault);
 
   Fault      refusal;

@@ -6,3 +6,5 @@ typedef struct {
 } JitEmbedded;
 
 extern const JitEmbedded jit_embedded[];  // ends with a NULL name
+// A digest of those files, and of the code that makes a whole source from them and a user's text.
+extern const char jit_text_version[];

@@ -32,6 +32,13 @@ bool jit_append_define(const char *define, Text *flat, Fault *fault);
 // Gets the binary from the disk cache, or compiles and stores it. Dumps the source if SUMFACT_DUMP_DIR is set. Threads may call at once.
 // A failure that the compiler does not lay on the source has `may_pass` set.
 bool jit_build(const Compiler *compiler, const void *target, const char *flat, Text *binary, Text *log, Fault *fault);
-// The same for a caller that has the digest of `flat`, whose computation is most of the host's share of a warm start.
-bool jit_build_digested(const Compiler *compiler, const void *target, const char *flat, Digest digest, Text *binary, Text *log,
-                        Fault *fault);
+
+// A source that takes longer to write than its binary takes to load.
+typedef struct {
+  Digest digest;  // of all that decides its text
+  bool (*write)(const void *data, Text *flat, Fault *fault);
+  const void *data;
+} LazySource;
+
+// The same for such a source, which is written only to be compiled or dumped.
+bool jit_build_lazily(const Compiler *compiler, const void *target, const LazySource *source, Text *binary, Text *log, Fault *fault);
