@@ -442,9 +442,10 @@ static int call_bound(const Call *call) {
   int bound = 2;
 
   for (int leaf = 0; leaf < call->leaves->count; leaf++) {
-    const Shape *shape = &call->leaves->items[leaf]->lowering->plan.shape;
+    const Shape *shape      = &call->leaves->items[leaf]->lowering->plan.shape;
+    const int    num_active = (shape->in.num_active_groups > 0) + (shape->out.num_active_groups > 0);
 
-    bound += shape->in.num_vectors + shape->out.num_vectors + shape->is_at_points;
+    bound += shape->in.num_vectors + shape->out.num_vectors - num_active + shape->is_at_points;
   }
   return bound;
 }

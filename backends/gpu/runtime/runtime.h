@@ -17,10 +17,11 @@ typedef struct {
   int      compute_units;
   int      subgroup_width;  // 1 if unknown
   int      max_block_threads;
-  uint64_t max_grid_blocks;    // in one launch, even of the largest blocks
-  size_t   max_shared_bytes;   // of one block
-  size_t   unit_shared_bytes;  // of all the blocks on a compute unit
-  int      unit_registers;     // 32-bit registers of a compute unit; 0 if unknown
+  int      max_argument_bytes;  // of a kernel; 0 if unknown
+  uint64_t max_grid_blocks;     // in one launch, even of the largest blocks
+  size_t   max_shared_bytes;    // of one block
+  size_t   unit_shared_bytes;   // of all the blocks on a compute unit
+  int      unit_registers;      // 32-bit registers of a compute unit; 0 if unknown
   uint64_t global_bytes;
   size_t   cache_bytes;  // of the cache that all compute units share; 0 if unknown
   bool     has_fp64;

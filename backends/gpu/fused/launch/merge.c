@@ -5,10 +5,24 @@
 #include "backends/gpu/fused/text/writer.h"
 #include "interface/plan/deferred.h"
 
-// OpenCL promises a kernel 1024 bytes of arguments, and ours take up to 8 each.
-enum { MAX_MERGED_ARGUMENTS = 128, MAX_PARTS = 16 };
+// Every runtime promises a kernel PORTABLE_BYTES of arguments, and ours take up to 8 each.
+enum { PORTABLE_BYTES = 1024, ARGUMENT_BYTES = 8, MAX_MERGED_ARGUMENTS = 256, MAX_PARTS = 16 };
 // With more threads than this for each compute unit, a part takes longer than its launch.
 enum { MAX_UNIT_THREADS = 4096 };
+
+// No merged part overwrites or clears, so the arguments that concern this are passed once.
+static bool argument_is_common(Argument argument) {
+  return argument.kind == ARGUMENT_OVERWRITE || (argument.kind >= ARGUMENT_PAGES && argument.kind < ARGUMENT_INPUT);
+}
+
+// Each part also has the number of its first block.
+static int capacity_find(const KernelText *text, const Capabilities *device) {
+  const int room       = CeedIntMin(MAX_MERGED_ARGUMENTS, CeedIntMax(PORTABLE_BYTES, device->max_argument_bytes) / ARGUMENT_BYTES);
+  int       num_common = 0;
+
+  for (int i = 0; i < text->num_arguments; i++) num_common += argument_is_common(text->arguments[i]);
+  return CeedIntMin(MAX_PARTS, (room - num_common) / (text->num_arguments - num_common + 1));
+}
 
 void merging_prepare(Kernel *kernel, size_t num_blocks, Merging *merging) {
   const Design  *design  = &kernel->design;
@@ -20,7 +34,7 @@ void merging_prepare(Kernel *kernel, size_t num_blocks, Merging *merging) {
   for (const GroupDesign *group = design->groups; group < design->groups + design->num_groups; group++) {
     if (group->is_output && group->addressing != ADDRESS_OFFSETS) return;
   }
-  *merging             = (Merging){kernel->text.library, kernel->text.kernels, .is_possible = true};
+  *merging             = (Merging){kernel->text.library, kernel->text.kernels, .capacity = capacity_find(&kernel->text, request->device)};
   kernel->text.library = kernel->text.kernels = (Text){0};
 }
 
@@ -28,19 +42,6 @@ void merging_release(Ceed ceed, Merging *merging) {
   text_release(&merging->library);
   text_release(&merging->kernels);
   gpu_module_release(ceed, merging->module);
-}
-
-// No merged part overwrites or clears, so the arguments that concern this are passed once.
-static bool argument_is_common(Argument argument) {
-  return argument.kind == ARGUMENT_OVERWRITE || (argument.kind >= ARGUMENT_PAGES && argument.kind < ARGUMENT_INPUT);
-}
-
-// The parts that one launch takes. Each also has the number of its first block.
-static int route_capacity(const GpuRoute *route) {
-  int num_common = 0;
-
-  for (int i = 0; i < route->num_arguments; i++) num_common += argument_is_common(route->arguments[i]);
-  return CeedIntMin(MAX_PARTS, (MAX_MERGED_ARGUMENTS - num_common) / (route->num_arguments - num_common + 1));
 }
 
 // Declares a variable with the value of the block's part.
@@ -56,7 +57,7 @@ static void choice_print(const char *declaration, int capacity, Text *text) {
 static void merged_print(const GpuRoute *route, Text *text) {
   const char *own        = route->merging.kernels.data;
   const char *parameters = strstr(own, "sf_fused(") + strlen("sf_fused(");
-  const int   capacity   = route_capacity(route);
+  const int   capacity   = route->merging.capacity;
 
   text_append(text, own, parameters - own);
   for (int part = 0; part < capacity; part++) {
@@ -98,7 +99,7 @@ static void merged_build(const Plan *plan, GpuRoute *route) {
 
 // Spare parts repeat the last, and start past the end of the grid.
 static int merged_launch(const RouteRun *const *runs, int count, const GpuRoute *first) {
-  const int      capacity = route_capacity(first);
+  const int      capacity = first->merging.capacity;
   KernelArgument arguments[MAX_MERGED_ARGUMENTS];
   int            starts[MAX_PARTS];
   Launch         launch = first->launch;
@@ -114,8 +115,8 @@ static int merged_launch(const RouteRun *const *runs, int count, const GpuRoute 
     arguments[launch.num_arguments++] = GPU_VALUE(starts[part]);
     if (part < count) launch.num_blocks += route->launch.num_blocks;
     for (const Argument *argument = route->arguments; argument < route->arguments + route->num_arguments; argument++) {
-      if (!part || !argument_is_common(*argument))
-        arguments[launch.num_arguments++] = route_adding_argument(route, &run->bindings, *argument);
+      if (part && argument_is_common(*argument)) continue;
+      route_bind_adding(route, &run->bindings, *argument, &arguments[launch.num_arguments++]);
     }
   }
   return gpu_launch(runs[0]->plan->ceed, first->merging.function, &launch);
@@ -124,8 +125,7 @@ static int merged_launch(const RouteRun *const *runs, int count, const GpuRoute 
 static bool runs_can_merge(const RouteRun *a, const RouteRun *b) {
   const GpuRoute *first = a->route, *second = b->route;
 
-  return first->merging.is_possible && second->merging.is_possible && first->module == second->module &&
-         first->launch.shared_bytes == second->launch.shared_bytes;
+  return second->merging.capacity && first->module == second->module && first->launch.shared_bytes == second->launch.shared_bytes;
 }
 
 int gpu_run_together(const RouteRun *runs, int count) {
@@ -135,7 +135,7 @@ int gpu_run_together(const RouteRun *runs, int count) {
     if (is_taken[i]) continue;
     GpuRoute       *route            = runs[i].route;
     const RouteRun *parts[MAX_PARTS] = {&runs[i]};
-    const int       capacity         = route_capacity(route);
+    const int       capacity         = route->merging.capacity;
     int             num_parts        = 1;
 
     for (int j = i + 1; j < count && num_parts < capacity; j++) {

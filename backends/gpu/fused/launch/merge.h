@@ -8,7 +8,7 @@
 // What a route keeps for that. It stays zeroed in one that cannot be merged.
 typedef struct {
   Text           library, kernels;  // of its own kernel, until the merged one has been tried
-  bool           is_possible;
+  int            capacity;          // the parts that one launch takes
   GpuModule     *module;
   RuntimeKernel *function;
 } Merging;

@@ -41,5 +41,5 @@ typedef struct {
 // Takes over the kernel's module. Declines, in `answer`, if the mesh rules the route out.
 int route_create(const Plan *plan, Kernel *kernel, FusedRoute *answer);
 int route_run(const GpuRoute *route, const Plan *plan, const Bindings *bindings);
-// An argument of a launch that only adds. It points into the route and the bindings.
-KernelArgument route_adding_argument(const GpuRoute *route, const Bindings *bindings, Argument argument);
+// Binds an argument of a launch that only adds. It points into the route and the bindings.
+void route_bind_adding(const GpuRoute *route, const Bindings *bindings, Argument argument, KernelArgument *bound);

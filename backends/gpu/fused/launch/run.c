@@ -38,7 +38,7 @@ static int group_clear(const Plan *plan, const GpuRoute *route, const GroupLaunc
   return clear_run(plan, target, 0, target->length);
 }
 
-static KernelArgument argument_bind(const GpuRoute *route, const Bindings *bindings, const Pass *pass, Argument argument) {
+static inline KernelArgument argument_bind(const GpuRoute *route, const Bindings *bindings, const Pass *pass, Argument argument) {
   const GroupLaunch *group = &route->groups[argument.index], *last = &route->groups[route->num_groups - 1];
 
   switch (argument.kind) {
@@ -75,10 +75,10 @@ static KernelArgument argument_bind(const GpuRoute *route, const Bindings *bindi
   return GPU_VALUE(pass->overwrites[argument.index]);
 }
 
-KernelArgument route_adding_argument(const GpuRoute *route, const Bindings *bindings, Argument argument) {
+void route_bind_adding(const GpuRoute *route, const Bindings *bindings, Argument argument, KernelArgument *bound) {
   static const Pass adding = {.clearers = &no_clearers};
 
-  return argument_bind(route, bindings, &adding, argument);
+  *bound = argument_bind(route, bindings, &adding, argument);
 }
 
 static int group_sum(Ceed ceed, const GpuRoute *route, const GroupLaunch *group, const MapSum *sum, const Target *target, int overwrite) {

@@ -71,6 +71,7 @@ static bool cuda_describe(int index, Capabilities *capabilities, Fault *fault) {
                  .subgroup_width        = attribute(device, CU_DEVICE_ATTRIBUTE_WARP_SIZE),
                  .max_block_threads     = attribute(device, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK),
                  .max_grid_blocks       = (uint64_t)attribute(device, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X),
+                 .max_argument_bytes    = 4096,
                  .max_shared_bytes      = (size_t)attribute(device, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN),
                  .unit_shared_bytes     = (size_t)attribute(device, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR),
                  .unit_registers        = attribute(device, CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR),
