@@ -1,8 +1,48 @@
-// How many of a composite's operators reach each entry of its input.
+// How many of a restriction's entries, or of a composite's operators, reach each entry of a vector.
 #include <stdlib.h>
 
 #include "interface/assembly/assembly.h"
 #include "interface/operator/call.h"
+#include "interface/plan/survey.h"
+
+// E^T E 1, which is what the multiplicity means for any kind of restriction.
+static int multiplicity_apply(CeedElemRestriction rstr, CeedVector mult) {
+  CeedVector e;
+
+  CeedCall(CeedElemRestrictionCreateVector(rstr, NULL, &e));
+  int error = CeedVectorSetValue(mult, 1);
+
+  if (!error) error = CeedElemRestrictionApply(rstr, CEED_NOTRANSPOSE, mult, e, CEED_REQUEST_IMMEDIATE);
+  if (!error) error = CeedVectorSetValue(mult, 0);
+  if (!error) error = CeedElemRestrictionApply(rstr, CEED_TRANSPOSE, e, mult, CEED_REQUEST_IMMEDIATE);
+  object_destroy(&e);
+  return error;
+}
+
+// The same by counting, with no E-vector.
+static int multiplicity_count(CeedElemRestriction rstr, CeedVector mult) {
+  CeedScalar *counts;
+
+  CeedCall(CeedVectorSetValue(mult, 0));
+  CeedCall(CeedVectorGetArray(mult, object_ceed(rstr)->backend->mem_type, &counts));
+  const int error    = survey_write_counts(rstr, counts);
+  const int restored = CeedVectorRestoreArray(mult, &counts);
+
+  return error ? error : restored;
+}
+
+int CeedElemRestrictionGetMultiplicity(CeedElemRestriction rstr, CeedVector mult) {
+  const Sharing *sharing = NULL;
+
+  REQUIRE(rstr, mult);
+  CeedCall(restriction_check_real(rstr));
+  CeedCall(restriction_check_strides(rstr));
+  CeedCall(restriction_check_vector(rstr, mult, "mult", rstr->l_size, false));
+  const bool has_nodes = rstr->num_elem && rstr->type != CEED_RESTRICTION_STRIDED && rstr->type != CEED_RESTRICTION_POINTS;
+
+  if (has_nodes && !orientation_mixes_nodes(rstr->orientation)) CeedCall(survey_sharing(rstr, &sharing));
+  return sharing && !sharing->components_alias ? multiplicity_count(rstr, mult) : multiplicity_apply(rstr, mult);
+}
 
 // For each L entry, the operators that reach it, and the last of them counted from 1.
 typedef struct {

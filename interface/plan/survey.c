@@ -87,17 +87,37 @@ int survey_sharing(CeedElemRestriction restriction, const Sharing **sharing) {
   return CEED_ERROR_SUCCESS;
 }
 
-int survey_open_passes(CeedElemRestriction restriction, bool sorts_chains, Passes *passes, const Sharing **result) {
-  CeedCall(survey_sharing(restriction, result));
-  Sharing          *sharing = (Sharing *)*result;
-  const CeedMemType side    = sorts_chains && sharing->most_entries > MAX_DEVICE_CHAIN ? CEED_MEM_HOST : restriction_side(restriction);
-
+static int nodes_open(CeedElemRestriction restriction, Sharing *sharing, CeedMemType side, Passes *passes) {
   CeedCall(passes_open(restriction, side, passes));
   passes->pass.lowest    = restriction_owner(restriction)->lowest_offset;
   passes->pass.hash_bits = sharing->hash_bits;
   passes->pass.num_bins  = sharing->num_bins;
   CeedCall(mirror_get(passes->ceed, &sharing->keys, side, ACCESS_READ, &passes->pass.keys));
   return mirror_get(passes->ceed, &sharing->classes, side, ACCESS_READ, &passes->pass.classes);
+}
+
+int survey_open_passes(CeedElemRestriction restriction, bool sorts_chains, Passes *passes, const Sharing **sharing) {
+  CeedCall(survey_sharing(restriction, sharing));
+  const bool needs_host = sorts_chains && (*sharing)->most_entries > MAX_DEVICE_CHAIN;
+
+  return nodes_open(restriction, (Sharing *)*sharing, needs_host ? CEED_MEM_HOST : restriction_side(restriction), passes);
+}
+
+static int counts_write(CeedElemRestriction restriction, Passes *passes, CeedScalar *counts) {
+  const Sharing *sharing;
+
+  CeedCall(survey_sharing(restriction, &sharing));
+  CeedCall(nodes_open(restriction, (Sharing *)sharing, object_ceed(restriction)->backend->mem_type, passes));
+  CeedCall(passes_take(passes, sharing->num_bins, &passes->pass.bins));
+  CeedCall(passes_run(passes, SF_PASS_COUNT, 0, passes->pass.num_entries));
+  passes->pass.out = (unsigned *)counts;
+  return passes_run(passes, SF_PASS_MULTIPLICITY, 0, sharing->num_bins);
+}
+
+int survey_write_counts(CeedElemRestriction restriction, CeedScalar *counts) {
+  Passes passes = {0};
+
+  return passes_close(&passes, counts_write(restriction, &passes, counts));
 }
 
 // Sets the elements' flags in `repeats->elements`, unless none repeats.

@@ -38,3 +38,6 @@ int survey_runs(CeedElemRestriction restriction, const Runs **runs);           /
 
 // As passes_open, for passes that look up nodes. With `sorts_chains` it picks a side on which sorting is quick.
 int survey_open_passes(CeedElemRestriction restriction, bool sorts_chains, Passes *passes, const Sharing **sharing);
+// Sets all components of each node to the number of its entries, in a vector in the backend's memory. The restriction has offsets, is not
+// at points, and its components do not alias.
+int survey_write_counts(CeedElemRestriction restriction, CeedScalar *counts);

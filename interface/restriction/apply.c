@@ -98,7 +98,7 @@ typedef struct {
   bool             needs_exact_lengths;
 } Extent;
 
-static int check_vector(CeedElemRestriction rstr, CeedVector vector, const char *name, CeedSize size, bool is_exact) {
+int restriction_check_vector(CeedElemRestriction rstr, CeedVector vector, const char *name, CeedSize size, bool is_exact) {
   CeedCall(vector_check_usable(rstr->object.ceed, vector, name));
   CeedCheck(is_exact ? vector->length == size : vector->length >= size, rstr->object.ceed, CEED_ERROR_DIMENSION,
             "Vector '%s' has length %td, but the restriction needs %s %td", name, vector->length, is_exact ? "exactly" : "at least", size);
@@ -110,8 +110,8 @@ static int apply(CeedElemRestriction rstr, Extent extent, CeedTransposeMode t_mo
   const bool back = t_mode == CEED_TRANSPOSE;
   CeedCheck(back || t_mode == CEED_NOTRANSPOSE, ceed, CEED_ERROR_MINOR, "%d is not a CeedTransposeMode", (int)t_mode);
   CeedCall(restriction_check_strides(rstr));
-  CeedCall(check_vector(rstr, u, "u", back ? extent.e_size : rstr->l_size, extent.needs_exact_lengths));
-  CeedCall(check_vector(rstr, ru, "ru", back ? rstr->l_size : extent.e_size, extent.needs_exact_lengths));
+  CeedCall(restriction_check_vector(rstr, u, "u", back ? extent.e_size : rstr->l_size, extent.needs_exact_lengths));
+  CeedCall(restriction_check_vector(rstr, ru, "ru", back ? rstr->l_size : extent.e_size, extent.needs_exact_lengths));
   // With no elements the vectors need no data, as in libCEED.
   if (rstr->num_elem == 0) return request_finish(ceed, request);
 
@@ -156,19 +156,4 @@ int CeedElemRestrictionApplyBlock(CeedElemRestriction rstr, CeedInt block, CeedT
             "There is no block %d in a restriction of %d blocks", block, restriction_blocks(rstr));
   const CeedSize size = (CeedSize)rstr->block_size * rstr->elem_size * rstr->num_comp;
   return apply(rstr, (Extent){rstr->block_size > 1 ? transfer_blocks : transfer_plain, block, 1, size, size, true}, t_mode, u, ru, req);
-}
-
-int CeedElemRestrictionGetMultiplicity(CeedElemRestriction rstr, CeedVector mult) {
-  REQUIRE(rstr, mult);
-  CeedCall(restriction_check_real(rstr));
-  CeedCall(restriction_check_strides(rstr));
-  CeedCall(check_vector(rstr, mult, "mult", rstr->l_size, false));
-  CeedVector e;
-  CeedCall(CeedElemRestrictionCreateVector(rstr, NULL, &e));
-  int error = CeedVectorSetValue(mult, 1);
-  if (!error) error = CeedElemRestrictionApply(rstr, CEED_NOTRANSPOSE, mult, e, CEED_REQUEST_IMMEDIATE);
-  if (!error) error = CeedVectorSetValue(mult, 0);
-  if (!error) error = CeedElemRestrictionApply(rstr, CEED_TRANSPOSE, e, mult, CEED_REQUEST_IMMEDIATE);
-  object_destroy(&e);
-  return error;
 }

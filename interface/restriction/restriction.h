@@ -70,6 +70,8 @@ CeedSize restriction_strided_span(CeedElemRestriction restriction);
 // The same for its first elements.
 CeedSize restriction_strided_span_of(CeedElemRestriction restriction, CeedInt num_elem);
 
+// Checks a vector argument, which the error calls `name`, against the length that the restriction needs.
+int restriction_check_vector(CeedElemRestriction rstr, CeedVector vector, const char *name, CeedSize size, bool is_exact);
 // Raises an error for the sentinel.
 int restriction_check_real(CeedElemRestriction restriction);
 // Raises an error unless the restriction is at points and has this element. Gives the count of its points, and of those before it.

@@ -22,6 +22,16 @@ SF_INLINE void sf_pass_count(const SfPass *pass, CeedSize worker) {
   SF_EACH_ITEM (entry) sf_count_add(pass->bins + sf_bin_claim(pass, pass->offsets[entry]), 1);
 }
 
+// Over the bins: writes those counts to all components of the nodes, in a vector at `out`.
+SF_INLINE void sf_pass_multiplicity(const SfPass *pass, CeedSize worker) {
+  SF_EACH_ITEM (bin) {
+    if (!pass->bins[bin]) continue;
+    SF_GLOBAL CeedScalar *node = (SF_GLOBAL CeedScalar *)pass->out + sf_bin_offset(pass, bin);
+
+    SF_ROLLED for (int comp = 0; comp < pass->num_comp; comp++) node[comp * pass->comp_stride] = (CeedScalar)pass->bins[bin];
+  }
+}
+
 // Over the words of `classes`, from those counts.
 SF_INLINE void sf_pass_classify(const SfPass *pass, CeedSize worker) {
   unsigned most = 0, num_unshared = 0;
