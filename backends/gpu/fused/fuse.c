@@ -20,7 +20,7 @@ static int forced_build(const Plan *plan, const Request *request, const Sizes *s
 // An operator that only stores data at its points is seldom applied twice.
 static bool is_worth_tuning(const Shape *shape) {
   for (const GroupShape *group = shape->out.groups; group < shape->out.groups + shape->out.num_groups; group++) {
-    if (group->basis != PLAN_ABSENT || shape->restrictions[group->restriction].type != CEED_RESTRICTION_STRIDED) return !shape->is_single;
+    if (group->basis != PLAN_ABSENT || shape->restrictions[group->restriction].type != CEED_RESTRICTION_STRIDED) return true;
   }
   return false;
 }

@@ -1,15 +1,33 @@
 // The scratch arrays of a trial, and its comparison and clock.
 #include "backends/gpu/fused/tune/trial.h"
 
+#include <float.h>
 #include <math.h>
 #include <time.h>
+
+#include "interface/solver/arrays.h"
 
 // A time is the least of a few batches, each so long that the wait at its end hardly counts.
 enum { BATCHES = 3, MAX_BATCH_RUNS = 200 };
 static const double batch_seconds = 2e-3;
 
 // Schedules differ in the order of their sums. This leaves half the digits for that.
-static CeedScalar agreement(void) { return sqrt(CEED_EPSILON); }
+static CeedScalar agreement(const Plan *plan) { return sqrt(plan->shape.is_single ? FLT_EPSILON : CEED_EPSILON); }
+
+static size_t target_bytes(const Plan *plan, const Target *target) { return target->length * real_size(plan->shape.is_single); }
+
+// The largest magnitude; for floats, the sum of the magnitudes.
+static int target_measure(const Plan *plan, const Target *target, CeedScalar *size) {
+  if (!plan->shape.is_single) return plan->ceed->backend->vector_norm(plan->ceed, CEED_NORM_MAX, target->values, target->length, size);
+  return formula_sum(plan->ceed, (Formula){FORMULA_magnitude, true, target->length, .arrays = {target->values}}, size);
+}
+
+static int target_subtract(const Plan *plan, const Target *target, const CeedScalar *values) {
+  const VectorUpdate difference = {VECTOR_AXPBY, target->length, 1, .alpha = 1, .beta = -1, .x = values, .w = target->values};
+
+  if (!plan->shape.is_single) return plan->ceed->backend->vector_update(plan->ceed, &difference);
+  return formula_combine(plan->ceed, true, target->length, target->values, 1, values, -1, target->values);
+}
 
 static double clock_seconds(void) {
   struct timespec now;
@@ -35,12 +53,12 @@ static int outputs_keep(Trial *trial) {
 
   for (int i = 0; i < CEED_FIELD_MAX; i++) {
     const Target *target = &trial->bindings.out[i];
-    const size_t  bytes  = target->length * sizeof(CeedScalar);
+    const size_t  bytes  = target_bytes(trial->plan, target);
 
     if (!target->values) continue;
     CeedCall(memory_allocate(ceed, CEED_MEM_DEVICE, bytes, &trial->expected[i]));
     CeedCall(memory_copy(ceed, trial->expected[i], CEED_MEM_DEVICE, target->values, CEED_MEM_DEVICE, bytes));
-    CeedCall(ceed->backend->vector_norm(ceed, CEED_NORM_MAX, target->values, target->length, &trial->largest[i]));
+    CeedCall(target_measure(trial->plan, target, &trial->largest[i]));
     sum += trial->largest[i];
   }
   trial->can_check = sum > 0 && isfinite(sum);
@@ -54,7 +72,7 @@ int trial_open(Trial *trial, const Plan *plan, const Bindings *bindings, const G
   for (int i = 0; i < CEED_FIELD_MAX; i++) {
     Target *target = &trial->bindings.out[i];
 
-    if (target->length) CeedCall(memory_allocate(plan->ceed, CEED_MEM_DEVICE, target->length * sizeof(CeedScalar), &target->values));
+    if (target->length) CeedCall(memory_allocate(plan->ceed, CEED_MEM_DEVICE, target_bytes(plan, target), &target->values));
   }
   if (trial->context) CeedCall(memory_allocate(plan->ceed, CEED_MEM_DEVICE, plan->shape.context_size, &trial->bindings.context));
   CeedCall(trial_run_afresh(trial, route));
@@ -70,19 +88,17 @@ void trial_close(Trial *trial) {
 }
 
 int trial_check(Trial *trial, const GpuRoute *route, bool *agrees) {
-  const Ceed ceed = trial->plan->ceed;
-
   CeedCall(trial_run_afresh(trial, route));
   *agrees = true;
   for (int i = 0; i < CEED_FIELD_MAX; i++) {
-    const Target      *target     = &trial->bindings.out[i];
-    const VectorUpdate difference = {VECTOR_AXPBY, target->length, 1, .alpha = 1, .beta = -1, .x = trial->expected[i], .w = target->values};
-    CeedScalar         error;
+    const Target *target = &trial->bindings.out[i];
+
+    CeedScalar error;
 
     if (!target->values) continue;
-    CeedCall(ceed->backend->vector_update(ceed, &difference));
-    CeedCall(ceed->backend->vector_norm(ceed, CEED_NORM_MAX, target->values, target->length, &error));
-    *agrees &= error <= agreement() * trial->largest[i];
+    CeedCall(target_subtract(trial->plan, target, trial->expected[i]));
+    CeedCall(target_measure(trial->plan, target, &error));
+    *agrees &= error <= agreement(trial->plan) * trial->largest[i];
   }
   return CEED_ERROR_SUCCESS;
 }
