@@ -4,7 +4,8 @@
 
 #include "backends/gpu/queue/queue.h"
 
-// A graph costs about as much to build as it saves in a few launches, and saves nothing on so few commands.
+// A graph costs about as much to build as it saves in a few launches, and saves nothing on so few commands. The first recording of some
+// work gets its graph at once, as part of the caller's set-up. Later ones may not last, so they wait for some replays.
 enum { REPLAYS_BEFORE_GRAPH = 2, MIN_GRAPH_COMMANDS = 3 };
 // Work of more commands is not recorded, which bounds the memory of the notes.
 enum { MAX_COMMANDS = 1 << 16 };
@@ -98,11 +99,15 @@ static RuntimeGraph *graph_build(Ceed ceed, const Recording *recording) {
   return NULL;
 }
 
+// An outer recording, or a client's capture, has to see each command.
+static bool recording_suits_graph(Ceed ceed, const Recording *recording) {
+  return gpu_runtime(ceed)->graph_begin && recording->num_commands >= MIN_GRAPH_COMMANDS && !current && !gpu_is_captured(ceed);
+}
+
 static int recording_replay(Ceed ceed, Recording *recording) {
-  const Runtime *runtime = gpu_runtime(ceed);
-  // An outer recording, or a client's capture, has to see each command.
-  const bool suits_graph = runtime->graph_begin && recording->num_commands >= MIN_GRAPH_COMMANDS && !current && !gpu_is_captured(ceed);
-  if (suits_graph && recording->num_replays++ == REPLAYS_BEFORE_GRAPH) recording->graph = graph_build(ceed, recording);
+  const Runtime *runtime     = gpu_runtime(ceed);
+  const bool     suits_graph = recording_suits_graph(ceed, recording);
+  if (suits_graph && !recording->graph && recording->num_replays++ == REPLAYS_BEFORE_GRAPH) recording->graph = graph_build(ceed, recording);
   if (suits_graph && recording->graph) {
     Fault fault;
     return runtime->graph_launch(gpu_of(ceed)->queue, recording->graph, &fault) ? CEED_ERROR_SUCCESS : gpu_raise(ceed, &fault);
@@ -115,6 +120,7 @@ int gpu_repeat(Ceed ceed, Recording **kept, int (*work)(void *data), void *data)
   const unsigned long long num_frees = gpu_of(ceed)->device->num_frees;
   if (*kept && !(*kept)->is_spoiled && (*kept)->num_frees == num_frees) return recording_replay(ceed, *kept);
 
+  const bool is_first = !*kept || (*kept)->is_spoiled;
   gpu_recording_release(ceed, *kept);
   *kept = NULL;
   Recording *recording;
@@ -124,6 +130,7 @@ int gpu_repeat(Ceed ceed, Recording **kept, int (*work)(void *data), void *data)
   const int error = work(data);
   current         = recording->outer;
   recording->is_spoiled |= error != CEED_ERROR_SUCCESS;
+  if (is_first && !recording->is_spoiled && recording_suits_graph(ceed, recording)) recording->graph = graph_build(ceed, recording);
   *kept = recording;
   return error;
 }
