@@ -16,6 +16,9 @@
 #define SOURCE_ROOT "."
 #endif
 
+// One more than the default saves two iterations in ten, and costs a little less.
+enum { SMOOTHING_STEPS = 4 };
+
 // The library calls this on any error, so no other code here looks at what a call returns.
 static int library_fail(Ceed ceed, const char *file, int line, const char *function, int code, const char *format, va_list *args) {
   char message[4096];
@@ -110,6 +113,7 @@ static int solver_set_multigrid(SumfactSolver solver, const System *system, cons
   else
     finest = equation_create_approximation(space, &system->geometry, problem->is_poisson);
   SumfactMultigridCreate(finest, system->num_fixed, system->fixed, &multigrid);
+  SumfactMultigridSetSmoother(multigrid, SUMFACT_SMOOTHER_DIAGONAL, SMOOTHING_STEPS);
   const int num_levels = 1 + levels_add(multigrid, space, &system->geometry, problem->is_poisson);
 
   SumfactSolverSetMultigrid(solver, multigrid);

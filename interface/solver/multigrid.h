@@ -39,8 +39,11 @@ struct SumfactMultigrid_private {
   bool        is_ready, is_single;
   char        reason[REASON_SIZE];  // why the cycle is not in single precision
   SingleCopy *copies;
-  CeedScalar *magnitudes;  // in the backend's memory: the sum of |b|, and the sum that the cycle scales b to
-  Recording  *recording;
+  CeedScalar *magnitudes;     // in the backend's memory: the sum of |b|, and the sum that the cycle scales b to
+  Recording  *recordings[2];  // of the two halves of a cycle
+
+  // The cycle that is under way: its b, and the sum of |b|.
+  const CeedScalar *load, *load_magnitude;
 
   // What the caller has been shown.
   SumfactMultigridInfo info;
@@ -68,3 +71,6 @@ Formula level_formula(SumfactMultigrid multigrid, const Level *level, bool is_fi
 // Queues one cycle of a multigrid that is set up. `b` is zero at the constrained unknowns, and may be `x`. `magnitude` holds the sum of
 // |b|, or is NULL if that is not known. `product`, unless it is NULL, gets the sum of b x. All are in the backend's memory.
 int cycle_run(SumfactMultigrid multigrid, const CeedScalar *b, CeedScalar *x, const CeedScalar *magnitude, CeedScalar *product);
+// Gives that sum from the first half of a cycle, which must be symmetric. If x is wanted after all, `cycle_ascend` must come next.
+int cycle_measure(SumfactMultigrid multigrid, const CeedScalar *b, CeedScalar *x, CeedScalar *product);
+int cycle_ascend(SumfactMultigrid multigrid, CeedScalar *x, CeedScalar *product);

@@ -58,17 +58,19 @@ static void level_reset(Ceed ceed, Level *level) {
   array_release(ceed, &smoother->spare_step);
 }
 
-static void multigrid_forget_recording(SumfactMultigrid multigrid) {
+static void multigrid_forget_recordings(SumfactMultigrid multigrid) {
   Ceed ceed = multigrid->object.ceed;
 
-  if (multigrid->recording) ceed->backend->recording_release(ceed, multigrid->recording);
-  multigrid->recording = NULL;
+  for (int i = 0; i < 2; i++) {
+    if (multigrid->recordings[i]) ceed->backend->recording_release(ceed, multigrid->recordings[i]);
+    multigrid->recordings[i] = NULL;
+  }
 }
 
 static void multigrid_unload(SumfactMultigrid multigrid) {
   Ceed ceed = multigrid->object.ceed;
 
-  multigrid_forget_recording(multigrid);
+  multigrid_forget_recordings(multigrid);
   for (int i = 0; i < multigrid->num_levels; i++) level_reset(ceed, &multigrid->levels[i]);
   single_copies_release(ceed, &multigrid->copies);
   array_release(ceed, &multigrid->magnitudes);
@@ -295,7 +297,7 @@ static int levels_set_up(SumfactMultigrid multigrid, CeedOperator companion) {
 static int multigrid_set_up(SumfactMultigrid multigrid, CeedOperator companion) {
   multigrid->is_ready  = false;
   multigrid->is_single = sizeof(CeedScalar) > sizeof(float) && multigrid->precision == CEED_SCALAR_FP32 && !multigrid->reason[0];
-  multigrid_forget_recording(multigrid);
+  multigrid_forget_recordings(multigrid);
   int error = levels_set_up(multigrid, companion);
 
   if (!error && multigrid_is_declined(multigrid)) {

@@ -78,8 +78,14 @@ static int leaf_copy_context(Ceed ceed, SingleLeaf *leaf) {
 }
 
 static int leaf_bind(Ceed ceed, SingleCopy **copies, SingleLeaf *leaf) {
-  for (int i = 0; i < leaf->plan.shape.in.num_vectors; i++) {
-    if (leaf->plan.in_vectors[i] != CEED_VECTOR_ACTIVE) CeedCall(copy_get(ceed, copies, leaf->plan.in_vectors[i], &leaf->bindings.in[i]));
+  const Shape *shape = &leaf->plan.shape;
+
+  for (int i = 0; i < shape->in.num_groups; i++) {
+    const GroupShape *group    = &shape->in.groups[i];
+    const bool        is_spare = shape->compact[i].is_compact && !shape->compact[i].num_whole;
+
+    if (!group->is_active && !is_spare)
+      CeedCall(copy_get(ceed, copies, leaf->plan.in_vectors[group->vector], &leaf->bindings.in[group->vector]));
   }
   return leaf_copy_context(ceed, leaf);
 }
@@ -106,35 +112,57 @@ static int leaves_lower(CeedOperator op, Leaves *leaves) {
   return CEED_ERROR_SUCCESS;
 }
 
-static bool single_fits(const SingleOperator *single, const Leaves *leaves) {
-  bool fits = single->count == leaves->count;
+static void leaf_release_compact(SingleLeaf *leaf) {
+  for (int i = 0; i < leaf->plan.shape.in.num_groups; i++) compact_release(&leaf->plan, i);
+}
 
-  for (int i = 0; i < single->count && fits; i++) {
-    const Shape *own = &single->leaves[i].plan.shape, *current = &leaves->items[i]->lowering->plan.shape;
+static int leaf_find_compact(SingleLeaf *leaf, int group) {
+  CeedVector        vector = leaf->plan.in_vectors[leaf->plan.shape.in.groups[group].vector];
+  const CeedScalar *values;
 
-    fits = own->context_size == current->context_size && own->is_context_writable == current->is_context_writable;
+  CeedCall(CeedVectorGetArrayRead(vector, leaf->plan.ceed->backend->mem_type, &values));
+  const int error = compact_find(&leaf->plan, group, values);
+
+  CeedVectorRestoreArrayRead(vector, &values);
+  return error;
+}
+
+// Takes the operator's plan and the form of its stored data as they are now. The route stays if it was made for the same shape.
+static int leaf_lower(Ceed ceed, const Plan *plan, SingleLeaf *leaf) {
+  Plan old;
+
+  memcpy(&old, &leaf->plan, sizeof old);
+  leaf_release_compact(leaf);
+  memcpy(&leaf->plan, plan, sizeof *plan);
+  leaf->plan.shape.is_single = true;
+  for (int i = 0; i < plan->shape.in.num_groups; i++) {
+    if (compact_is_possible(&leaf->plan, i)) CeedCall(leaf_find_compact(leaf, i));
   }
-  return fits;
+  if (!memcmp((const char *)&old.shape, (const char *)&leaf->plan.shape, sizeof old.shape)) return CEED_ERROR_SUCCESS;
+  leaf->offer.plan = &old;
+  offer_release(&leaf->offer);
+  leaf->offer = (Offer){.plan = &leaf->plan, .task = TASK_APPLY};
+  array_release(ceed, &leaf->bindings.context);
+  return CEED_ERROR_SUCCESS;
 }
 
 int single_lower(Ceed ceed, CeedOperator op, SingleOperator **single, Offers *offers, char reason[REASON_SIZE]) {
   Leaves leaves;
+
   CeedCall(leaves_lower(op, &leaves));
   const char *obstacle = leaves.count ? NULL : "an operator has no elements";
 
   for (int i = 0; i < leaves.count && !obstacle; i++) obstacle = plan_obstacle(&leaves.items[i]->lowering->plan);
-  if (obstacle) snprintf(reason, REASON_SIZE, "%s", obstacle);
-  if (obstacle || (*single && single_fits(*single, &leaves))) return CEED_ERROR_SUCCESS;
-  single_release(ceed, single);
-  CeedCall(host_allocate(ceed, 1, sizeof **single + leaves.count * sizeof(SingleLeaf), single));
+  if (obstacle) {
+    snprintf(reason, REASON_SIZE, "%s", obstacle);
+    return CEED_ERROR_SUCCESS;
+  }
+  if (*single && (*single)->count != leaves.count) single_release(ceed, single);
+  if (!*single) CeedCall(host_allocate(ceed, 1, sizeof **single + leaves.count * sizeof(SingleLeaf), single));
   (*single)->count = leaves.count;
   for (int i = 0; i < leaves.count; i++) {
-    SingleLeaf *leaf = &(*single)->leaves[i];
-
-    leaf->plan                 = leaves.items[i]->lowering->plan;
-    leaf->plan.shape.is_single = true;
-    leaf->offer                = (Offer){.plan = &leaf->plan, .task = TASK_APPLY};
-    offers_add(offers, &leaf->offer);
+    CeedCall(leaf_lower(ceed, &leaves.items[i]->lowering->plan, &(*single)->leaves[i]));
+    offers_add(offers, &(*single)->leaves[i].offer);
   }
   return CEED_ERROR_SUCCESS;
 }
@@ -156,21 +184,25 @@ void single_release(Ceed ceed, SingleOperator **single) {
     SingleLeaf *leaf = &(*single)->leaves[i];
 
     offer_release(&leaf->offer);
+    leaf_release_compact(leaf);
     array_release(ceed, &leaf->bindings.context);
   }
   free(*single);
   *single = NULL;
 }
 
-int single_apply(const SingleOperator *single, const float *in, float *out, CeedSize out_length, bool adds) {
-  for (const SingleLeaf *leaf = single->leaves; leaf < single->leaves + single->count; leaf++) {
-    Bindings bindings = leaf->bindings;
+int single_apply(SingleOperator *single, const float *in, float *out, CeedSize out_length, bool adds) {
+  for (SingleLeaf *leaf = single->leaves; leaf < single->leaves + single->count; leaf++) {
+    const Backend *backend  = leaf->plan.ceed->backend;
+    FusedRoute    *answer   = &leaf->offer.answer;
+    Bindings       bindings = leaf->bindings;
 
     for (int i = 0; i < leaf->plan.shape.in.num_vectors; i++) {
       if (leaf->plan.in_vectors[i] == CEED_VECTOR_ACTIVE) bindings.in[i] = (const void *)in;
     }
     bindings.out[0] = (Target){(void *)out, out_length, .overwrite = !adds && leaf == single->leaves};
-    CeedCall(leaf->plan.ceed->backend->run(leaf->offer.answer.route, &leaf->plan, &bindings));
+    if (answer->is_tuning_due) CeedCall(backend->tune(&leaf->plan, &bindings, answer));
+    CeedCall(backend->run(answer->route, &leaf->plan, &bindings));
   }
   return CEED_ERROR_SUCCESS;
 }

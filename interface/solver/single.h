@@ -18,13 +18,13 @@ typedef struct SingleOperator SingleOperator;
 // A twin is made in two steps, between which the kernels of many can be compiled at once. If single precision cannot be had, `reason` says
 // why; otherwise it is left alone. Release `*single` in either case, and after a failure.
 //
-// Creates `*single` and lists its offers, unless it exists and still fits `op`, which must outlive it.
+// Creates `*single` if it is NULL, and lists the offers that it has not made or that no longer fit `op`, which must outlive it.
 int single_lower(Ceed ceed, CeedOperator op, SingleOperator **single, Offers *offers, char reason[REASON_SIZE]);
 // Takes the passive inputs and the contexts as they are now.
 int  single_bind(Ceed ceed, SingleOperator *single, SingleCopy **copies, char reason[REASON_SIZE]);
 void single_release(Ceed ceed, SingleOperator **single);
 
-int single_apply(const SingleOperator *single, const float *in, float *out, CeedSize out_length, bool adds);
+int single_apply(SingleOperator *single, const float *in, float *out, CeedSize out_length, bool adds);
 
 // Whether a passive input goes through a basis. Rounding can then ruin it, as it does the gradient of coordinates far from the origin.
 bool single_interpolates_passive(const SingleOperator *single);

@@ -76,25 +76,39 @@ static int array_is_zero(const Solve *solve, const CeedScalar *array, bool *is_z
   return CEED_ERROR_SUCCESS;
 }
 
-// Readies a run from the residual of `x`, which is NULL if it is zero, and gives the square of its norm. This may stop the solve.
-static int residual_measure(Solve *solve, const CeedScalar *x, CeedScalar *square) {
-  SumfactSolver solver = solve->solver;
-  CeedScalar   *r      = solver->work[0];
-  bool          is_zero;
+// Sets work array 0 to the residual of `x`, which is NULL if it is zero.
+static int residual_compute(const Solve *solve, const CeedScalar *x) {
+  CeedScalar *r = solve->solver->work[0];
 
   if (x) {
-    CeedCall(map_apply(solve->ceed, &solver->op, false, x, r, false));
+    CeedCall(map_apply(solve->ceed, &solve->solver->op, false, x, r, false));
     CeedCall(formula_combine(solve->ceed, false, solve->length, r, 1, solve->b, -1, r));
   } else {
     CeedCall(array_copy(solve->ceed, r, solve->b, solve->length * sizeof *r));
   }
-  CeedCall(constraints_clear(solve->ceed, &solver->constraints, r));
-  if (solver->method == SUMFACT_METHOD_GMRES)
-    CeedCall(solve_dot(solve, r, r, solver->sums));
-  else
-    CeedCall(solve_precondition(solve, r, solver->work[1], NULL, solver->sums));
+  return constraints_clear(solve->ceed, &solve->solver->constraints, r);
+}
+
+// Gives the square of the norm of the residual of `x`, and readies a run from it, unless the norm is at most `enough`. Half a cycle of
+// multigrid finds that out. This may stop the solve.
+static int residual_measure(Solve *solve, const CeedScalar *x, double enough, CeedScalar *square) {
+  SumfactSolver    solver    = solve->solver;
+  SumfactMultigrid multigrid = solver->preconditioner.multigrid;
+  CeedScalar      *r = solver->work[0], *z = solver->work[1];
+  const bool       takes_half = multigrid && solver->method != SUMFACT_METHOD_GMRES && enough > 0;
+  bool             is_zero;
+
+  CeedCall(residual_compute(solve, x));
+  if (takes_half) {
+    CeedCall(multigrid_prepare(multigrid, NULL));
+    CeedCall(cycle_measure(multigrid, r, z, solver->sums));
+  } else {
+    CeedCall(solver->method == SUMFACT_METHOD_GMRES ? solve_dot(solve, r, r, solver->sums)
+                                                    : solve_precondition(solve, r, z, NULL, solver->sums));
+  }
   CeedCall(array_read(solve->ceed, solver->sums, 1, square));
-  if (!solve_check_square(solve, *square) || *square > 0) return CEED_ERROR_SUCCESS;
+  if (!solve_check_square(solve, *square)) return CEED_ERROR_SUCCESS;
+  if (*square > 0) return takes_half && sqrt(*square) > enough ? cycle_ascend(multigrid, z, NULL) : CEED_ERROR_SUCCESS;
   // A preconditioner may hide a residual, and so may an underflow.
   CeedCall(array_is_zero(solve, r, &is_zero));
   if (!is_zero) solve_stop(solve, SUMFACT_STOP_INDEFINITE_PRECONDITIONER);
@@ -122,7 +136,7 @@ static int solve_start(Solve *solve, CeedScalar *square) {
     CeedCall(array_is_zero(solve, part, &has_no_guess));
   }
   if (has_no_guess) {
-    CeedCall(residual_measure(solve, is_zero ? NULL : solve->x, square));
+    CeedCall(residual_measure(solve, is_zero ? NULL : solve->x, 0, square));
     solve_set_reference(solve, *square);
     return CEED_ERROR_SUCCESS;
   }
@@ -131,11 +145,11 @@ static int solve_start(Solve *solve, CeedScalar *square) {
   CeedCall(array_fill(solve->ceed, values, solve->length, 0));
   CeedCall(
       formula_run(solve->ceed, (Formula){FORMULA_copy_at, .count = constraints->count, .arrays = {values, constraints->array, solve->x}}));
-  CeedCall(residual_measure(solve, values, square));
+  CeedCall(residual_measure(solve, values, INFINITY, square));
   solve_set_reference(solve, *square);
   if (solve->state == SOLVE_IS_OVER) return CEED_ERROR_SUCCESS;
   // No iteration would reach a target of zero, but then zero is the solution.
-  return *square == 0 ? array_copy(solve->ceed, solve->x, values, bytes) : residual_measure(solve, solve->x, square);
+  return *square == 0 ? array_copy(solve->ceed, solve->x, values, bytes) : residual_measure(solve, solve->x, solve->target, square);
 }
 
 static int solve_iterate(Solve *solve) {
@@ -167,7 +181,7 @@ static int solve_iterate(Solve *solve) {
     solve->num_runs++;
     solve->run_start = residual;
     CeedCall(runs[solver->method](solve, square));
-    if (solve->state == SOLVE_RESTARTS) CeedCall(residual_measure(solve, solve->x, &square));
+    if (solve->state == SOLVE_RESTARTS) CeedCall(residual_measure(solve, solve->x, solve->target, &square));
   }
   return CEED_ERROR_SUCCESS;
 }

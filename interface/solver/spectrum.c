@@ -80,14 +80,14 @@ static int lanczos_measure(const Lanczos *lanczos, CeedScalar *square) {
 }
 
 // Normalises u, which has this length, and makes the next. Gives the new diagonal entry.
-static int lanczos_advance(Lanczos *lanczos, double length, bool is_first, CeedScalar *diagonal) {
+static int lanczos_advance(Lanczos *lanczos, double length, CeedScalar *diagonal) {
   SumfactMultigrid multigrid = lanczos->multigrid;
   void            *next      = lanczos->old_u;
 
   CeedCall(lanczos_update(lanczos, lanczos->u, 1 / length, 0, lanczos->u));
   CeedCall(lanczos_update(lanczos, lanczos->v, 1 / length, 0, lanczos->v));
-  if (!is_first) CeedCall(lanczos_update(lanczos, next, -length, 0, next));
-  CeedCall(map_apply(multigrid->object.ceed, &lanczos->level->op, multigrid->is_single, lanczos->v, next, !is_first));
+  CeedCall(lanczos_update(lanczos, next, -length, 0, next));
+  CeedCall(map_apply(multigrid->object.ceed, &lanczos->level->op, multigrid->is_single, lanczos->v, next, true));
   CeedCall(lanczos_dot(lanczos, next, lanczos->v, diagonal));
   lanczos->old_u = lanczos->u;
   lanczos->u     = next;
@@ -103,13 +103,14 @@ int level_estimate_spectrum(SumfactMultigrid multigrid, Level *level, bool wants
   *highest = 1;
   CeedCall(formula_run(multigrid->object.ceed,
                        (Formula){FORMULA_noise, multigrid->is_single, level->length, .arrays = {lanczos.u, smoother->inverse_diagonal}}));
+  CeedCall(formula_combine(multigrid->object.ceed, multigrid->is_single, level->length, lanczos.old_u, 0, lanczos.u, 0, lanczos.u));
   while (t.size < MAX_STEPS) {
     const double least = t.size > 0 ? exhausted * t.diagonal[t.size - 1] : 0;
     CeedScalar   square, diagonal;
 
     CeedCall(lanczos_measure(&lanczos, &square));
     if (square <= least * least) break;
-    CeedCall(lanczos_advance(&lanczos, sqrt(square), t.size == 0, &diagonal));
+    CeedCall(lanczos_advance(&lanczos, sqrt(square), &diagonal));
     if (!isfinite(diagonal)) {
       *highest = NAN;
       break;

@@ -31,8 +31,10 @@
   SUMMING(invert_blocks)                     \
   PLAIN(enter)                               \
   SUMMING(leave)                             \
+  SUMMING(measure)                           \
   PLAIN(smooth_first)                        \
   PLAIN(smooth_next)                         \
+  PLAIN(smooth_lightly)                      \
   PLAIN(smooth_enter)                        \
   SUMMING(smooth_leave)                      \
   PLAIN(smooth_first_blocks)                 \

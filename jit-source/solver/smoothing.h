@@ -110,6 +110,11 @@ SF_PLAIN(smooth_next) { sf_step_store(formula, i, SF_REALS(SF_INVERSE)[i] * SF_R
 SF_PLAIN(smooth_first_blocks) { sf_step_first(formula, i, sf_divide_by_block(formula, i)); }
 SF_PLAIN(smooth_next_blocks) { sf_step_store(formula, i, sf_divide_by_block(formula, i)); }
 
+// A step that leaves x for the next one to bring up to date, which spares it a third of its traffic.
+SF_PLAIN(smooth_lightly) {
+  SF_REALS(SF_STEP)[i] = SF_NUMBER(0) * SF_REALS(SF_OLD_STEP)[i] - SF_NUMBER(1) * SF_REALS(SF_INVERSE)[i] * SF_REALS(SF_DEFECT)[i];
+}
+
 // On a sparse level, s += A d and the step are one formula. Other rows read the old d, so the new one goes to another array.
 SF_ROWWISE(smooth_rows) {
   const SfReal defect = SF_REALS(SF_DEFECT)[i] + product;
@@ -137,6 +142,14 @@ SF_INLINE CeedScalar sf_solution_leave(const SfFormula *formula, CeedSize i, SfR
 
 SF_PLAIN(enter) { SF_REALS(SF_DEFECT)[i] = sf_defect_enter(formula, i); }
 SF_SUMMING(leave) { return sf_solution_leave(formula, i, SF_REALS(SF_INVERSE)[i], SF_REALS(SF_SOLUTION)[i]); }
+
+// Sums b M b for a symmetric cycle M, before its second smoother has run. With x and s as the first smoother left them, and the coarse
+// correction in d, that is x (b - s) - s d: the first term is the share of both smoothers, and the second that of the coarser levels.
+SF_SUMMING(measure) {
+  const CeedScalar defect = SF_REALS(SF_DEFECT)[i] * sf_unit(formula);
+
+  return (SF_REALS(SF_SOLUTION)[i] * (SF_SCALARS(SF_OUTER_LOAD)[i] - defect) - defect * SF_REALS(SF_STEP)[i]) * sf_unit(formula);
+}
 
 // `enter` and `smooth_first` in one formula.
 SF_PLAIN(smooth_enter) {
