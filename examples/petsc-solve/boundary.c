@@ -61,8 +61,10 @@ PetscErrorCode boundary_create_fixed_values(Physics *physics) {
   const PetscInt nc    = physics->field.num_comp;
   PetscSection   section;
   PetscScalar   *values;
+  PetscReal     *positions = NULL;
 
   PetscFunctionBeginUser;
+  if (physics->model.is_manufactured) PetscCall(space_find_positions(space, &positions));
   PetscCall(DMCreateLocalVector(space->dm, &physics->fixed_values));
   PetscCall(DMGetLocalSection(space->dm, &section));
   PetscCall(VecGetArrayWrite(physics->fixed_values, &values));
@@ -77,11 +79,12 @@ PetscErrorCode boundary_create_fixed_values(Physics *physics) {
       if (index < 0)
         values[i] = 0;
       else if (physics->model.is_manufactured)
-        values[i] = exact_solution(&physics->model, space->positions + (size_t)(i / nc) * 3, c, -1, -1);
+        values[i] = exact_solution(&physics->model, positions + (size_t)(i / nc) * 3, c, -1, -1);
       else
         values[i] = physics->settings->dirichlet.items[index].values[c];
     }
   }
   PetscCall(VecRestoreArrayWrite(physics->fixed_values, &values));
+  PetscCall(PetscFree(positions));
   PetscFunctionReturn(0);
 }

@@ -85,7 +85,7 @@ static PetscErrorCode mesh_measure_box(Mesh *mesh) {
 
 // Finds whether the cells at each vertex agree on where it is. Ranks compare a number that stands for the position.
 static PetscErrorCode mesh_check_vertices(const Mesh *mesh, int *agree) {
-  PetscInt *most[2], count, *closure = NULL;  // of that number and of its negative
+  PetscInt *most[2];  // of that number and of its negative
   Element   linear;
   Table     corners;
 
@@ -95,10 +95,9 @@ static PetscErrorCode mesh_check_vertices(const Mesh *mesh, int *agree) {
   PetscCall(PetscMalloc2(mesh->num_points, &most[0], mesh->num_points, &most[1]));
   for (PetscInt point = 0; point < mesh->num_points; point++) most[0][point] = most[1][point] = -(1 << 29);
   for (PetscInt cell = 0; cell < mesh->num_cells; cell++) {
-    PetscCall(DMPlexGetTransitiveClosure(mesh->dm, mesh->cells[cell], PETSC_TRUE, &count, &closure));
     for (PetscInt i = 0; i < linear.num_nodes; i++) {
       const PetscReal slant[3] = {1, 0.61, 0.37};
-      const PetscInt  vertex   = closure[2 * (count - linear.num_nodes + linear.closure_index[i])];
+      const PetscInt  vertex   = mesh_node_point(mesh, cell, &linear, i);
       PetscReal       x[3];
 
       table_evaluate(&corners, i, -1, mesh_cell_coordinates(mesh, cell), x);
@@ -107,7 +106,6 @@ static PetscErrorCode mesh_check_vertices(const Mesh *mesh, int *agree) {
       most[0][vertex] = PetscMax(most[0][vertex], mark);
       most[1][vertex] = PetscMax(most[1][vertex], -mark);
     }
-    PetscCall(DMPlexRestoreTransitiveClosure(mesh->dm, mesh->cells[cell], PETSC_TRUE, &count, &closure));
   }
   *agree = 1;
   for (int i = 0; i < 2; i++) PetscCall(mesh_combine(mesh, MPI_MAX, most[i]));

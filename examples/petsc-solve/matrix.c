@@ -105,7 +105,7 @@ static PetscErrorCode matrix_set_pattern(const Action *action, Mat matrix) {
 }
 
 // The first modes are the translations. Mode dim + k turns axis k towards the next one.
-static PetscErrorCode space_create_rigid_mode(const Space *space, PetscInt mode, Vec *global) {
+static PetscErrorCode space_create_rigid_mode(const Space *space, const PetscReal *positions, PetscInt mode, Vec *global) {
   const Mesh    *mesh = space->field->mesh;
   const PetscInt dim = mesh->dim, a = mode % dim, b = (a + 1) % dim;
   PetscScalar   *values;
@@ -114,7 +114,7 @@ static PetscErrorCode space_create_rigid_mode(const Space *space, PetscInt mode,
   PetscCall(VecZeroEntries(space->local_out));
   PetscCall(VecGetArray(space->local_out, &values));
   for (PetscInt node = 0; node < space->local_size / dim; node++) {
-    const PetscReal *x = space->positions + (size_t)node * 3;
+    const PetscReal *x = positions + (size_t)node * 3;
 
     values[node * dim + a] = mode < dim ? 1 : (mesh->centre[b] - x[b]) / mesh->size;
     values[node * dim + b] = mode < dim ? 0 : (x[a] - mesh->centre[a]) / mesh->size;
@@ -131,13 +131,15 @@ static PetscErrorCode matrix_set_rigid_modes(const Space *space, Mat matrix) {
   Vec            modes[6];
   PetscInt       count = 0;
   MatNullSpace   span;
+  PetscReal     *positions;
 
   PetscFunctionBeginUser;
+  PetscCall(space_find_positions(space, &positions));
   for (PetscInt mode = 0; mode < dim * (dim + 1) / 2; mode++) {
     PetscScalar overlap;
     PetscReal   norm;
 
-    PetscCall(space_create_rigid_mode(space, mode, &modes[count]));
+    PetscCall(space_create_rigid_mode(space, positions, mode, &modes[count]));
     for (PetscInt i = 0; i < count; i++) {
       PetscCall(VecDot(modes[count], modes[i], &overlap));
       PetscCall(VecAXPY(modes[count], -overlap, modes[i]));
@@ -148,6 +150,7 @@ static PetscErrorCode matrix_set_rigid_modes(const Space *space, Mat matrix) {
     else
       PetscCall(VecDestroy(&modes[count]));
   }
+  PetscCall(PetscFree(positions));
   PetscCall(MatNullSpaceCreate(PETSC_COMM_WORLD, PETSC_FALSE, count, modes, &span));
   if (count > 0) PetscCall(MatSetNearNullSpace(matrix, span));
   PetscCall(MatNullSpaceDestroy(&span));

@@ -148,6 +148,26 @@ PetscErrorCode mesh_list_cells(Mesh *mesh) {
   PetscFunctionReturn(0);
 }
 
+PetscErrorCode mesh_list_closures(Mesh *mesh) {
+  const PetscBool is_simplex = DMPolytopeTypeGetNumVertices(mesh->cell_type) == mesh->dim + 1;
+  ClosurePoint   *next;
+
+  PetscFunctionBeginUser;
+  mesh->closure_size = is_simplex ? (2 << mesh->dim) - 1 : PetscPowInt(3, mesh->dim);
+  PetscCall(PetscMalloc1((size_t)mesh->num_cells * mesh->closure_size, &mesh->closures));
+  next = mesh->closures;
+  for (PetscInt cell = 0; cell < mesh->num_cells; cell++) {
+    PetscInt count, *closure = NULL;
+
+    PetscCall(DMPlexGetTransitiveClosure(mesh->dm, mesh->cells[cell], PETSC_TRUE, &count, &closure));
+    PetscCheck(count == mesh->closure_size, PETSC_COMM_SELF, PETSC_ERR_SUP,
+               "cell %d (counted from 0) has a vertex twice: it is collapsed, or spans a whole period", (int)mesh->cells[cell]);
+    for (PetscInt i = 0; i < count; i++) *next++ = (ClosurePoint){closure[2 * i], closure[2 * i + 1]};
+    PetscCall(DMPlexRestoreTransitiveClosure(mesh->dm, mesh->cells[cell], PETSC_TRUE, &count, &closure));
+  }
+  PetscFunctionReturn(0);
+}
+
 static PetscErrorCode mesh_find_cell_type(Mesh *mesh) {
   PetscInt               counts[DM_NUM_POLYTOPES] = {0}, num_types = 0;
   char                   census[512] = "";
@@ -202,6 +222,7 @@ PetscErrorCode mesh_create(Mesh *mesh) {
   PetscCall(mesh_load(mesh));
   PetscCall(mesh_list_cells(mesh));
   PetscCall(mesh_find_cell_type(mesh));
+  PetscCall(mesh_list_closures(mesh));
   PetscCall(mesh_copy_geometry(mesh));
   PetscCall(mesh_check_cells(mesh));
   for (PetscInt i = 0; i < num_refinements; i++) PetscCall(mesh_refine(mesh));
@@ -212,6 +233,7 @@ PetscErrorCode mesh_create(Mesh *mesh) {
 PetscErrorCode mesh_destroy(Mesh *mesh) {
   PetscFunctionBeginUser;
   PetscCall(PetscFree2(mesh->cells, mesh->num_sides));
+  PetscCall(PetscFree(mesh->closures));
   PetscCall(PetscFree(mesh->coordinates));
   free(mesh->names.items);
   PetscCall(element_destroy(&mesh->shape));

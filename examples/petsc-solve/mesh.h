@@ -6,6 +6,11 @@
 #include "examples/petsc-solve/element.h"
 #include "examples/petsc-solve/gmsh.h"
 
+/// A cell's closure is the cell, its faces, its edges and its vertices, in the same order for every cell.
+typedef struct {
+  PetscInt point, orientation;
+} ClosurePoint;
+
 /// A point is DMPlex's word for a cell, face, edge or vertex.
 typedef struct {
   DM             dm;
@@ -15,6 +20,8 @@ typedef struct {
   PetscInt       num_points, num_cells;
   PetscInt      *cells;      ///< the points of the cells that this rank owns
   PetscInt      *num_sides;  ///< for each point that is a face, its cells on all ranks
+  PetscInt       closure_size;
+  ClosurePoint  *closures;  ///< [cell][closure_size]
   PetscBool      is_periodic;
   Element        shape;
   CeedScalar    *coordinates;      ///< [cell][node of `shape`][3]
@@ -29,11 +36,22 @@ PetscErrorCode mesh_create(Mesh *mesh);
 PetscErrorCode mesh_destroy(Mesh *mesh);
 /// Sets `num_points`, `num_cells`, and new arrays `cells` and `num_sides`, from `dm`.
 PetscErrorCode mesh_list_cells(Mesh *mesh);
+/// Sets `closure_size` and a new array `closures`, once the cells are known to have one shape. PETSc is slow to find a closure.
+PetscErrorCode mesh_list_closures(Mesh *mesh);
 /// Combines a number for each point over the ranks that have the point, and leaves the result on all of them.
 PetscErrorCode mesh_combine(const Mesh *mesh, MPI_Op operation, PetscInt *values);
 
 static inline CeedScalar *mesh_cell_coordinates(const Mesh *mesh, PetscInt cell) {
   return mesh->coordinates + (size_t)cell * mesh->shape.num_nodes * 3;
+}
+
+static inline const ClosurePoint *mesh_cell_closure(const Mesh *mesh, PetscInt cell) {
+  return mesh->closures + (size_t)cell * mesh->closure_size;
+}
+
+/// The point that a node lies on, for an element of degree 1 or 2: those have one node on each of the last points of the closure.
+static inline PetscInt mesh_node_point(const Mesh *mesh, PetscInt cell, const Element *element, PetscInt node) {
+  return mesh_cell_closure(mesh, cell)[mesh->closure_size - element->num_nodes + element->closure_index[node]].point;
 }
 
 static inline PetscReal vector_dot(const PetscReal a[3], const PetscReal b[3]) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }

@@ -4,9 +4,15 @@
 
 // Leaves in `space->local_out` the number of ranks that have each unknown.
 static PetscErrorCode space_count_sharers(const Space *space) {
-  Vec counts;
+  Vec         counts;
+  PetscMPIInt num_ranks;
 
   PetscFunctionBeginUser;
+  PetscCallMPI(MPI_Comm_size(PETSC_COMM_WORLD, &num_ranks));
+  if (num_ranks == 1) {
+    PetscCall(VecSet(space->local_out, 1));
+    PetscFunctionReturn(0);
+  }
   PetscCall(DMCreateGlobalVector(space->dm, &counts));
   PetscCall(VecZeroEntries(space->local_out));
   PetscCall(space_lend(space, space->local_out, space->ceed_out));
@@ -96,22 +102,38 @@ static PetscErrorCode multigrid_attach(Multigrid *multigrid, PC pc) {
   PetscFunctionReturn(0);
 }
 
-static PetscErrorCode multigrid_set_method(const Physics *physics, Multigrid *multigrid, KSP ksp) {
+// The inner iteration makes the multigrid vary a little, which only the flexible methods allow.
+static PetscErrorCode method_choose(const Physics *physics, PetscBool is_flexible, KSP ksp) {
+  // PETSc's flexible conjugate gradients take their dot products on the host, and would copy two vectors there in each iteration.
+  const PetscBool would_copy = is_flexible && physics->field.mem_type == CEED_MEM_DEVICE;
+
+  PetscFunctionBeginUser;
+  if (physics->follower.force || would_copy) {
+    PetscCall(KSPSetType(ksp, KSPFGMRES));
+  } else if (is_flexible) {
+    PetscCall(KSPSetType(ksp, KSPFCG));
+    // PETSc's default of 30 old directions takes up to 60 vectors, and saves under a tenth of the iterations.
+    PetscCall(KSPFCGSetMmax(ksp, 1));
+    PetscCall(KSPFCGSetNprealloc(ksp, 2));
+  } else {
+    PetscCall(KSPSetType(ksp, KSPCG));
+  }
+  PetscFunctionReturn(0);
+}
+
+static PetscErrorCode multigrid_set_operators(const Physics *physics, Multigrid *multigrid, KSP ksp) {
   const Level *finest             = multigrid->levels;
   Mat          for_preconditioner = finest->assembled ? finest->assembled : finest->free, followed;
 
   PetscFunctionBeginUser;
   if (!physics->follower.force) {
     PetscCall(KSPSetOperators(ksp, finest->free, for_preconditioner));
-    // The inner iteration makes the preconditioner vary a little, which flexible conjugate gradients allow.
-    PetscCall(KSPSetType(ksp, multigrid->num_levels > 1 ? KSPFCG : KSPCG));
     PetscFunctionReturn(0);
   }
   multigrid->followed = (Action){.from = &physics->space, .to = &physics->space};
   PetscCall(operator_create_sum(physics->field.ceed, physics->on_cells, physics->follower.tangent, &multigrid->followed.forward));
   PetscCall(matrix_create_free(&multigrid->followed, &followed));
   PetscCall(KSPSetOperators(ksp, followed, for_preconditioner));
-  PetscCall(KSPSetType(ksp, KSPFGMRES));
   PetscCall(MatDestroy(&followed));
   PetscFunctionReturn(0);
 }
@@ -136,7 +158,8 @@ PetscErrorCode multigrid_create(const Physics *physics, KSP ksp, Multigrid *mult
   Level *last = &multigrid->levels[multigrid->num_levels - 1];
 
   if (strcmp(type, PCJACOBI) && strcmp(type, PCNONE)) PetscCall(matrix_create_assembled(&last->action, &last->assembled));
-  PetscCall(multigrid_set_method(physics, multigrid, ksp));
+  PetscCall(multigrid_set_operators(physics, multigrid, ksp));
+  PetscCall(method_choose(physics, multigrid->num_levels > 1, ksp));
   PetscCall(KSPSetTolerances(ksp, 1e-12, PETSC_DEFAULT, PETSC_DEFAULT, 10000));
   PetscCall(KSPGetPC(ksp, &pc));
   PetscCall(PCSetType(pc, type));

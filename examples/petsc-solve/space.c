@@ -57,27 +57,92 @@ static PetscErrorCode space_create_section(Space *space, PetscSection nodes) {
   PetscFunctionReturn(0);
 }
 
+// A quadrilateral has the most orientations, -4 to 3.
+enum { LEAST_ORIENTATION = -4, NUM_ORIENTATIONS = 8, MAX_CLOSURE = 27 };
+
+// The order of a point's nodes in a cell depends only on its place in the closure and its orientation. So PETSc, which is slow at this, is
+// asked only about a cell that has a new pair of the two.
+typedef struct {
+  DM           dm;
+  PetscSection nodes;
+  PetscInt     num_nodes;                // of a cell
+  PetscInt     starts[MAX_CLOSURE + 1];  // of each place's nodes among the cell's
+  PetscBool    is_known[NUM_ORIENTATIONS][MAX_CLOSURE];
+  PetscInt    *orders;  // [orientation][node of a cell]: its number among those of its point
+} Numbering;
+
+static PetscErrorCode numbering_learn(Numbering *numbering, const Mesh *mesh, PetscInt cell) {
+  const ClosurePoint *closure = mesh_cell_closure(mesh, cell);
+  PetscSection        nodes   = numbering->nodes;
+  PetscInt            count, *indices;
+
+  PetscFunctionBeginUser;
+  PetscCall(DMPlexGetClosureIndices(numbering->dm, nodes, nodes, mesh->cells[cell], PETSC_TRUE, &count, &indices, NULL, NULL));
+  for (PetscInt place = 0; place < mesh->closure_size; place++) {
+    const PetscInt orientation = closure[place].orientation - LEAST_ORIENTATION;
+    PetscInt      *order       = numbering->orders + orientation * numbering->num_nodes;
+    PetscInt       first, num_own;
+
+    PetscCall(PetscSectionGetOffset(nodes, closure[place].point, &first));
+    PetscCall(PetscSectionGetDof(nodes, closure[place].point, &num_own));
+    numbering->starts[place + 1] = numbering->starts[place] + num_own;
+    for (PetscInt i = numbering->starts[place]; i < numbering->starts[place + 1]; i++) order[i] = indices[i] - first;
+    numbering->is_known[orientation][place] = PETSC_TRUE;
+  }
+  PetscCall(DMPlexRestoreClosureIndices(numbering->dm, nodes, nodes, mesh->cells[cell], PETSC_TRUE, &count, &indices, NULL, NULL));
+  PetscFunctionReturn(0);
+}
+
+// Lists a cell's nodes in PETSc's order.
+static PetscErrorCode numbering_list(Numbering *numbering, const Mesh *mesh, PetscInt cell, PetscInt *nodes) {
+  const ClosurePoint *closure = mesh_cell_closure(mesh, cell);
+
+  PetscFunctionBeginUser;
+  for (PetscInt place = 0; place < mesh->closure_size; place++) {
+    const PetscInt  orientation = closure[place].orientation - LEAST_ORIENTATION;
+    const PetscInt *order       = numbering->orders + orientation * numbering->num_nodes;
+    PetscInt        first;
+
+    if (!numbering->is_known[orientation][place]) PetscCall(numbering_learn(numbering, mesh, cell));
+    PetscCall(PetscSectionGetOffset(numbering->nodes, closure[place].point, &first));
+    for (PetscInt i = numbering->starts[place]; i < numbering->starts[place + 1]; i++) nodes[i] = first + order[i];
+  }
+  PetscFunctionReturn(0);
+}
+
 static PetscErrorCode space_list_nodes(Space *space, DM scalar_dm, PetscSection nodes) {
+  const Mesh    *mesh      = space->field->mesh;
+  const PetscInt num_nodes = space->element.num_nodes;
+  Numbering      numbering = {.dm = scalar_dm, .nodes = nodes, .num_nodes = num_nodes};
+  PetscInt      *of_cell;
+
+  PetscFunctionBeginUser;
+  PetscCall(PetscMalloc1((size_t)mesh->num_cells * num_nodes, &space->offsets));
+  PetscCall(PetscMalloc2(NUM_ORIENTATIONS * num_nodes, &numbering.orders, num_nodes, &of_cell));
+  for (PetscInt cell = 0; cell < mesh->num_cells; cell++) {
+    CeedInt *offsets = space->offsets + (size_t)cell * num_nodes;
+
+    PetscCall(numbering_list(&numbering, mesh, cell, of_cell));
+    for (PetscInt i = 0; i < num_nodes; i++) offsets[i] = (CeedInt)(of_cell[space->element.closure_index[i]] * space->field->num_comp);
+  }
+  PetscCall(PetscFree2(numbering.orders, of_cell));
+  PetscFunctionReturn(0);
+}
+
+PetscErrorCode space_find_positions(const Space *space, PetscReal **positions) {
   const Mesh    *mesh    = space->field->mesh;
   const Element *element = &space->element;
   const PetscInt nc      = space->field->num_comp;
   Table          shape;
 
   PetscFunctionBeginUser;
-  PetscCall(
-      PetscCalloc2((size_t)mesh->num_cells * element->num_nodes, &space->offsets, (size_t)space->local_size / nc * 3, &space->positions));
+  PetscCall(PetscCalloc1((size_t)space->local_size / nc * 3, positions));
   PetscCall(table_create(&mesh->shape, element->num_nodes, element->points, &shape));
   for (PetscInt cell = 0; cell < mesh->num_cells; cell++) {
-    PetscInt count, *closure;
+    const CeedInt *offsets = space->offsets + (size_t)cell * element->num_nodes;
 
-    PetscCall(DMPlexGetClosureIndices(scalar_dm, nodes, nodes, mesh->cells[cell], PETSC_TRUE, &count, &closure, NULL, NULL));
-    for (PetscInt i = 0; i < element->num_nodes; i++) {
-      const PetscInt node = closure[element->closure_index[i]];
-
-      space->offsets[(size_t)cell * element->num_nodes + i] = (CeedInt)(node * nc);
-      table_evaluate(&shape, i, -1, mesh_cell_coordinates(mesh, cell), space->positions + (size_t)node * 3);
-    }
-    PetscCall(DMPlexRestoreClosureIndices(scalar_dm, nodes, nodes, mesh->cells[cell], PETSC_TRUE, &count, &closure, NULL, NULL));
+    for (PetscInt i = 0; i < element->num_nodes; i++)
+      table_evaluate(&shape, i, -1, mesh_cell_coordinates(mesh, cell), *positions + (size_t)(offsets[i] / nc) * 3);
   }
   PetscCall(table_destroy(&shape));
   PetscFunctionReturn(0);
@@ -129,7 +194,7 @@ PetscErrorCode space_destroy(Space *space) {
   CeedTry(CeedElemRestrictionDestroy(&space->restriction));
   PetscCall(VecDestroy(&space->local_in));
   PetscCall(VecDestroy(&space->local_out));
-  PetscCall(PetscFree2(space->offsets, space->positions));
+  PetscCall(PetscFree(space->offsets));
   PetscCall(DMDestroy(&space->dm));
   PetscCall(element_destroy(&space->element));
   PetscFunctionReturn(0);

@@ -23,7 +23,6 @@ typedef struct {
   PetscInt            local_size, owned_size, global_size;
   PetscInt            block_size;  ///< the number of components, unless some node is only partly fixed
   CeedInt            *offsets;     ///< [cell][node]: the node's first unknown in a local vector
-  PetscReal          *positions;   ///< [node of a local vector][3]
   CeedElemRestriction restriction;
   Vec                 local_in, local_out;  ///< work vectors; `local_in` stays zero at the fixed unknowns
   CeedVector          ceed_in, ceed_out;    ///< have no storage of their own
@@ -31,6 +30,8 @@ typedef struct {
 
 PetscErrorCode space_create(const Field *field, PetscInt degree, Space *space);
 PetscErrorCode space_destroy(Space *space);
+/// Gives the positions of the nodes of a local vector, [node][3], in a new array.
+PetscErrorCode space_find_positions(const Space *space, PetscReal **positions);
 
 /// Lends a local vector's array to `borrower`, with no copy, and takes it back.
 PetscErrorCode space_lend(const Space *space, Vec local, CeedVector borrower);

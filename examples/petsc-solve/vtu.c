@@ -125,7 +125,8 @@ static PetscErrorCode cells_write(FILE *file, const Space *space, const Pieces *
 }
 
 PetscErrorCode vtu_write(const Space *space, const NodeArray *arrays, PetscInt num_arrays, const char *path, FILE *file) {
-  Pieces pieces;
+  Pieces     pieces;
+  PetscReal *positions;
 
   PetscFunctionBeginUser;
   PetscCall(pieces_create(&space->element, &pieces));
@@ -140,7 +141,9 @@ PetscErrorCode vtu_write(const Space *space, const NodeArray *arrays, PetscInt n
           file);
     fprintf(file, "<Piece NumberOfPoints=\"%" PetscInt_FMT "\" NumberOfCells=\"%" PetscInt_FMT "\">\n<Points>\n", totals[0], totals[1]);
   }
-  PetscCall(array_write(file, "Float64", "position", 3, counts[0], space->positions));
+  PetscCall(space_find_positions(space, &positions));
+  PetscCall(array_write(file, "Float64", "position", 3, counts[0], positions));
+  PetscCall(PetscFree(positions));
   if (file) fputs("</Points>\n<Cells>\n", file);
   PetscCall(cells_write(file, space, &pieces, before));
   if (file) fprintf(file, "</Cells>\n<PointData %s=\"%s\">\n", arrays->width == 1 ? "Scalars" : "Vectors", arrays->name);

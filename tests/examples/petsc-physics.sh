@@ -140,7 +140,8 @@ check ranks_agree_on_hexahedra same_error hexahedra -degree 3 -- ranks=2 ranks=4
 check ranks_agree_on_a_solid same_error tetrahedra -problem hyperelasticity -load_steps 1 -- ranks=2
 check ranks_agree_with_overlap same_error tetrahedra -dm_distribute_overlap 1 -dm_refine 1 -- ranks=2
 check ranks_may_have_no_cell same_error pair -degree 4 -dm_refine 1 -- ranks=4
-check other_solvers_agree same_error hexahedra -- '-pc_type jacobi' '-pc_type lu -ksp_type preonly' '-pc_type gamg' '-mg_coarse_pc_type lu'
+check other_solvers_agree same_error hexahedra -- '-pc_type jacobi' '-pc_type lu -ksp_type preonly' '-pc_type gamg' '-mg_coarse_pc_type lu' \
+  '-ksp_type fgmres'
 for resource in $RESOURCES; do
   check "petsc_solve_agrees on $resource" same_error pair -problem hyperelasticity -degree 1 -dm_refine 1 -load_steps 1 -- "-ceed $resource"
 done
