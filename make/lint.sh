@@ -31,7 +31,7 @@ layout() { git ls-files -z '*.c' '*.h' '*.cpp' ':!include/ceedf.h' ':!include/ce
 
 python_style() { ruff check --quiet . && ruff format --quiet --diff .; }
 
-python_types() { mypy --no-error-summary python/sumfact python/examples benchmarks/compare.py benchmarks/refit.py benchmarks/fem*.py setup.py; }
+python_types() { mypy --no-error-summary python/sumfact python/examples benchmarks/compare.py benchmarks/refit.py benchmarks/fem*.py tools/*.py setup.py; }
 
 tidy() {
   printf '%s\n' $TIDY_SOURCES | xargs -P "$(nproc)" -I FILE clang-tidy --quiet FILE -- -fno-caret-diagnostics "$@"

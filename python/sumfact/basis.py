@@ -22,7 +22,7 @@ def _dimension(topo: int) -> int:
 
 
 class Basis(Object):
-    """What all bases share."""
+    """Takes an element's nodal values to its quadrature points. Every basis has these methods."""
 
     _ctype = "CeedBasis"
 

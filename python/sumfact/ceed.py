@@ -34,7 +34,10 @@ class _Factory(Generic[Arguments, Made]):
 
 
 class Ceed(Object):
-    """A backend, such as "/cpu/self", "/gpu/cuda" or "/auto". Errors raise `Error`, or with `on_error="abort"` end the process."""
+    """A backend, such as "/cpu/self", "/gpu/cuda" or "/auto". Errors raise `Error`, or with `on_error="abort"` end the process.
+
+    Each class whose first argument is `ceed` is also a method: `ceed.Vector(9)` is `Vector(ceed, 9)`.
+    """
 
     _ctype = "Ceed"
 

@@ -70,7 +70,10 @@ def _without_constant_z(points: Array, cells: dict[Cell, Array]) -> Array:
 
 
 class Mesh(ufl.Mesh):  # type: ignore[misc]
-    """Cells with their groups, on a resource. The mesh reorders them: `original_cell_index` has each cell's place among those given."""
+    """Cells with their groups, on a resource. The mesh reorders them: `original_cell_index` has each cell's place among those given.
+
+    `dx(group)` and `ds(group)` are its measures, `num_cells` counts its cells, and `ceed` is its Ceed.
+    """
 
     def __init__(
         self,

@@ -31,7 +31,7 @@ class Field:
 
 class _DirectedField(Field):
     def components(self) -> Array:
-        # In C the direction is the slowest index.
+        """For each entry of the array, its component in C, where the direction is the slowest index."""
         return np.moveaxis(np.arange(self.size).reshape(self.shape[-1:] + self.shape[:-1]), 0, -1) if self.shape else np.array(0)
 
 
