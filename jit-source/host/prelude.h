@@ -47,7 +47,10 @@ SUMFACT_VECTOR_MATH(atan2, double, double)
 
 // A real number's abs is its magnitude, as on a device. But in C, and in C++ with no overload in sight, a client's own compiler cuts it
 // to an integer. So backends/cpu/gen/audit.c looks for this function.
-static inline double sumfact_real_abs(double x) { return fabs(x); }
+#ifndef SUMFACT_KEPT
+#define SUMFACT_KEPT
+#endif
+SUMFACT_KEPT static inline double sumfact_real_abs(double x) { return fabs(x); }
 #ifdef __cplusplus
 template <class T, class = std::enable_if_t<std::is_floating_point_v<T>>>
 inline T abs(T x) {

@@ -46,6 +46,9 @@ TEST_ONCE(a_macro_that_the_client_may_have_defined_leaves_the_pointer) {
   Ceed ceed = test_ceed("/cpu/self/gen");
   check_verdict(ceed, "", "#ifdef CAP\nx = fmin(x, 1e9);\n#endif", "macro CAP");
   check_verdict(ceed, "#ifndef LIMIT\n#define LIMIT 1e9\n#endif", "x = fmin(x, LIMIT);", "macro LIMIT");
+  check_verdict(ceed, "", "#ifndef NO_CAP\n#define CAP 1e9\nx = fmin(x, CAP);\n#endif", "macro NO_CAP");
+  check_verdict(ceed, "#if !defined(PART_H) && WANTED\n#define PART_H\n#define CAP 1\n#endif", "", "macro PART_H");
+  check_verdict(ceed, "#include <cmath>", "#ifdef CAP\nx = std::fmin(x, 1e9);\n#endif", "macro CAP");
   check_verdict(ceed, "#define A 0", "#if A\n#elif LEVEL > 1\nx = 0;\n#endif", "macro LEVEL");
   check_verdict(ceed, "#define ALIAS LEVEL", "#if ALIAS\nx = 0;\n#endif", "a macro that it does not define");
   check_verdict(ceed, "", "#ifndef CEED_RUNNING_JIT_PASS\nx = fmin(x, 1e9);\n#endif", "macro CEED_RUNNING_JIT_PASS");
@@ -117,3 +120,23 @@ TEST_ONCE(a_guarded_division_does_not_trap) {
   CHECK_OK(CeedOperatorDestroy(&op));
 }
 #endif
+
+TEST_ONCE(a_compilation_that_the_machine_hindered_is_tried_again) {
+  const char *must_succeed = variable_swap("CEED_JIT_ERROR_ON_FAILURE", "false");
+  Ceed        ceed         = test_ceed("/cpu/self/gen");
+  variable_swap("CEED_JIT_ERROR_ON_FAILURE", must_succeed);
+  CeedOperator op = operator_from(ceed, source_join("", ""));
+
+  const char                *folder = variable_swap("TMPDIR", file_path("absent"));
+  const SumfactOperatorInfo *info;
+  const int                  error = SumfactOperatorGetInfo(op, &info);
+  variable_swap("TMPDIR", folder);
+  CHECK_OK(error);
+  CHECK_CONTAINS(info->reason, "cannot make a folder");
+
+  operator_result(op, APPLY, 1);
+  pointer_calls = 0;
+  operator_result(op, APPLY, 1);
+  CHECK(pointer_calls == 0 && !*operator_fused_info(op)->reason);
+  CHECK_OK(CeedOperatorDestroy(&op));
+}

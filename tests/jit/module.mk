@@ -12,4 +12,4 @@ fuzz-jit: $(BUILD)/tests/fuzz-jit
 $(BUILD)/tests/fuzz-jit: $(FUZZ_JIT_SOURCES) $(BUILD)/generated/embedded.c
 	$(call say,CC) $(CC) -I. -D_GNU_SOURCE -g -O1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all $^ -o $@
 
-$(BUILD)/tests/jit: $(OBJ)/tests/jit/fuzz/parsers.o
+$(BUILD)/tests/jit: $(OBJ)/tests/jit/fuzz/parsers.o $(OBJ)/tests/vendors/vendors.o

@@ -1,6 +1,6 @@
 // Work that a device repeats from a recording.
 #include "interface/core/ceed.h"
-#include "tests/harness/harness.h"
+#include "tests/vendors/vendors.h"
 
 enum { LENGTH = 100, NUM_REPEATS = 6 };
 
@@ -64,6 +64,17 @@ TEST(recorded_work_is_repeated_on_new_values_without_the_host) {
   }
   CHECK(step.num_calls == 1);
   step_finish(&step, NUM_REPEATS * (NUM_REPEATS + 1));
+}
+
+TEST(repeated_work_becomes_a_graph_where_the_runtime_has_them) {
+  const SimulatorControl *simulator = simulator_find();
+  if (!simulator || !strstr(test_resource(), "hip")) SKIP("it is about the HIP double");
+  Step step = step_create(ceed);
+  for (int i = 0; i < NUM_REPEATS; i++) CHECK_OK(step_repeat(&step));
+  const long num_launches = simulator->num_graph_launches;
+  CHECK_OK(step_repeat(&step));
+  CHECK(simulator->num_graph_launches == num_launches + 1);
+  step_finish(&step, 2 * (NUM_REPEATS + 1));
 }
 
 TEST(work_that_needs_the_host_is_not_replayed) {

@@ -20,18 +20,6 @@ typedef struct {
   int            num_sections;
 } Elf;
 
-static bool macro_find(const Text *log, char doubt[DOUBT_SIZE]) {
-  const char *mark = strstr(text_string(log), CONDITION_MARK);
-  if (mark) {
-    const char *name = mark + strlen(CONDITION_MARK);
-    snprintf(doubt, DOUBT_SIZE, "its source tests the macro %.*s, which the program may have been compiled with another value of",
-             (int)scan_word(name), name);
-  } else if (strstr(text_string(log), "[-Wundef]")) {
-    snprintf(doubt, DOUBT_SIZE, "its source tests a macro that it does not define, which the program may have been compiled with");
-  }
-  return *doubt;
-}
-
 // The linker has given a type to all that it found in libm.
 static bool is_pure_import(const Symbol *symbol, const char *name) {
   static const char *const others[] = {"abs", "labs", "llabs", "div", "ldiv", "lldiv", "memcmp", "memcpy", "memmove", "memset"};
@@ -54,13 +42,15 @@ static void symbol_judge(const Elf *elf, const Symbol *symbol, const char *name,
              "it uses the variable %.100s, which is not const, and which a second compilation would have its own copy of", name);
   else if (*name && symbol->st_shndx == SHN_UNDEF && !is_pure_import(symbol, name))
     snprintf(doubt, DOUBT_SIZE, "it uses %.100s, which is neither in its source nor a function of math.h", name);
+  else if (is_clients && strncmp(name, CONDITION_MARK, strlen(CONDITION_MARK)) == 0)
+    snprintf(doubt, DOUBT_SIZE, "its source tests the macro %.100s, which may have been set otherwise when the program was compiled",
+             name + strlen(CONDITION_MARK));
   else if (is_clients && strstr(name, "sumfact_real_abs"))
     snprintf(doubt, DOUBT_SIZE, "it calls abs on a real number, which C cuts to an integer and C++ does not; fabs means the same in both");
 }
 
 void audit_read(const Text *library, const Text *log, bool is_clients, char doubt[DOUBT_SIZE]) {
-  *doubt = '\0';
-  if (is_clients && macro_find(log, doubt)) return;
+  *doubt                   = '\0';
   const FileHeader *header = (const FileHeader *)library->data;
   Elf elf = {.bytes = library->data, .sections = (const Section *)(library->data + header->e_shoff), .num_sections = header->e_shnum};
   elf.section_names = elf.bytes + elf.sections[header->e_shstrndx].sh_offset;
@@ -75,4 +65,8 @@ void audit_read(const Text *library, const Text *log, bool is_clients, char doub
   const char   *names   = elf.bytes + elf.sections[table->sh_link].sh_offset;
   for (size_t i = 0; i < table->sh_size / sizeof *symbols && !*doubt; i++)
     symbol_judge(&elf, &symbols[i], names + symbols[i].st_name, is_clients, doubt);
+  // A conditional may also reach a macro by way of another.
+  if (!*doubt && is_clients && strstr(text_string(log), "[-Wundef]")) {
+    snprintf(doubt, DOUBT_SIZE, "its source tests a macro that it does not define, which may have been set when the program was compiled");
+  }
 }

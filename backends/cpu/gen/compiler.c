@@ -41,6 +41,7 @@ static const char *const speed_options[] = {"-O3",
 
 // Nothing is optimised away but what the exported functions cannot reach, and nothing but libm and libgcc is linked.
 static const char *const audit_options[] = {"-O0",
+                                            "-DSUMFACT_KEPT=__attribute__((noinline))",
                                             "-Wundef",
                                             "-fno-exceptions",
                                             "-fno-stack-protector",

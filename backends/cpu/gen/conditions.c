@@ -1,4 +1,4 @@
-// Puts warnings before a source's conditionals.
+// Puts checks before a source's conditionals.
 #include "backends/cpu/gen/conditions.h"
 
 #include <stdlib.h>
@@ -13,7 +13,8 @@ typedef struct {
   bool has_branches;
   bool has_code;  // anything but directives and the braces of `extern "C"`
   bool has_definitions;
-  bool defines_tested;  // it starts by defining a macro that it tests
+  Text absent;          // the macro whose absence is all that its #if tests, or empty
+  bool defines_absent;  // as its first line
   bool gives_value;     // to that macro
 } Conditional;
 
@@ -22,6 +23,17 @@ static const char *test_operand(const SourceLine *line) {
   const char              *operand = NULL;
   for (size_t i = 0; i < sizeof names / sizeof *names && !operand; i++) operand = scan_directive(line, names[i]);
   return operand;
+}
+
+// The macro, if the line is `#ifndef NAME` or `#if !defined(NAME)` and no more; otherwise NULL.
+static const char *absent_macro(const SourceLine *line) {
+  const char *name = scan_directive(line, "ifndef");
+  const char *test = scan_directive(line, "if");
+  if (test && *test == '!') name = scan_keyword(test + 1, "defined");
+  if (!name) return NULL;
+  name += strspn(name, "( \t");
+  const char *rest = name + scan_word(name);
+  return rest[strspn(rest, ") \t")] ? NULL : name;
 }
 
 static bool is_linkage(const char *code) {
@@ -36,7 +48,8 @@ static void line_note(const SourceLine *line, bool is_first, Conditional *condit
   conditional->has_definitions |= definition || scan_directive(line, "undef") || scan_keyword(scan_directive(line, "pragma"), "pack");
   if (!is_first || !definition) return;
   const size_t length         = scan_word(definition);
-  conditional->defines_tested = length && memmem(text_string(&conditional->tests), conditional->tests.length, definition, length);
+  const char  *absent         = text_string(&conditional->absent);
+  conditional->defines_absent = length && length == strlen(absent) && strncmp(definition, absent, length) == 0;
   conditional->gives_value    = *scan_blanks(definition + length);
 }
 
@@ -47,18 +60,20 @@ static Conditional conditional_read(const char *start) {
   while (scan_line(&line)) {
     depth += scan_opens_conditional(&line) - !!scan_directive(&line, "endif");
     if (!depth) break;
+    const char *absent = num_lines ? NULL : absent_macro(&line);
+    if (absent) text_append(&conditional.absent, absent, scan_word(absent));
     if (depth == 1 && test_operand(&line)) text_printf(&conditional.tests, "%s\n", test_operand(&line));
     conditional.has_branches |= depth == 1 && scan_switches_branch(&line);
     if (*scan_blanks(line.code.data) && !scan_directive(&line, "line")) line_note(&line, ++num_lines == 2, &conditional);
   }
-  conditional.tests.has_failed |= line.code.has_failed;
+  conditional.tests.has_failed |= line.code.has_failed || conditional.absent.has_failed;
   text_release(&line.code);
   return conditional;
 }
 
 // A client that defined an include guard would not have the code inside it. A value with no code is a default, which a client may replace.
 static bool conditional_matters(const Conditional *conditional) {
-  const bool is_guard = conditional->defines_tested && !conditional->has_branches && (conditional->has_code || !conditional->gives_value);
+  const bool is_guard = conditional->defines_absent && !conditional->has_branches && (conditional->has_code || !conditional->gives_value);
   return !is_guard && (conditional->has_code || conditional->has_definitions);
 }
 
@@ -90,12 +105,12 @@ static bool is_compilers_own(const char *word) {
   return (*word == '_' && !scan_keyword(word, "__cplusplus")) || scan_keyword(word, "CEED_RUNNING_JIT_PASS");
 }
 
-static void warnings_write(const char *tests, Text *marked) {
+static void checks_write(const char *tests, Text *marked) {
   for (const char *at = tests; *at;) {
     const int length = (int)scan_word(at);
     if (length && !is_settled(at)) {
-      text_printf(marked, "#if %d || !defined(%.*s)\n", is_compilers_own(at), length, at);
-      text_printf(marked, "#warning " CONDITION_MARK "%.*s\n#endif\n", length, at);
+      text_printf(marked, "#if !defined(SUMFACT_DOUBT) && (%d || !defined(%.*s))\n", is_compilers_own(at), length, at);
+      text_printf(marked, "#define SUMFACT_DOUBT \"%.*s\"\n#endif\n", length, at);
     }
     at += length ? length : 1;
   }
@@ -123,14 +138,17 @@ void conditions_mark(const char *flat, Text *marked) {
     } else if (!is_ours && scan_opens_conditional(&line)) {
       Conditional conditional = conditional_read(line.start);
       if (conditional_matters(&conditional)) {
-        warnings_write(text_string(&conditional.tests), marked);
+        checks_write(text_string(&conditional.tests), marked);
         text_printf(marked, "#line %d\n", number);
       }
       marked->has_failed |= conditional.tests.has_failed;
       text_release(&conditional.tests);
+      text_release(&conditional.absent);
     }
     text_append(marked, line.start, (size_t)(line.end - line.start));
   }
+  text_printf(marked, "#ifdef SUMFACT_DOUBT\nSUMFACT_EXPORT void sumfact_doubt(void) __asm__(\"" CONDITION_MARK "\" SUMFACT_DOUBT);\n");
+  text_printf(marked, "void sumfact_doubt(void) {}\n#endif\n");
   marked->has_failed |= line.code.has_failed;
   text_release(&line.code);
 }

@@ -3,9 +3,9 @@
 
 #include "backends/jit/text.h"
 
-// The compiler's log has this before the name of each macro in doubt.
-#define CONDITION_MARK "sumfact_doubt "
+// The compiled library has a symbol of this name and that of the first macro in doubt.
+#define CONDITION_MARK "sumfact_doubt_"
 
-// Appends `flat`, with a #warning for each macro that decides what is compiled, and that neither the source, the Ceed nor a standard
-// header has defined. Whether a conditional is reached, and what is defined there, is left to the compiler.
+// Appends `flat`, with code that defines that symbol if a macro decides what is compiled, and neither the source, the Ceed nor a standard
+// header has defined it. Whether a conditional is reached, and what is defined there, is left to the compiler.
 void conditions_mark(const char *flat, Text *marked);

@@ -1,6 +1,12 @@
 // Makes a QFunction that is written in C compile as OpenCL C.
 #pragma once
 
+// NVIDIA's are not constants, and so cannot stand in a table.
+#undef INFINITY
+#undef NAN
+#undef HUGE_VAL
+#define HUGE_VAL ((CeedScalar)INFINITY)
+
 #include "constants.h"
 #include "opencl-math.h"
 #include "opencl-names.h"
