@@ -10,11 +10,10 @@ import numpy as np
 
 from .. import solvers
 from .._arrays import SCALAR, Array
-from .._library import Error, lib
 from ..constants import EVAL_GRAD
 from .assembly import BilinearForm
 from .direct import Factors
-from .multigrid import Hierarchy
+from .multigrid import Hierarchy, UnsuitableError
 from .progress import Progress
 from .singular import EPSILON, SingularError
 
@@ -29,10 +28,6 @@ _NUM_PROBES = 16
 _ROUNDING_MARGIN = 20
 # The huge solution of a singular problem has huge rounding errors too, so the residual must also have fallen by this much.
 _LEAST_FALL = 1e-4
-
-
-class _UnsuitableError(Exception):
-    """A method cannot be set up for an operator."""
 
 
 class _Attempt(NamedTuple):
@@ -134,19 +129,13 @@ class LinearSolver:
         diagonal = self._free_diagonal()
         is_positive = np.count_nonzero(diagonal > 0) == len(diagonal) - len(self.constrained)
         if not is_positive and (attempt.method == "multigrid" or attempt.krylov == "cg"):
-            raise _UnsuitableError("the diagonal is not positive")
+            raise UnsuitableError("the diagonal is not positive")
         if attempt.method == "direct":
             return Factors(self._operator.to_sparse(), self.constrained)
         if attempt.method == "jacobi":
             return self._ceed.asvector(self._scaling())
-        try:
-            self._hierarchy = self._hierarchy or Hierarchy(self.form, self._operator, self.constrained)
-            return self._hierarchy.set_up()
-        except Error as error:
-            # A coarse level has other points, where the form may have no value.
-            if error.code != lib.CEED_ERROR_MINOR:
-                raise
-            raise _UnsuitableError(str(error)) from error
+        self._hierarchy = self._hierarchy or Hierarchy(self.form, self._operator, self.constrained)
+        return self._hierarchy.set_up()
 
     def solve(self, rhs: Array, rtol: float, progress: Progress) -> Array:
         """The solution for a right-hand side that is zero at the constrained unknowns, as the solution is."""
@@ -160,7 +149,7 @@ class LinearSolver:
         for attempt in self._attempts:
             try:
                 return self._solve_by(attempt, rhs, rtol, progress)
-            except (_UnsuitableError, solvers.ConvergenceError) as error:
+            except (UnsuitableError, solvers.ConvergenceError) as error:
                 failures[attempt] = error
         message = ". ".join(f"{attempt} failed: {error}" for attempt, error in failures.items())
         message += ". The problem may be singular; method='direct' would tell, if there is memory for it"

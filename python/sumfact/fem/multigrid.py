@@ -4,8 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
+import numpy as np
+
 from .. import solvers
 from .._arrays import Array
+from .._library import Error, lib
 from .assembly import BilinearForm
 from .geometry import describe_point
 from .singular import SingularError, find_loose_body, rigid_modes
@@ -13,6 +16,10 @@ from .spaces import FunctionSpace, functionspace
 
 # The library inverts a last level of up to this many unknowns.
 _COARSEST_UNKNOWNS = 512
+
+
+class UnsuitableError(Exception):
+    """A method cannot be set up for an operator."""
 
 
 def _transfers(fine: FunctionSpace, coarse: FunctionSpace) -> Any:
@@ -55,7 +62,12 @@ class Hierarchy:
         """The preconditioner for the form's present stored data."""
         self._cycle.truncate(self._num_matrix_free)
         self._add_algebraic_levels()
-        self._cycle.update()
+        try:
+            self._cycle.update()
+        except Error as error:
+            if error.code != lib.CEED_ERROR_MINOR:
+                raise
+            raise UnsuitableError(str(error)) from error
         return self._cycle
 
     def _add_algebraic_levels(self) -> None:
@@ -64,6 +76,8 @@ class Hierarchy:
         num_components = self._part.num_components
         points = self._part.mesh._geometry.vertices
         matrix = self._cycle.coarsest_matrix()
+        if not np.isfinite(matrix.data).all():
+            raise UnsuitableError("the form has no value at the points of a coarser level")
         modes = rigid_modes(points, num_components)
         modes[self._cycle.coarsest_constrained()] = 0
         _refuse_loose_bodies(matrix, modes, points)
