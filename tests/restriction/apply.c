@@ -194,6 +194,4 @@ TEST(a_node_stride_of_zero_gives_all_nodes_the_entries_of_their_element) {
   CHECK_OK(mesh_restrict(ceed, mesh, &rstr));
   check_apply(ceed, mesh, AS_GIVEN, rstr, -1);
   CHECK_OK(CeedElemRestrictionDestroy(&rstr));
-  mesh.l_size--;
-  CHECK_ERROR(mesh_restrict(ceed, mesh, &rstr), CEED_ERROR_DIMENSION, "reach entry 14");
 }

@@ -16,6 +16,9 @@ from .spaces import FunctionSpace, functionspace
 
 # The library inverts a last level of up to this many unknowns.
 _COARSEST_UNKNOWNS = 512
+# Aggregates ignore couplings below this share of the diagonal. On a cube of tetrahedra that saves Poisson's equation 7 iterations of 16,
+# and a solid 3 of 15. Three times as much doubles the set-up.
+_WEAK_COUPLING = 0.02
 
 
 class UnsuitableError(Exception):
@@ -41,6 +44,28 @@ def _refuse_loose_bodies(matrix: Any, modes: Array, points: Array) -> None:
     freedom = f"it can move rigidly in {count} ways" if num_components == points.shape[1] else "any constant can be added to the solution"
     place = describe_point(points[body[0] // num_components])
     raise SingularError(f"in the body that contains {place}, {freedom}; give it a Dirichlet condition that prevents this")
+
+
+def _aggregate(matrix: Any, modes: Array, num_components: int) -> Any:
+    """PyAMG's levels of smoothed aggregation. The library does the smoothing."""
+    import pyamg
+
+    # PyAMG estimates eigenvalues with NumPy's global generator. A solve should be repeatable, and leave that as it was.
+    state = np.random.get_state()
+    np.random.seed(0)
+    try:
+        return pyamg.smoothed_aggregation_solver(
+            matrix.tobsr((num_components, num_components)) if num_components > 1 else matrix,
+            B=modes.astype(matrix.dtype),
+            strength=("symmetric", {"theta": _WEAK_COUPLING}),
+            smooth=("jacobi", {"weighting": "block"}),
+            improve_candidates=None,
+            presmoother=None,
+            postsmoother=None,
+            max_coarse=_COARSEST_UNKNOWNS // modes.shape[1],
+        )
+    finally:
+        np.random.set_state(state)
 
 
 class Hierarchy:
@@ -71,8 +96,6 @@ class Hierarchy:
         return self._cycle
 
     def _add_algebraic_levels(self) -> None:
-        import pyamg
-
         num_components = self._part.num_components
         points = self._part.mesh._geometry.vertices
         matrix = self._cycle.coarsest_matrix()
@@ -81,16 +104,4 @@ class Hierarchy:
         modes = rigid_modes(points, num_components)
         modes[self._cycle.coarsest_constrained()] = 0
         _refuse_loose_bodies(matrix, modes, points)
-        if num_components > 1:
-            matrix = matrix.tobsr((num_components, num_components))
-        levels = pyamg.smoothed_aggregation_solver(
-            matrix,
-            B=modes.astype(matrix.dtype),
-            # This weighting needs no estimate of an eigenvalue, which would take half the time and draw on NumPy's global generator.
-            smooth=("jacobi", {"weighting": "local"}),
-            improve_candidates=None,
-            presmoother=None,
-            postsmoother=None,
-            max_coarse=_COARSEST_UNKNOWNS // modes.shape[1],
-        )
-        self._cycle.add_pyamg(levels)
+        self._cycle.add_pyamg(_aggregate(matrix, modes, num_components))

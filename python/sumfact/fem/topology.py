@@ -5,9 +5,10 @@ from __future__ import annotations
 import functools
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.sparse import coo_array
 
 from .._arrays import Array
 from .cells import Cell
@@ -99,7 +100,8 @@ class Topology:
         self.num_vertices = num_vertices
         self.num_cells = sum(map(len, blocks))
         self.whole = [Patch(block) for block in blocks]
-        self._keys: dict[int, Array] = {}
+        # For edges and faces, a sparse table from each entity's two identifying numbers to its own number plus 1.
+        self._tables: dict[int, Any] = {}
         cells = {block: np.arange(block.start, block.start + len(block), dtype=np.int32)[None] for block in blocks}
         vertices = {block: block.vertices.T for block in blocks}
         self._entities = {0: Entities(num_vertices, vertices), self.dim: Entities(self.num_cells, cells)}
@@ -107,44 +109,50 @@ class Topology:
     def entities(self, dim: int) -> Entities:
         """The vertices, edges, faces or cells."""
         if dim not in self._entities:
-            keys = {block: self._keys_of_cells(block, dim) for block in self.blocks}
-            self._keys[dim] = distinct(np.concatenate([block_keys.ravel() for block_keys in keys.values()]))
-            numbers = {block: np.searchsorted(self._keys[dim], keys[block]).astype(np.int32) for block in self.blocks}
-            self._entities[dim] = Entities(len(self._keys[dim]), numbers)
+            pairs = [self._pairs_of_cells(block, dim, corners) for block in self.blocks for corners in block.cell.entities[dim]]
+            rows, columns = (np.concatenate(side) for side in zip(*pairs, strict=True))
+            # SciPy sorts the pairs by counting, and looks one up within its row: three times as fast as sorting and searching keys.
+            shape = (max(rows.max() + 1, self.num_vertices), self.num_vertices)
+            table = coo_array((np.ones(len(rows), bool), (rows, columns)), shape=shape).tocsr()
+            table.data = np.arange(1, table.nnz + 1, dtype=np.int32)
+            self._tables[dim] = table
+            ends = np.cumsum([len(block) * len(block.cell.entities[dim]) for block in self.blocks])
+            numbers = np.split(table[rows, columns] - 1, ends[:-1])
+            of_cells = {block: block_numbers.reshape(-1, len(block)) for block, block_numbers in zip(self.blocks, numbers, strict=True)}
+            self._entities[dim] = Entities(table.nnz, of_cells)
         return self._entities[dim]
 
-    def _key(self, major: Array, vertex: Array) -> Array:
-        return major.astype(np.int64) * self.num_vertices + vertex
+    def _pairs_of_cells(self, block: Block, dim: int, corners: Array) -> tuple[Array, Array]:
+        """`_pairs` for the entity with these local vertices in each cell."""
+        if not block.cell.is_simplex:
+            return self._pairs(block.vertices[:, corners])
+        # The vertices are in order, and the entities of the dimension below have their numbers.
+        lower = block.cell.entities[dim - 1].tolist().index(corners[:-1].tolist())
+        return self.entities(dim - 1).of_cells[block][lower], block.vertices[:, corners[-1]]
 
-    def _keys_of_cells(self, block: Block, dim: int) -> Array:
-        cell = block.cell
-        if not cell.is_simplex:
-            return np.array([self._keys_of_vertices(block.vertices[:, corners]) for corners in cell.entities[dim]])
-        # The vertices are in order, so each entity is one of the dimension below and a last vertex.
-        lower = self.entities(dim - 1).of_cells[block]
-        lower_corners = cell.entities[dim - 1].tolist()
-        return np.array(
-            [self._key(lower[lower_corners.index(first)], block.vertices[:, last]) for *first, last in cell.entities[dim].tolist()]
-        )
+    def _pairs(self, vertices: Array) -> tuple[Array, Array]:
+        """Two numbers that identify the entity in each row.
 
-    def _keys_of_vertices(self, vertices: Array) -> Array:
-        """One number that identifies the edge, triangle or quadrilateral in each row."""
+        For a quadrilateral they are the ends of a diagonal. For an edge or a triangle, they are the entity without its highest vertex,
+        and that vertex.
+        """
         if vertices.shape[1] == 4:
-            # A diagonal identifies a face. In the order of a grid, opposite corners have places that add up to 3.
+            # In the order of a grid, opposite corners have places that add up to 3.
             rows = np.arange(len(vertices))
             lowest = vertices.argmin(axis=1)
-            return self._key(vertices[rows, lowest], vertices[rows, 3 - lowest])
+            return vertices[rows, lowest], vertices[rows, 3 - lowest]
         ordered = np.sort(vertices, axis=1)
-        return self._key(self.find(vertices.shape[1] - 2, ordered[:, :-1]), ordered[:, -1])
+        return self.find(vertices.shape[1] - 2, ordered[:, :-1]), ordered[:, -1]
 
     def find(self, dim: int, vertices: Array) -> Array:
         """The number of the vertex, edge or face with each row's vertices, or -1 where the mesh has none."""
         if dim == 0:
             return vertices[:, 0]
-        last = self.entities(dim).total - 1
-        keys = self._keys_of_vertices(vertices)
-        places = np.minimum(np.searchsorted(self._keys[dim], keys), last)
-        return np.where((self._keys[dim][places] == keys) & (vertices.min(axis=1) >= 0), places, -1)
+        self.entities(dim)
+        table = self._tables[dim]
+        rows, columns = self._pairs(vertices)
+        is_known = (rows >= 0) & (rows < table.shape[0])
+        return np.where(is_known, table[rows * is_known, columns] - 1, -1)
 
     @functools.cached_property
     def cells_at_facets(self) -> Array:
