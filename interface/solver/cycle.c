@@ -24,7 +24,7 @@ Formula level_formula(SumfactMultigrid multigrid, const Level *level, bool is_fi
 
 // Whether a step leaves the solution to the next. Every other one does, counted back from the last, which must not.
 static bool step_is_light(const Level *level, int index) {
-  const bool has_formula = level->smoother.block_size == 1 && !sparse_exists(&level->op.matrix);
+  const bool has_formula = level->smoother.block_size == 1 && !level->smoother.spare_step;
 
   return has_formula && index > 0 && (level->smoother.num_steps - index) % 2 == 0;
 }
@@ -57,7 +57,7 @@ static int step_take(SumfactMultigrid multigrid, Level *level, Start start, int 
   const bool is_first = start == FROM_ZERO && index == 0;
   Formula    formula  = step_formula(multigrid, level, start, index);
 
-  if (!is_first && sparse_exists(&level->op.matrix)) {
+  if (!is_first && smoother->spare_step) {
     void *old_step = smoother->step;
 
     smoother->step          = smoother->spare_step;

@@ -3,7 +3,7 @@
 
 #include "interface/operator/operator.h"
 #include "interface/operator/stage.h"
-#include "interface/solver/multigrid.h"
+#include "interface/solver/setup.h"
 
 // Finds how the components of a node lie in the level's vectors. A level that is not smoothed by blocks has blocks of one.
 static int blocks_describe(SumfactMultigrid multigrid, Level *level) {

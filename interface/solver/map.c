@@ -1,7 +1,7 @@
 // Applying operators and matrices to raw arrays.
 #include "interface/solver/map.h"
 
-#include "interface/operator/operator.h"
+#include "interface/operator/lowering.h"
 
 static int operator_lengths(CeedOperator op, const char *role, CeedSize lengths[2]) {
   Leaves leaves;
@@ -24,12 +24,16 @@ int operator_square_length(CeedOperator op, const char *role, CeedSize *length) 
 
 int map_create(Ceed ceed, CeedOperator op, CeedSize num_rows, CeedSize num_columns, const char *role, LinearMap *map) {
   CeedSize lengths[2];
+  Leaves   leaves;
 
   CeedCheck(ceeds_work_together(ceed, op->object.ceed), ceed, CEED_ERROR_INCOMPATIBLE, "The %s belongs to %s, and cannot be used on %s",
             role, op->object.ceed->resource, ceed->resource);
   CeedCall(operator_lengths(op, role, lengths));
   CeedCheck(lengths[SIDE_OUT] == num_rows && lengths[SIDE_IN] == num_columns, ceed, CEED_ERROR_DIMENSION,
             "The %s is %td by %td, but must be %td by %td", role, lengths[SIDE_OUT], lengths[SIDE_IN], num_rows, num_columns);
+  // Once an operator has a plan, its fields cannot change, and so neither can its lengths.
+  CeedCall(operator_leaves(op, &leaves));
+  for (int i = 0; i < leaves.count; i++) CeedCall(lowering_update(leaves.items[i]));
   map->op = object_reference(op);
   CeedCall(CeedVectorCreate(ceed, num_columns, &map->in));
   return CeedVectorCreate(ceed, num_rows, &map->out);

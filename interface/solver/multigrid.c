@@ -6,6 +6,8 @@
 #include "interface/operator/operator.h"
 
 enum { DEFAULT_DEGREE = 3, MAX_DEGREE = 32 };
+// A matrix with this many entries in a row or fewer, as those of degree 1 have, is faster than its operator.
+enum { MAX_FAST_ROW = 32 };
 
 static void level_release(Ceed ceed, Level *level) {
   map_release(ceed, &level->op);
@@ -16,6 +18,7 @@ static void level_release(Ceed ceed, Level *level) {
 }
 
 static void levels_truncate(SumfactMultigrid multigrid, int num_levels) {
+  multigrid_drop_exports(multigrid);
   multigrid_reset(multigrid);
   while (multigrid->num_levels > num_levels) level_release(multigrid->object.ceed, &multigrid->levels[--multigrid->num_levels]);
 }
@@ -62,6 +65,7 @@ int SumfactMultigridSetSmoother(SumfactMultigrid multigrid, SumfactSmoother smoo
             "Invalid SumfactSmoother %d", (int)smoother);
   CeedCheck(degree >= 1 && degree <= MAX_DEGREE, ceed, CEED_ERROR_DIMENSION, "The smoother's degree must be from 1 to %d, not %d",
             MAX_DEGREE, degree);
+  multigrid_drop_exports(multigrid);
   multigrid_reset(multigrid);
   multigrid->smoother = smoother;
   multigrid->degree   = degree;
@@ -135,6 +139,19 @@ int SumfactMultigridAddBasis(SumfactMultigrid multigrid, CeedElemRestriction res
   return error;
 }
 
+// If the caller has just been shown the matrix of the coarsest level, that level can run on it at no further cost.
+static void coarsest_keep_export(SumfactMultigrid multigrid) {
+  Level *level    = multigrid_coarsest(multigrid);
+  Sparse exported = multigrid->exported;
+
+  if (!sparse_exists(&exported) || multigrid->smoother != SUMFACT_SMOOTHER_DIAGONAL) return;
+  if (exported.starts[exported.num_rows] > MAX_FAST_ROW * level->length) return;
+  multigrid->exported = (Sparse){0};
+  multigrid_reset(multigrid);
+  level->op.matrix    = exported;
+  level->keeps_export = true;
+}
+
 int SumfactMultigridAddMatrix(SumfactMultigrid multigrid, const SumfactSparseMatrix *matrix, const SumfactSparseMatrix *prolongation,
                               const SumfactSparseMatrix *restriction) {
   bool *is_constrained;
@@ -155,6 +172,7 @@ int SumfactMultigridAddMatrix(SumfactMultigrid multigrid, const SumfactSparseMat
   if (!error)
     error = sparse_import(ceed, restriction ? restriction : prolongation, !restriction, NULL, is_constrained, &level.restriction.matrix);
   free(is_constrained);
+  if (!error && multigrid->num_levels < MAX_LEVELS) coarsest_keep_export(multigrid);
   return level_append(multigrid, &level, error);
 }
 

@@ -9,7 +9,7 @@ enum { MAX_LEVELS = 32 };
 // What a level gets when the multigrid is set up. Its arrays are in the cycle's precision; jit-source/solver/smoothing.h describes them.
 typedef struct {
   void    *defect, *solution, *inverse_diagonal;
-  void    *step, *spare_step;  // only a sparse level has the second
+  void    *step, *spare_step;  // the second is there if a step is one formula on the rows of a matrix
   CeedSize block_size, block_stride;
   double   smallest, largest;  // entries of the diagonal
   double   lowest, highest;    // the eigenvalues of D^-1 A that the smoother damps
@@ -24,6 +24,7 @@ typedef struct {
   LinearMap   prolongation, restriction;  // to and from the level above
   Constraints constraints;
   bool        knows_constraints;  // they are derived when first needed
+  bool        keeps_export;       // the matrix of `op` is the one that the caller was shown, from which the levels below were made
   Smoother    smoother;
 } Level;
 
@@ -55,16 +56,14 @@ struct SumfactMultigrid_private {
 int multigrid_constrain(SumfactMultigrid multigrid);
 // Drops the set-up, before a change of the levels or the settings.
 void multigrid_reset(SumfactMultigrid multigrid);
+// Lets every level that runs on an exported matrix go back to its operator, which drops the set-up if there is one.
+void multigrid_drop_exports(SumfactMultigrid multigrid);
 // Sets the multigrid up, unless it is. The kernel of `companion`, which may be NULL, is compiled beside its own.
 int multigrid_prepare(SumfactMultigrid multigrid, CeedOperator companion);
 
 // Assembles a level's operator without the rows and columns of its constraints, but perhaps with their diagonal entries.
 int level_assemble(Ceed ceed, const Level *level, bool keeps_diagonal, Sparse *sparse);
-// Sets the smoother's `inverse_diagonal` and the members that describe it. Only the finest level must be definite: on the others, an
-// unknown with no positive diagonal entry stays zero.
-int level_invert_diagonal(SumfactMultigrid multigrid, Level *level);
-// Estimates the extreme eigenvalues of D^-1 A, from within. The lowest is only of use if it is asked for. Uses the level's arrays.
-int level_estimate_spectrum(SumfactMultigrid multigrid, Level *level, bool wants_lowest, double *lowest, double *highest);
+
 // A smoothing formula with the level's arrays and sizes, for the caller to give its numbers.
 Formula level_formula(SumfactMultigrid multigrid, const Level *level, bool is_first);
 

@@ -2,7 +2,7 @@
 #include <float.h>
 #include <math.h>
 
-#include "interface/solver/multigrid.h"
+#include "interface/solver/setup.h"
 
 // The first number of steps finds an eigenvalue that lies a fifth above the rest even if it belongs to one cell in a billion.
 enum { MIN_STEPS = 16, MAX_STEPS = 200, BISECTIONS = 50 };

@@ -75,6 +75,15 @@ def test_levels_come_from_bases_operators_and_pyamg(ceed):
     assert x.dot(b) == pytest.approx(np.sum(np.array(x)), rel=1e-5) and x.dot(b) > 0
 
 
+def test_pyamg_can_start_at_the_finest_level(ceed):
+    import pyamg
+
+    operator = line_poisson(ceed)
+    multigrid = solvers.Multigrid(operator, [0, SIZE - 1], degree=4)
+    multigrid.add_pyamg(pyamg.smoothed_aggregation_solver(multigrid.coarsest_matrix().astype(float), max_coarse=3))
+    assert check_parabola(ceed, solvers.Solver(operator, preconditioner=multigrid)).iterations < 12
+
+
 def test_the_transpose_of_the_prolongation_is_the_restriction(ceed):
     prolongation, restriction = line_transfers(ceed)
     values = np.arange(SIZE) ** 2

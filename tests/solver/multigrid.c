@@ -151,6 +151,74 @@ TEST(a_stiff_inclusion_takes_double_precision) {
   fixture_destroy(&fixture);
 }
 
+TEST(stored_data_beyond_the_range_of_a_float_takes_double_precision) {
+  if (!IS_DOUBLE) SKIP("there is no other precision");
+  Fixture fixture = fixture_create(ceed, 3, definite, false, SUMFACT_METHOD_CG);
+
+  for (int sign = -1; sign <= 1; sign += 2) {
+    const CeedScalar scale    = (CeedScalar)pow(1e60, sign);
+    Coupling         coupling = {.diffusion = {{1 / scale, 0}, {0, 1 / scale}}};
+
+    CHECK_OK(CeedQFunctionContextSetData(fixture.problem.context, CEED_MEM_HOST, CEED_COPY_VALUES, sizeof coupling, &coupling));
+    CHECK_OK(CeedVectorSetValue(fixture.problem.coefficient, scale));
+    CHECK_OK(SumfactMultigridSetPrecision(fixture.multigrid, CEED_SCALAR_FP32));
+    CHECK(fixture_iterations(&fixture, 1) <= FEW_ITERATIONS);
+    CHECK(fixture_info(&fixture).precision == CEED_SCALAR_FP64);
+  }
+  fixture_destroy(&fixture);
+}
+
+// The precision of a multigrid on a line that starts here.
+static CeedScalarType line_precision(Ceed ceed, double start) {
+  enum { CELLS = 8 };
+  CeedInt                     offsets[2 * CELLS];
+  CeedScalar                  coordinates[CELLS + 1];
+  CeedElemRestriction         restriction;
+  CeedBasis                   basis;
+  CeedVector                  x;
+  CeedQFunction               qf;
+  CeedOperator                op;
+  SumfactMultigrid            multigrid;
+  const SumfactMultigridInfo *info;
+
+  for (int i = 0; i < 2 * CELLS; i++) offsets[i] = (i + 1) / 2;
+  for (int i = 0; i <= CELLS; i++) coordinates[i] = (CeedScalar)(start + 0.1 * i);
+  CHECK_OK(CeedElemRestrictionCreate(ceed, CELLS, 2, 1, 1, CELLS + 1, CEED_MEM_HOST, CEED_COPY_VALUES, offsets, &restriction));
+  CHECK_OK(CeedBasisCreateTensorH1Lagrange(ceed, 1, 1, 2, 2, CEED_GAUSS, &basis));
+  CHECK_OK(CeedVectorCreate(ceed, CELLS + 1, &x));
+  CHECK_OK(CeedVectorSetArray(x, CEED_MEM_HOST, CEED_COPY_VALUES, coordinates));
+  CHECK_OK(CeedQFunctionCreateInterior(ceed, 1, Line, Line_loc, &qf));
+  CHECK_OK(CeedQFunctionAddInput(qf, "du", 1, CEED_EVAL_GRAD));
+  CHECK_OK(CeedQFunctionAddInput(qf, "dx", 1, CEED_EVAL_GRAD));
+  CHECK_OK(CeedQFunctionAddInput(qf, "weight", 1, CEED_EVAL_WEIGHT));
+  CHECK_OK(CeedQFunctionAddOutput(qf, "dv", 1, CEED_EVAL_GRAD));
+  CHECK_OK(CeedOperatorCreate(ceed, qf, NULL, NULL, &op));
+  CHECK_OK(CeedOperatorSetField(op, "du", restriction, basis, CEED_VECTOR_ACTIVE));
+  CHECK_OK(CeedOperatorSetField(op, "dx", restriction, basis, x));
+  CHECK_OK(CeedOperatorSetField(op, "weight", CEED_ELEMRESTRICTION_NONE, basis, CEED_VECTOR_NONE));
+  CHECK_OK(CeedOperatorSetField(op, "dv", restriction, basis, CEED_VECTOR_ACTIVE));
+  CHECK_OK(SumfactMultigridCreate(op, 0, NULL, &multigrid));
+
+  // The coarsest level is assembled in double precision, so the operator needs a level below it.
+  const SumfactSparseMatrix one = {1, 1, (CeedInt[]){0, 1}, (CeedInt[]){0}, (CeedScalar[]){1}};
+
+  CHECK_OK(SumfactMultigridAddMatrix(multigrid, &one, &(SumfactSparseMatrix){CELLS + 1, 1, (CeedInt[CELLS + 2]){0}, NULL, NULL}, NULL));
+  CHECK_OK(SumfactMultigridGetInfo(multigrid, &info));
+  const CeedScalarType precision = info->precision;
+  void *const          made[]    = {&multigrid, &op, &qf, &x, &basis, &restriction};
+
+  for (size_t i = 0; i < sizeof made / sizeof *made; i++) CHECK_OK(CeedObjectDestroy(made[i]));
+  return precision;
+}
+
+TEST_ONCE(coordinates_far_from_the_origin_take_double_precision) {
+  Ceed ceed = test_ceed("/cpu/self");
+
+  if (!IS_DOUBLE) SKIP("there is no other precision");
+  CHECK(line_precision(ceed, 1) == CEED_SCALAR_FP32);
+  CHECK(line_precision(ceed, 1e6) == CEED_SCALAR_FP64);
+}
+
 TEST(multigrid_solves_a_singular_problem_that_has_a_solution) {
   Problem problem = problem_create(ceed, 3, definite, false);
 
@@ -233,6 +301,9 @@ TEST(sparse_levels_continue_below_the_operators) {
   CHECK(fixture_info(&fixture).num_levels == 4);
   CHECK(fixture_iterations(&fixture, 1) <= FEW_ITERATIONS);
   check_symmetric_and_definite(&fixture);
+  // The level of degree 1 has run on its exported matrix, and now goes back to its operator.
+  CHECK_OK(SumfactMultigridUpdate(fixture.multigrid));
+  CHECK(fixture_iterations(&fixture, 1) <= FEW_ITERATIONS);
   CHECK_OK(SumfactMultigridTruncate(fixture.multigrid, 1));
   CHECK(fixture_iterations(&fixture, 1) <= FEW_ITERATIONS);
   fixture_destroy(&fixture);

@@ -4,7 +4,7 @@
 #include <sumfact-solvers.h>
 
 #include "tests/harness/harness.h"
-#include "tests/solver/coupled-qf.h"
+#include "tests/solver/qfunctions.h"
 
 #define IS_DOUBLE (CEED_SCALAR_TYPE == CEED_SCALAR_FP64)
 // What the tests ask of a solve, and the error that this leaves.

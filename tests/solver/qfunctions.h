@@ -1,4 +1,4 @@
-// Two coupled fields on a square: diffusion, reaction and advection along x, all times a stored coefficient.
+// The QFunctions of the solvers' tests.
 #include <ceed/types.h>
 
 // The matrices are [test component][trial component].
@@ -6,6 +6,7 @@ typedef struct {
   CeedScalar diffusion[2][2], reaction[2][2], advection;
 } Coupling;
 
+// Two coupled fields on a square: diffusion, reaction and advection along x, all times a stored coefficient.
 CEED_QFUNCTION(Coupled)(void *ctx, const CeedInt Q, const CeedScalar *const *in, CeedScalar *const *out) {
   const Coupling    coupling = *(const Coupling *)ctx;
   const CeedScalar *u = in[0], *du = in[1], *weight = in[2], *coefficient = in[3];
@@ -21,5 +22,14 @@ CEED_QFUNCTION(Coupled)(void *ctx, const CeedInt Q, const CeedScalar *const *in,
         out[1][(2 * d + c) * Q + i] = scale * (diffusion[0] * du[2 * d * Q + i] + diffusion[1] * du[(2 * d + 1) * Q + i]);
     }
   }
+  return 0;
+}
+
+// The Laplacian on a line, with the geometry computed from the coordinates at each apply.
+CEED_QFUNCTION(Line)(void *ctx, const CeedInt Q, const CeedScalar *const *in, CeedScalar *const *out) {
+  const CeedScalar *du = in[0], *dx = in[1], *weight = in[2];
+
+  (void)ctx;
+  for (CeedInt i = 0; i < Q; i++) out[0][i] = weight[i] * du[i] / dx[i];
   return 0;
 }
