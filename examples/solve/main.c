@@ -4,20 +4,15 @@
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
-#include <unistd.h>
 
 #include "examples/solve/equation.h"
-#include "examples/solve/levels.h"
-#include "examples/solve/options.h"
 #include "examples/solve/qfunctions.h"
+#include "examples/solve/system.h"
 
 // Where the compiler ran, from which the QFunctions' sources are named. The Makefile sets it.
 #ifndef SOURCE_ROOT
 #define SOURCE_ROOT "."
 #endif
-
-// One more than the default saves two iterations in ten, and costs a little less.
-enum { SMOOTHING_STEPS = 4 };
 
 // The library calls this on any error, so no other code here looks at what a call returns.
 static int library_fail(Ceed ceed, const char *file, int line, const char *function, int code, const char *format, va_list *args) {
@@ -60,115 +55,18 @@ static void solution_write(const Space *space, CeedVector u, FILE *file, const c
   if (ferror(file) || fclose(file)) fail("cannot write %s: %s", path, strerror(errno));
 }
 
-// The discrete problem on one mesh.
-typedef struct {
-  Space        space;
-  Geometry     geometry;
-  CeedSize     num_fixed;
-  CeedInt     *fixed;  ///< the unknowns with a Dirichlet condition
-  CeedOperator op;
-  CeedVector   load, u;
-} System;
-
-static System system_create(Ceed ceed, const Options *options, Mesh mesh, CeedOperator *pending) {
-  const Problem *problem       = options->problem;
-  const CeedInt  num_points_1d = options->degree + (problem->is_collocated ? 1 : 2);
-  System         system        = {.space    = space_create(ceed, mesh, options->degree, problem->num_comp),
-                                  .geometry = geometry_create(ceed, mesh, options->degree, pending)};
-
-  if (problem->is_poisson) system.fixed = space_list_boundary(&system.space, &system.num_fixed);
-  system.op   = equation_create_operator(&system.space, &system.geometry, problem->is_poisson, num_points_1d,
-                                       problem->is_collocated ? CEED_GAUSS_LOBATTO : CEED_GAUSS);
-  system.load = equation_create_load(&system.space, &system.geometry, problem->is_poisson);
-  system.u    = equation_create_start(&system.space, system.num_fixed, system.fixed);
-  return system;
-}
-
-static void system_destroy(System *system) {
-  CeedVectorDestroy(&system->u);
-  CeedVectorDestroy(&system->load);
-  CeedOperatorDestroy(&system->op);
-  free(system->fixed);
-  geometry_destroy(&system->geometry);
-  space_destroy(&system->space);
-}
-
-static void solver_set_jacobi(SumfactSolver solver, const System *system) {
-  CeedVector diagonal = space_create_vector(&system->space);
-
-  CeedOperatorLinearAssembleDiagonal(system->op, diagonal, CEED_REQUEST_ORDERED);
-  SumfactSolverSetDiagonal(solver, diagonal);
-  CeedVectorDestroy(&diagonal);
-}
-
-// Returns the number of levels. A preconditioner need not be exact, so even the finest level has a cheaper operator.
-static int solver_set_multigrid(SumfactSolver solver, const System *system, const Problem *problem) {
-  const Space *space = &system->space;
-
-  SumfactMultigrid multigrid;
-  CeedOperator     finest = NULL;
-
-  if (problem->is_collocated)
-    CeedOperatorReferenceCopy(system->op, &finest);
-  else
-    finest = equation_create_approximation(space, &system->geometry, problem->is_poisson);
-  SumfactMultigridCreate(finest, system->num_fixed, system->fixed, &multigrid);
-  SumfactMultigridSetSmoother(multigrid, SUMFACT_SMOOTHER_DIAGONAL, SMOOTHING_STEPS);
-  const int num_levels = 1 + levels_add(multigrid, space, &system->geometry, problem->is_poisson);
-
-  SumfactSolverSetMultigrid(solver, multigrid);
-  SumfactMultigridDestroy(&multigrid);
-  CeedOperatorDestroy(&finest);
-  return num_levels;
-}
-
-// Shows the residual relative to the first, which it keeps in `data`.
-static int progress_show(void *data, CeedInt iteration, CeedScalar residual) {
-  CeedScalar *first = data;
-
-  if (iteration == 0) *first = residual;
-  fprintf(stderr, "\riteration %d, residual %.1e ", iteration, *first > 0 ? residual / *first : 0);
-  return 0;
-}
-
-// Returns the number of iterations, or ends the program.
-static int system_solve(const System *system, SumfactSolver solver, const Options *options) {
-  const bool                 shows_progress = isatty(STDERR_FILENO);
-  const SumfactSolverResult *result;
-  CeedScalar                 first;
-
-  SumfactSolverSetTolerances(solver, options->tolerance, 0, options->max_iterations);
-  SumfactSolverSetMonitor(solver, shows_progress ? progress_show : NULL, &first);
-  SumfactSolverSolve(solver, system->load, system->u, &result);
-  if (shows_progress) fputs("\r\033[K", stderr);
-  if (result->stop != SUMFACT_STOP_CONVERGED) fail("%s, since --tolerance is %g", result->message, options->tolerance);
-  return result->iterations;
-}
-
 // Solves on one mesh, prints the results, and returns the error. `output` may be NULL.
 static double mesh_solve(Ceed ceed, const Options *options, Mesh mesh, FILE *output) {
-  const double               start      = seconds_now();
-  CeedOperator               pending    = NULL;
-  System                     system     = system_create(ceed, options, mesh, &pending);
-  const CeedSize             dofs       = system.space.length;
-  int                        num_levels = 1;
-  const SumfactSolverResult *result;
-  SumfactSolver              solver;
+  const double   start  = seconds_now();
+  System         system = system_create(ceed, options, mesh);
+  const CeedSize dofs   = system.space.length;
 
-  SumfactSolverCreate(system.op, SUMFACT_METHOD_CG, system.num_fixed, system.fixed, &solver);
-
-  if (options->preconditioner == PRECONDITIONER_MULTIGRID) num_levels = solver_set_multigrid(solver, &system, options->problem);
-  pending_run(&pending);
-  if (options->preconditioner == PRECONDITIONER_JACOBI) solver_set_jacobi(solver, &system);
-  printf("cells: %d\ndofs: %td\nlevels: %d\n", mesh_count_cells(mesh), dofs, num_levels);
-  // A solve of no iterations changes nothing, but takes the memory and builds the kernels, which belongs to the set-up.
-  SumfactSolverSetTolerances(solver, 0, 0, 0);
-  SumfactSolverSolve(solver, system.load, system.u, &result);
+  printf("cells: %d\ndofs: %td\nlevels: %d\n", mesh_count_cells(mesh), dofs, system.num_levels);
   const double ready      = seconds_now();
-  const int    iterations = system_solve(&system, solver, options);
+  const int    iterations = system_solve(&system, options);
   const double seconds    = seconds_now() - ready;
 
-  SumfactSolverDestroy(&solver);
+  SumfactSolverDestroy(&system.solver);
   const double error = equation_measure_error(&system.space, &system.geometry, system.u);
 
   printf("iterations: %d\nl2 error: %.6e\n", iterations, error);

@@ -101,7 +101,7 @@ Options options_parse(int argc, char **argv) {
   const char *preconditioner = NULL;
 
   options.max_iterations = 10000;
-  options.tolerance      = CEED_SCALAR_TYPE == CEED_SCALAR_FP32 ? 1e-6 : 1e-10;
+
   for (int key, k = 0; (key = getopt_long(argc, argv, "h", known, &k)) != -1;) {
     switch (key) {
       case 'c': options.resource = optarg; break;
@@ -120,6 +120,8 @@ Options options_parse(int argc, char **argv) {
     }
   }
   if (optind < argc) fail("'%s' is not an option; --help lists them", argv[optind]);
+  options.has_tolerance = options.tolerance > 0;
+  if (!options.has_tolerance) options.tolerance = CEED_SCALAR_TYPE == CEED_SCALAR_FP32 ? 1e-6 : 1e-10;
   if (!preconditioner) preconditioner = options.problem->is_poisson ? "multigrid" : "jacobi";
   options.preconditioner = preconditioner_parse(preconditioner);
 

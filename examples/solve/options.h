@@ -23,7 +23,8 @@ typedef struct {
   Preconditioner preconditioner;
   int            dim, degree, max_iterations, num_meshes;
   double         dofs, tolerance;
-  double         kershaw;  ///< as in Mesh
+  bool           has_tolerance;  ///< it was given, and is not the default
+  double         kershaw;        ///< as in Mesh
 } Options;
 
 /// Ends the program on `--help` and on a wrong option.

@@ -70,6 +70,7 @@ refuses_mistakes() {
   refuses /cpu/none solve --ceed /cpu/none
   refuses 'cannot write missing/u.vtk' solve --output missing/u.vtk
   refuses 'did not converge: after 2 iterations' solve --dofs 1000 --max-iterations 2
+  refuses stagnated solve --dofs 1000 --tolerance 1e-16
   run solve --help
   grep -q -e --preconditioner "$out"
 }
