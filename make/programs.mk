@@ -23,6 +23,10 @@ $(BUILD)/bakeoff $(BUILD)/workloads $(BUILD)/particles $(BUILD)/setup: $(BUILD)/
 	$(call say,CC) $(LINK) -Iinclude $(PRECISION_FLAGS) -Wno-unused-parameter $(QUIET_HINTS) -fopenmp-simd $(if $(call probe,-E -march=native),-march=native) \
 	  $(call quote,$(abspath $<)) $(LIBRARY) $(RPATH) -Wl,--as-needed $(SYSTEM_LIBS) -o $@
 
+# It measures this machine's limits, and is no client.
+$(BUILD)/cpu-limits: benchmarks/cpu-limits.c $(SETTINGS)
+	$(call say,CC) $(LINK) -ffp-contract=fast $(or $(OPENMP_FLAGS),-Wno-unknown-pragmas) $(if $(call probe,-E -march=native),-march=native) $< -o $@
+
 $(BUILD)/square: $(OBJ)/benchmarks/square.o $(LIBRARY)
 	$(LINK_PROGRAM)
 
