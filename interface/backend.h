@@ -137,7 +137,8 @@ typedef struct Backend {
   int (*orient)(CeedElemRestriction restriction, ElemRange range, CeedSize count, Strides layout, const CeedScalar *in, CeedScalar *out);
   // At points: overwrites the padding of an array [row][element][max_points] with zeros, or with the first entry of its row, which is real.
   int (*pad)(CeedElemRestriction points, ElemRange range, PadValue value, CeedSize num_rows, CeedScalar *rows);
-  // With device memory only: runs a pass over a restriction's offsets (see interface/restriction/passes.h).
+  // Runs a pass over a restriction's offsets (see interface/restriction/passes.h). On the host it is optional, and gets only the passes
+  // whose items write to different places.
   int (*pass)(Ceed ceed, const SfPass *pass);
 
   int (*contract)(Ceed ceed, const Contraction *contraction);

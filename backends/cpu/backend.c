@@ -106,6 +106,7 @@ const Backend cpu_backend = {
     .scatter_add     = ref_scatter_add,
     .orient          = ref_orient,
     .pad             = ref_pad,
+    .pass            = cpu_pass,
     .contract        = cpu_contract,
     .chebyshev       = ref_chebyshev,
     .qfunction_apply = ref_qfunction_apply,

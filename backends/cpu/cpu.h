@@ -33,6 +33,7 @@ int cpu_vector_update(Ceed ceed, const VectorUpdate *update);
 int cpu_vector_norm(Ceed ceed, CeedNormType type, const CeedScalar *x, CeedSize count, CeedScalar *norm);
 int cpu_formula(Ceed ceed, const Formula *formula);
 int cpu_scan_cells(Ceed ceed, const CellScan *scan);
+int cpu_pass(Ceed ceed, const SfPass *pass);
 int cpu_contract(Ceed ceed, const Contraction *contraction);
 
 int  cpu_fuse(const Plan *plan, Task task, FusedRoute *answer);

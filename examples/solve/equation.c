@@ -1,5 +1,11 @@
 /// @file
 /// Builds the operators of the manufactured problem.
+
+// A CPU calls a QFunction as it was compiled here. GCC can compile it for several instruction sets, and choose when the program starts.
+#if defined(__x86_64__) && defined(__gnu_linux__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
+#define CEED_QFUNCTION_ATTR __attribute__((flatten, target_clones("avx512f", "avx2", "default")))
+#endif
+
 #include "examples/solve/equation.h"
 
 #include "examples/solve/options.h"

@@ -30,6 +30,10 @@ CeedSize passes_workers(const Passes *passes, CeedSize num_items) {
   return num_items < MAX_WORKERS ? num_items : MAX_WORKERS;
 }
 
+static bool items_are_independent(SfPassKind kind) {
+  return kind == SF_PASS_CLASSIFY || kind == SF_PASS_ALIASES || kind == SF_PASS_MULTIPLICITY || kind == SF_PASS_OWNERS;
+}
+
 int passes_run_with(Passes *passes, SfPassKind kind, CeedSize begin, CeedSize end, CeedSize num_workers) {
   // With a copy of its own, the compiler knows that no store changes the sizes.
   SfPass pass = passes->pass;
@@ -39,6 +43,13 @@ int passes_run_with(Passes *passes, SfPassKind kind, CeedSize begin, CeedSize en
   pass.end         = end;
   pass.num_workers = 1;
   if (passes->side == CEED_MEM_HOST) {
+    const Backend *backend = passes->ceed->backend;
+
+    if (backend->mem_type == CEED_MEM_HOST && backend->pass && items_are_independent(kind)) {
+      const SfPass shared = pass;
+
+      return backend->pass(passes->ceed, &shared);
+    }
     if (sf_pass_is_on_chains(kind))
       sf_chain_pass_work(&pass, 0);
     else

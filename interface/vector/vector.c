@@ -156,8 +156,13 @@ int CeedVectorGetArrayWrite(CeedVector vec, CeedMemType mem, CeedScalar **array)
   // Clients that fill part of a new vector find zeros in the rest with libCEED; memcheck exposes that reliance.
   if (vec->object.ceed->policy.checks_access) {
     for (CeedSize i = 0; i < vec->length; i++) (*array)[i] = NAN;
-  } else if (is_new) {
+  } else if (is_new && ceed_has_device(vec->object.ceed)) {
     memset(*array, 0, vec->data.bytes);
+  } else if (is_new) {
+    // The backend's threads share the work of mapping the pages, and each page ends up near the thread that will use it.
+    const VectorUpdate clear = {.operation = VECTOR_SET, .count = vec->length, .step = 1, .w = *array};
+
+    return vec->object.ceed->backend->vector_update(vec->object.ceed, &clear);
   }
   return CEED_ERROR_SUCCESS;
 }

@@ -60,6 +60,7 @@ TEST_ONCE(single_precision_matches_plain_loops_on_every_instruction_set) {
       {3, 6, 7, CEED_GAUSS, 1, 17, CEED_EVAL_GRAD, .is_blocked = false},
       {3, 4, 3, CEED_GAUSS, 2, 5, BOTH, SIGNED, .is_blocked = true},
       {2, 3, 3, CEED_GAUSS, 3, 5001, CEED_EVAL_INTERP, .band = 40, .grain = 1},
+      {3, 5, 5, CEED_GAUSS, 1, 35, CEED_EVAL_GRAD, .has_uniform_data = true},
       {0, 20, 23, CEED_GAUSS, 1, 45, CEED_EVAL_INTERP | CEED_EVAL_CURL, TRIDIAGONAL, .is_blocked = false},
   };
   for (int set = 0; set < 3; set++) {

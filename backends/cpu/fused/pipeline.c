@@ -98,15 +98,22 @@ void pipeline_call(Pipeline *pipeline, const int *fields) {
   const SideShape *in = &pipeline->plan->shape.in, *out = &pipeline->plan->shape.out;
   Argument        *arguments = pipeline_allocate(pipeline, in->num_fields + out->num_fields, sizeof *arguments);
   if (!arguments) return;
-  for (int i = 0; i < in->num_fields; i++) arguments[i] = (Argument){fields[i], in->fields[i].size};
-  for (int i = 0; i < out->num_fields; i++) arguments[in->num_fields + i] = (Argument){fields[in->num_fields + i], out->fields[i].size};
-  const Call call = {arguments,
-                     in->num_fields,
-                     out->num_fields,
-                     pipeline->slab_points,
-                     pipeline->call_points,
-                     pipeline->staging,
-                     pipeline_converts(pipeline)};
+  for (int i = 0; i < in->num_fields; i++) {
+    const FieldShape *field = &in->fields[i];
+    const bool        is_uniform =
+        field->basis == PLAN_ABSENT && pipeline->plan->shape.restrictions[in->groups[field->group].restriction].has_zero_node_stride;
+    arguments[i] = (Argument){fields[i], field->size, is_uniform};
+  }
+  for (int i = 0; i < out->num_fields; i++)
+    arguments[in->num_fields + i] = (Argument){fields[in->num_fields + i], out->fields[i].size, false};
+  const Call call = {.arguments    = arguments,
+                     .num_inputs   = in->num_fields,
+                     .num_outputs  = out->num_fields,
+                     .slab_points  = pipeline->slab_points,
+                     .call_points  = pipeline->call_points,
+                     .staging      = pipeline->staging,
+                     .converts     = pipeline_converts(pipeline),
+                     .follows_call = pipeline->num_calls++ > 0};
   pipeline_append(pipeline, (Step){pipeline->kernels->call, .call = call});
 }
 

@@ -43,7 +43,7 @@ typedef struct {
   const char       *refusal;
   Block            *blocks;
   Step             *steps;
-  int               num_steps, step_capacity, num_packs;
+  int               num_steps, step_capacity, num_packs, num_calls;
   // The QFunction is called once for each slab of an element's points: the whole element, or one plane of a large hexahedron.
   int        num_slabs, slab_points;
   int        call_points, staging;  // as in Call

@@ -96,6 +96,7 @@ static void route_build(Route *route, const Plan *plan, Task task) {
   footprints_find(pipeline, &route->footprints);
   partition_find(pipeline, route->num_workers, &route->footprints, &route->partition);
   patterns_make(pipeline, &route->patterns);
+  route->prefetches = route->patterns.count > 0;
   workers_make(route);
   const bool calls_on_floats = plan->shape.is_single && pipeline->built_in;
   if (pipeline_is_sound(pipeline) && plan->ceed->policy.recompiles && !is_transfer && !calls_on_floats) {

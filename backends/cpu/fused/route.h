@@ -7,7 +7,7 @@
 
 typedef struct {
   void   *work;
-  int64_t batch_work;  // as the kernels count it for their Pace; 0 until it is measured
+  int64_t burst_rate;  // the rate of a Pace that makes one burst in a batch; 0 until it is measured
   int     status;      // of the QFunction, in the last run
 } Worker;
 
@@ -20,6 +20,7 @@ typedef struct {
   int          first_scatter;  // among the steps
   int          num_runs;       // counted up to the one that lists the footprints' lines
   bool         is_shareable;   // each output is written through offsets alone, or by one element at each entry
+  bool         prefetches;
   Worker      *workers;
   atomic_bool *is_taken;                 // for each part
   CeedSize     covered[CEED_FIELD_MAX];  // for each output, the length of its start that the steps write exactly once, or 0

@@ -111,12 +111,12 @@ static void part_run(const Job *job, int part, Worker *worker, Batch *batch) {
     batch_move(batch, pipeline, index);
     batch->masks = has_ghosts && partition->has_ghosts[index] ? partition->masks + index * partition->num_runs : NULL;
     batch->pace  = (Pace){.credit = debt, .rate = 1};
-    if (worker->batch_work && index + 1 < pipeline->num_batches) {
+    if (worker->burst_rate && route->prefetches && index + 1 < pipeline->num_batches) {
       const int64_t bursts = fetches_chain(pipeline, &route->footprints, &route->patterns, batch, fetches);
-      if (bursts) batch->pace = (Pace){fetches, fetches->positions, 0, bursts * (BURST_COST / worker->batch_work)};
+      if (bursts) batch->pace = (Pace){fetches, fetches->positions, 0, bursts * worker->burst_rate};
     }
     batch_run(job, batch);
-    if (!worker->batch_work && batch->count == pipeline->kernels->lanes) worker->batch_work = batch->pace.credit - debt + 1;
+    if (!worker->burst_rate && batch->count == pipeline->kernels->lanes) worker->burst_rate = BURST_COST / (batch->pace.credit - debt + 1);
   }
 }
 
@@ -178,6 +178,7 @@ static int route_list_lines(Route *route) {
   Pipeline *pipeline = &route->pipeline;
   if (route->num_runs == LISTING_RUN || ++route->num_runs < LISTING_RUN) return CEED_ERROR_SUCCESS;
   footprints_list(pipeline, route->num_workers, &route->footprints);
+  for (int i = 0; i < route->footprints.count; i++) route->prefetches |= route->footprints.items[i].lists != NULL;
   const int status = pipeline->status;
   if (status) route->num_runs--;
   pipeline->status = CEED_ERROR_SUCCESS;

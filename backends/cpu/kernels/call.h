@@ -1,7 +1,7 @@
 // The kernel that calls the QFunction.
 #pragma once
 
-#include "backends/cpu/kernels/lanes.h"
+#include "backends/cpu/kernels/exchange.h"
 
 static void call_in_place(const Step *step, Batch *batch) {
   const Call     *call   = &step->call;
@@ -12,13 +12,25 @@ static void call_in_place(const Step *step, Batch *batch) {
 }
 
 #ifdef KERNELS_ARE_NARROW
-// Plain loops convert best: compilers split a conversion of whole packs poorly.
-INLINE void pack_widen(const Real *restrict pack, CeedScalar *restrict wide) {
-  _Pragma("omp simd") for (int lane = 0; lane < LANES; lane++) wide[lane] = pack[lane];
+// Half a pack at a time, which compilers do not find by themselves.
+INLINE void half_widen(const Real *narrow, CeedScalar *wide) {
+#if LANE_BYTES == 64
+  _mm512_store_pd(wide, _mm512_cvtps_pd(_mm256_load_ps(narrow)));
+#elif LANE_BYTES == 32
+  _mm256_store_pd(wide, _mm256_cvtps_pd(_mm_load_ps(narrow)));
+#else
+  UNROLLED for (int lane = 0; lane < LANES / 2; lane++) wide[lane]   = narrow[lane];
+#endif
 }
 
-INLINE void pack_narrow(const CeedScalar *restrict wide, Real *restrict pack) {
-  _Pragma("omp simd") for (int lane = 0; lane < LANES; lane++) pack[lane] = (Real)wide[lane];
+INLINE void half_narrow(const CeedScalar *wide, Real *narrow) {
+#if LANE_BYTES == 64
+  _mm256_store_ps(narrow, _mm512_cvtpd_ps(_mm512_load_pd(wide)));
+#elif LANE_BYTES == 32
+  _mm_store_ps(narrow, _mm256_cvtpd_ps(_mm256_load_pd(wide)));
+#else
+  UNROLLED for (int lane = 0; lane < LANES / 2; lane++) narrow[lane] = (Real)wide[lane];
+#endif
 }
 
 // Converts the points of one call, from `first` on, between a field's packs and the QFunction's array.
@@ -28,10 +40,12 @@ INLINE void argument_convert(bool widens, const Call *call, Argument argument, i
   Pace      pace  = batch->pace;
   for (int j = 0; j < argument.size; j++, packs += stride) {
     for (int i = 0; i < count; i++, wide += LANES) {
-      if (widens)
-        pack_widen((const Real *)&packs[i], wide);
-      else
-        pack_narrow(wide, (Real *)&packs[i]);
+      UNROLLED for (int lane = 0; lane < LANES; lane += LANES / 2) {
+        if (widens)
+          half_widen((const Real *)&packs[i] + lane, wide + lane);
+        else
+          half_narrow(wide + lane, (Real *)&packs[i] + lane);
+      }
     }
     pace_advance(&pace, 2 * count);
   }
@@ -46,7 +60,10 @@ static void call_converting(const Step *step, Batch *batch) {
   for (int i = 0; i < call->num_inputs; staging += inputs[i++].size * count) batch->qfunction_in[i] = staging;
   for (int i = 0; i < call->num_outputs; staging += outputs[i++].size * count) batch->qfunction_out[i] = staging;
   for (int first = 0; first < call->slab_points && !batch->status; first += call->call_points) {
-    for (int i = 0; i < call->num_inputs; i++) argument_convert(true, call, inputs[i], first, (CeedScalar *)batch->qfunction_in[i], batch);
+    for (int i = 0; i < call->num_inputs; i++) {
+      const bool is_staged = inputs[i].is_uniform && (first > 0 || call->follows_call);
+      if (!is_staged) argument_convert(true, call, inputs[i], first, (CeedScalar *)batch->qfunction_in[i], batch);
+    }
     batch->status = batch->function(batch->context, count, batch->qfunction_in, batch->qfunction_out);
     for (int i = 0; i < call->num_outputs; i++) argument_convert(false, call, outputs[i], first, batch->qfunction_out[i], batch);
   }

@@ -156,14 +156,15 @@ typedef struct {
 } Shift;
 
 typedef struct {
-  int at, size;
+  int  at, size;
+  bool is_uniform;  // an input that is the same at all the points of an element
 } Argument;
 
 // The QFunction on a slab. If it is in a higher precision than the packs, the step converts `call_points` points at a time, at `staging`.
 typedef struct {
   const Argument *arguments;  // inputs, then outputs
   int             num_inputs, num_outputs, slab_points, call_points, staging;
-  bool            converts;
+  bool            converts, follows_call;
 } Call;
 
 typedef struct Step Step;

@@ -146,18 +146,29 @@ INLINE void rows_locate(const Real *first, CeedSize spacing, Real *rows[LANES]) 
 }
 
 // Handles spare lanes and atomic sums.
-APART void stripes_move_carefully(const Stripes *block, bool scatters, Batch *batch) {
-  for (int lane = 0; lane < (scatters ? batch->count : LANES); lane++) {
-    Real *value = (Real *)batch_packs(batch, block->at) + lane;
-    for (int row = 0; row < block->count; row++) {
-      const CeedSize first = block->shift + lane_element(batch, lane) * block->elem_stride + row * block->stripe_stride;
-      for (CeedSize i = first; i < first + block->length; i++, value += LANES) {
-        if (scatters)
-          scalar_put(&batch_output(batch, block->vector)[i], *value, !batch->stores[block->vector], batch->is_atomic);
-        else
-          *value = batch_input(batch, block->vector)[i];
-      }
+APART void stripes_scatter_carefully(const Stripes *block, Batch *batch) {
+  for (int lane = 0; lane < batch->count; lane++) {
+    const Real *value = (const Real *)batch_packs(batch, block->at) + lane;
+    for (int stripe = 0; stripe < block->count; stripe++) {
+      Real *to = batch_output(batch, block->vector) + block->shift + lane_element(batch, lane) * block->elem_stride +
+                 stripe * block->stripe_stride;
+      for (int i = 0; i < block->length; i++, value += LANES) scalar_put(to + i, *value, !batch->stores[block->vector], batch->is_atomic);
     }
+  }
+}
+
+// Handles spare lanes.
+APART void stripes_gather_carefully(const Stripes *block, Batch *batch) {
+  Lanes *work = batch_packs(batch, block->at);
+  for (int stripe = 0; stripe < block->count; stripe++, work += block->length) {
+    const Real *first = batch_input(batch, block->vector) + block->shift + stripe * block->stripe_stride, *rows[LANES];
+    int         i     = 0;
+    UNROLLED for (int lane = 0; lane < LANES; lane++) rows[lane] = first + lane_element(batch, lane) * block->elem_stride;
+    for (; i + 4 <= block->length; i += 4) {
+      quad_load(rows, 4, work + i);
+      UNROLLED for (int lane = 0; lane < LANES; lane++) rows[lane] += 4;
+    }
+    for (int k = 0; i + k < block->length; k++) work[i + k] = single_load(rows, k);
   }
 }
 
@@ -187,7 +198,7 @@ INLINE void stripes_gather_with(int tail, const Stripes *block, Batch *batch) {
 static void stripes_gather(const Step *step, Batch *batch) {
   const int tail = step->stripes.length % 4;
   if (batch->count < LANES)
-    stripes_move_carefully(&step->stripes, false, batch);
+    stripes_gather_carefully(&step->stripes, batch);
   else if (tail == 0)
     stripes_gather_with(0, &step->stripes, batch);
   else if (tail == 1)
@@ -223,7 +234,7 @@ INLINE void stripes_scatter_with(bool adds, const Stripes *block, Batch *batch) 
 static void stripes_scatter(const Step *step, Batch *batch) {
   const bool adds = !batch->stores[step->stripes.vector];
   if (batch->count < LANES || (adds && batch->is_atomic))
-    stripes_move_carefully(&step->stripes, true, batch);
+    stripes_scatter_carefully(&step->stripes, batch);
   else if (adds)
     stripes_scatter_with(true, &step->stripes, batch);
   else
