@@ -18,9 +18,12 @@ SF_INLINE long       lrint(CeedScalar x) { return (long)rint(x); }
 SF_INLINE long       labs(long x) { return x < 0 ? -x : x; }
 
 // As in C++, which a source that calls it on a real number must be.
-SF_INLINE __attribute__((overloadable)) int        sf_math_abs(int x) { return x < 0 ? -x : x; }
-SF_INLINE __attribute__((overloadable)) long       sf_math_abs(long x) { return labs(x); }
-SF_INLINE __attribute__((overloadable)) CeedScalar sf_math_abs(CeedScalar x) { return fabs(x); }
+SF_INLINE __attribute__((overloadable)) int   sf_math_abs(int x) { return x < 0 ? -x : x; }
+SF_INLINE __attribute__((overloadable)) long  sf_math_abs(long x) { return labs(x); }
+SF_INLINE __attribute__((overloadable)) float sf_math_abs(float x) { return fabs(x); }
+#ifdef cl_khr_fp64
+SF_INLINE __attribute__((overloadable)) double sf_math_abs(double x) { return fabs(x); }
+#endif
 
 // Some compilers define these names as macros.
 #undef abs
