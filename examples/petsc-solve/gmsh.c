@@ -136,6 +136,13 @@ static void section_finish(FILE *out, const char *name, long place, int count) {
   fseek(out, end, SEEK_SET);
 }
 
+// Gives 0 for a version that is not read.
+static int format_of(double version) {
+  if (version >= 2 && version < 3) return FORMAT_2;
+  if (version == 4) return FORMAT_40;
+  return version == 4.1 ? FORMAT_41 : 0;
+}
+
 static void format_read(Rewriter *rewriter) {
   Scanner     *in      = &rewriter->in;
   const double version = scanner_real(in);
@@ -143,12 +150,13 @@ static void format_read(Rewriter *rewriter) {
 
   rewriter->is_binary = scanner_int(in) != 0;
   in->size_bytes      = scanner_int(in);
-  rewriter->format    = version >= 2 && version < 3 ? FORMAT_2 : version == 4 ? FORMAT_40 : version == 4.1 ? FORMAT_41 : 0;
+  rewriter->format    = format_of(version);
   if (!rewriter->format) scanner_fail(in, "is in Gmsh's format %g: save it in format 2.2 or 4.1", version);
   if (rewriter->is_binary) {
     if (in->size_bytes != 4 && in->size_bytes != 8) scanner_fail_here(in, "the data size is %d, and must be 4 or 8", in->size_bytes);
     if (*in->at == '\r') scanner_fail(in, "is binary, and a change to CRLF line ends has altered its data: copy it again as a binary file");
     scanner_line(in, rest, sizeof rest);
+    // The number 1 follows, which shows the byte order when it is read in this machine's.
     in->is_binary  = true;
     in->is_swapped = false;
     in->is_swapped = scanner_int(in) != 1;
