@@ -57,6 +57,11 @@ def test_functions_have_values_at_any_point(kind):
         u([[0.5] * dim, [1.01] * dim])
 
 
+def test_a_tensor_is_interpolated_from_rows_and_numbers():
+    u = fem.Function(fem.functionspace(fem.unit_square(2), ("DG", 1, (2, 2)))).interpolate(lambda x: [[x[0], 0], [1, x[1]]])
+    assert u([0.5, 0.2]) == pytest.approx(np.array([[0.5, 0], [1, 0.2]]))
+
+
 def test_elasticity_has_the_matrix_of_scikit_fem():
     theirs = skfem.MeshTet().refined()
     basis = skfem.Basis(theirs, skfem.ElementVector(skfem.ElementTetP2()))
@@ -179,6 +184,8 @@ def test_what_is_not_supported_is_named():
         (v * ufl.dP, NotImplementedError, "vertex integrals"),
         (ufl.bessel_J(1, w) * dx, NotImplementedError, "BesselJ"),
         (ufl.cell_avg(w) * dx, NotImplementedError, "CellAvg"),
+        (ufl.Circumradius(mesh) * dx, NotImplementedError, "Circumradius"),
+        (ufl.derivative(w * dx, ufl.SpatialCoordinate(mesh), ufl.as_vector([v, v])), NotImplementedError, "coordinates"),
         (v * dx(scheme="vertex"), NotImplementedError, "'vertex'"),
         (v * dx(degree=1000), ValueError, "1000, and must be from 0 to 64"),
         (ufl.FacetNormal(mesh)[0] * v * dx, ValueError, "only in an integral over ds"),

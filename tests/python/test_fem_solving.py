@@ -118,6 +118,15 @@ def test_each_kind_of_operator_gets_a_method_that_solves_it(term, method):
     assert u.x.array == pytest.approx(exact.x.array, abs=1e-8)
 
 
+@pytest.mark.parametrize("cubic", [0, 1e-9])
+def test_a_stiff_penalty_does_not_hide_the_other_rows(cubic):
+    mesh = fem.unit_square(30)
+    u, v = unknown_and_test(mesh, ("Lagrange", 2))
+    form = (dot(grad(u), grad(v)) + (cubic * (u - 300) ** 3 - 2) * v) * dx + 1e12 * (u - 300) * v * mesh.ds(LEFT)
+    fem.solve(form, u.interpolate(299), rtol=1e-9)
+    assert u([1, 0.5]) == pytest.approx(301, abs=1e-6)
+
+
 def stokes(viscosity=1.0):
     mesh = fem.unit_square(6)
     w, test = unknown_and_test(mesh, [("Lagrange", 2, (2,)), ("Lagrange", 1)])

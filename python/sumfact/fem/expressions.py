@@ -57,6 +57,13 @@ class Expression:
         return values_at(self._mesh, self._kernel, patch, rule)
 
 
+def _with_rows(components: Any, num_points: int) -> Any:
+    """Nested components, such as (x[1], 0), with a row in the place of each number."""
+    if isinstance(components, tuple | list):
+        return [_with_rows(component, num_points) for component in components]
+    return np.full(num_points, components) if np.ndim(components) == 0 else components
+
+
 def sample(value: Any, points: Array, shape: tuple[int, ...]) -> Array:
     """What numbers or a function of the coordinates give at these points: [point, component]."""
     size = int(np.prod(shape))
@@ -67,8 +74,7 @@ def sample(value: Any, points: Array, shape: tuple[int, ...]) -> Array:
         return np.broadcast_to(numbers.ravel(), (len(points), size))
     returned = value(points.T)
     if shape and isinstance(returned, tuple | list):
-        # As in (x[1], 0), the components may be numbers.
-        returned = [np.broadcast_to(component, (*np.shape(component)[: len(shape) - 1], len(points))) for component in returned]
+        returned = _with_rows(returned, len(points))
     numbers = convert(returned, np.float64, "what the function of the coordinates returns")
     if numbers.shape not in ((), (*shape, len(points)), (size, len(points))):
         raise ValueError(

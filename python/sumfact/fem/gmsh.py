@@ -83,6 +83,14 @@ def _check_node_count(nodes: bytes, is_text: bool, size_type: str) -> None:
         raise ValueError(f"its section $Nodes announces {total} nodes, but has {found}")
 
 
+def _check_node_tags(nodes: bytes) -> None:
+    """meshio refuses other tags in binary format 2, and gives no reason."""
+    count, _, records = nodes.partition(b"\n")
+    tags = np.frombuffer(records, np.dtype([("tag", "i4"), ("place", "f8", 3)]), int(count))["tag"]
+    if not np.array_equal(tags, np.arange(1, len(tags) + 1)):
+        raise ValueError("its nodes are not numbered from 1 in order, as binary format 2.2 needs here: save it as text or in format 4.1")
+
+
 def _read_sections(sections: dict[str, bytes]) -> meshio.Mesh:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "sections.msh")
@@ -128,6 +136,8 @@ def read_gmsh(path: Path) -> tuple[meshio.Mesh, GroupRows]:
         _check_node_count(sections["Nodes"], is_text, f"u{size}")
         if entities := _section(content, "Entities"):
             entity_tags = _entity_tags(_Numbers(entities, is_text), f"u{size}")
+    elif not is_text:
+        _check_node_tags(sections["Nodes"])
     mesh = _read_sections(sections)
 
     names = _names(content)

@@ -34,7 +34,11 @@ class Group(NamedTuple):
 
 
 def _holds(predicate: Predicate, points: Array) -> Array:
-    answers = np.asarray(predicate(points.T))
+    try:
+        answers = np.asarray(predicate(points.T))
+    except ValueError as error:
+        error.add_note("A predicate gets all the points at once, so join its conditions as in (x[0] > 1) | (x[1] > 1), or with &.")
+        raise
     if answers.dtype != bool or answers.shape not in ((), (len(points),)):
         raise TypeError(
             f"a predicate gets x of the shape {points.T.shape} and must return True or False for each point, as numpy.isclose(x[0], 1) "

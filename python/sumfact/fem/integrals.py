@@ -82,6 +82,8 @@ def _checked(integral: Any) -> Any:
     if integral.integral_type() not in _SUPPORTED_MEASURES:
         name = ufl.measure.integral_type_to_measure_name[integral.integral_type()]
         raise NotImplementedError(f"{integral.integral_type().replace('_', ' ')} integrals ({name}) are not supported, only dx and ds")
+    if isinstance(integral.integrand(), classes.CoordinateDerivative):
+        raise NotImplementedError("derivatives with respect to the coordinates are not supported")
     if integral.metadata().get("quadrature_rule", "default") != "default":
         raise NotImplementedError(f"the quadrature rule {integral.metadata()['quadrature_rule']!r} is not supported, only a degree")
     return integral
@@ -169,5 +171,6 @@ def terms_of(form: Any) -> list[Term]:
 def _check_arity(integrand: Any, arguments: Sequence[Any]) -> None:
     try:
         check_integrand_arity(integrand, arguments)
-    except ArityMismatch as error:
-        raise ValueError(f"every term of a form must be linear in each of its test and trial functions: {error}") from None
+    except ArityMismatch:
+        functions = "the test function" if len(arguments) == 1 else "both the test and the trial function"
+        raise ValueError(f"every term of this form must be linear in {functions}, but one is not: {str(integrand)[:200]}") from None

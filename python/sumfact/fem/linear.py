@@ -49,7 +49,7 @@ class LinearSolver:
         self._load()
         self._attempts = self._plan()
         # What the last solve used.
-        self.description = ""
+        self.description = "no method"
         self.iterations = 0
         self.seconds = 0.0
 
@@ -110,6 +110,12 @@ class LinearSolver:
                 diagonal = -diagonal
             self._diagonal = diagonal
         return self._diagonal
+
+    def is_negligible(self, residual: Array, unknowns: Array, rtol: float) -> bool:
+        """Whether a residual is small in each row's own units. A norm hears only the stiffest rows, such as those of a penalty."""
+        diagonal = self._free_diagonal()
+        corrections = np.divide(residual, diagonal, out=np.zeros_like(residual), where=diagonal != 0)
+        return bool(np.linalg.norm(corrections) <= _ROUNDING_MARGIN * max(rtol, EPSILON) * np.linalg.norm(unknowns))
 
     def _scaling(self) -> Array:
         """A positive diagonal. Where the operator's is zero, as for a pressure, it estimates that of the Schur complement."""

@@ -41,6 +41,17 @@ _OPERATIONS = {
     classes.NE: "!=",
     **{getattr(classes, name): name.lower() for name in "Sqrt Exp Sin Cos Tan Asin Acos Atan Sinh Cosh Tanh Erf".split()},
 }
+# UFL is not to lower these. The first has values of its own, and the others are refused under the names that the user wrote.
+_KEPT_QUANTITIES = (
+    classes.CellDiameter,
+    classes.CellNormal,
+    classes.CellCoordinate,
+    classes.Circumradius,
+    classes.MinCellEdgeLength,
+    classes.MaxCellEdgeLength,
+    classes.MinFacetEdgeLength,
+    classes.MaxFacetEdgeLength,
+)
 # Powers up to this are written as products and square roots, which vectorise.
 _MAX_PRODUCT_POWER = 16
 # UFL takes up to 7 frames for each level of an expression.
@@ -96,7 +107,7 @@ def _pull_back(expression: Any) -> Any:
     lowered = apply_function_pullbacks(expression)
     # Derivatives of reference values bring in the inverse Jacobian, which has to be lowered in turn.
     for _ in range(2):
-        lowered = apply_derivatives(apply_geometry_lowering(lowered, (classes.CellDiameter, classes.CellNormal, classes.CellCoordinate)))
+        lowered = apply_derivatives(apply_geometry_lowering(lowered, _KEPT_QUANTITIES))
     return remove_complex_nodes(lowered)
 
 
@@ -146,7 +157,7 @@ class Lowering:
                 return self._derivative(expression, component)
             case classes.Terminal():
                 return self._terminal(expression, component)
-        if isinstance(expression, classes.Restricted | classes.CoordinateDerivative | classes.CellAvg | classes.FacetAvg):
+        if isinstance(expression, classes.Restricted | classes.CellAvg | classes.FacetAvg):
             raise _unsupported(expression)
         values = [self._scalar(operand, component if operand.ufl_shape else (), indices) for operand in operands]
         return self._operation(expression, values)

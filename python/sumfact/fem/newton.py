@@ -16,6 +16,8 @@ from .singular import EPSILON
 
 # The loosest tolerance of a step's linear solve.
 _LOOSEST_STEP = 1e-4
+# A linear problem takes a further step if some rows are so much stiffer than the others that the first served only those.
+_MOST_LINEAR_STEPS = 3
 _SHORTEST_STEP = 2.0**-20
 # Armijo's rule: a step must bring this share of the fall that the derivative predicts.
 _SUFFICIENT_FALL = 1e-4
@@ -77,8 +79,13 @@ class Newton:
         """Solves a linear problem, whatever the first values."""
         self._unknowns[:] = 0
         self._unknowns[self._constraints.unknowns] = self._constraints.values
-        self._unknowns += self._direction(self._start(), rtol)
-        self.residuals.append(_norm(self._rhs()))
+        rhs = self._start()
+        for _ in range(_MOST_LINEAR_STEPS):
+            self._unknowns += self._direction(rhs, rtol)
+            rhs = self._rhs()
+            self.residuals.append(_norm(rhs))
+            if self._solver.is_negligible(rhs, self._unknowns, rtol):
+                return
 
     def solve(self, rtol: float, max_steps: int) -> None:
         """Takes steps until the residual has fallen by `rtol`, or only rounding errors are left."""
@@ -100,6 +107,7 @@ class Newton:
             self.residuals.append(_norm(rhs))
             # A residual that was huge at first has also fallen by rtol long before the end, so the step must be small too.
             has_fallen = self.residuals[-1] <= rtol * self.residuals[0] and change <= math.sqrt(rtol)
+            has_fallen = has_fallen and self._solver.is_negligible(rhs, np.maximum(abs(self._unknowns), first_size), rtol)
             has_stalled = is_tiny and self.residuals[-1] > self.residuals[-2] / 2
             if (has_fallen or has_stalled) and not self._gap().any():
                 return

@@ -20,7 +20,7 @@ from .linear import METHODS, LinearSolver
 from .lowering import deep_recursion
 from .newton import Newton
 from .progress import Progress
-from .singular import EPSILON
+from .singular import EPSILON, SingularError
 from .spaces import functionspace
 
 _DEFAULT_RTOL = max(1e-10, 100 * EPSILON)
@@ -178,7 +178,11 @@ def solve(
                 newton.solve_linear(rtol)
             else:
                 newton.solve(rtol, max_steps)
-        except BaseException:
+        except BaseException as error:
             u.x.array = before
+            if isinstance(error, SingularError) and not problem.is_linear():
+                error.add_note(
+                    "The form is not linear, so its derivative may be singular only at these values of u: try starting from others."
+                )
             raise
     return Solution(problem, solver, constraints, newton, rtol)
