@@ -159,11 +159,12 @@ hiprtcResult hiprtcCreateProgram(hiprtcProgram *program, const char *source, con
   return (hiprtcResult)result;
 }
 
-// The first two options give the target and the wavefront's width, in spellings that both compilers know.
+// The first option names the target, and a second is the wavefront's width. Both compilers know their spellings.
 hiprtcResult hiprtcCompileProgram(hiprtcProgram program, int num_options, const char **options) {
-  if (num_options < 2) return HIPRTC_ERROR_INVALID_OPTION;
-  const char *const translated[] = {options[0], options[1], "-default-device", "-std=c++20", "-w"};
-  return (hiprtcResult)nvrtcCompileProgram((nvrtcProgram)program, sizeof translated / sizeof *translated, translated);
+  if (num_options < 1) return HIPRTC_ERROR_INVALID_OPTION;
+  const char *const translated[] = {options[0], "-default-device", "-std=c++20", "-w", num_options > 1 ? options[1] : NULL};
+  const int         count        = (int)(sizeof translated / sizeof *translated) - (num_options == 1);
+  return (hiprtcResult)nvrtcCompileProgram((nvrtcProgram)program, count, translated);
 }
 
 hiprtcResult hiprtcGetProgramLogSize(hiprtcProgram program, size_t *size) {
