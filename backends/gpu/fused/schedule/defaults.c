@@ -10,6 +10,7 @@ typedef struct {
   const Fit     *fit;
   int            subgroup, points;
   bool           is_light, is_heavy, is_small, is_short;
+  bool           is_bare_single;  // in single precision, with derivatives, and with no data stored at its points
 } Facts;
 
 static Facts facts_gather(const Request *request, const Sizes *sizes) {
@@ -18,15 +19,16 @@ static Facts facts_gather(const Request *request, const Sizes *sizes) {
   const int           points          = request->shape->num_points;
   const bool          is_one_gradient = sizes->has_derivatives && sizes->num_comp == 1 && sizes->held_values <= fit->light_held_values;
 
-  return (Facts){.request  = request,
-                 .sizes    = sizes,
-                 .fit      = fit,
-                 .subgroup = fit_subgroup(device),
-                 .points   = points,
-                 .is_light = is_one_gradient && sizes->field_values <= fit->light_field_values,
-                 .is_heavy = sizes->field_values > fit->heavy_field_values,
-                 .is_small = points <= (sizes->has_derivatives ? fit->small_points : fit->small_mass_points),
-                 .is_short = points <= fit->short_points};
+  return (Facts){.request        = request,
+                 .sizes          = sizes,
+                 .fit            = fit,
+                 .subgroup       = fit_subgroup(device),
+                 .points         = points,
+                 .is_light       = is_one_gradient && sizes->field_values <= fit->light_field_values,
+                 .is_heavy       = sizes->field_values > fit->heavy_field_values,
+                 .is_small       = points <= (sizes->has_derivatives ? fit->small_points : fit->small_mass_points),
+                 .is_short       = points <= fit->short_points,
+                 .is_bare_single = request->shape->is_single && sizes->has_derivatives && !sizes->stored_values};
 }
 
 // The slots that leave the fewest threads of a usual block idle. More slots win where they leave hardly more.
@@ -121,6 +123,13 @@ static int lines_registers(const Facts *facts) {
   return CeedIntMax(count, side > 3 ? fit->long_vertex_registers : fit->vertex_registers);
 }
 
+// Floats leave room for a subgroup of small elements, and with no stored data to wait for, a thread does well to take a plane of each.
+static void lines_suit_small_floats(const Facts *facts, Schedule *schedule) {
+  schedule->slots   = facts->subgroup;
+  schedule->threads = facts->subgroup * facts->sizes->points_1d;
+  schedule->preload = PRELOAD_NEVER;
+}
+
 static Schedule schedule_lines(const Facts *facts) {
   const Sizes *sizes       = facts->sizes;
   const int    lines       = CeedIntPow(sizes->points_1d, sizes->dim - 1);
@@ -132,6 +141,7 @@ static Schedule schedule_lines(const Facts *facts) {
   schedule.registers = lines_registers(facts);
   if (!sizes->has_derivatives) lines_suit_mass(facts, &schedule);
   if (facts->is_light) lines_suit_light(facts, &schedule);
+  if (facts->is_bare_single && facts->is_small && sizes->dim == 3) lines_suit_small_floats(facts, &schedule);
   if (!schedule.preload) schedule.prefetches = facts->is_small || (sizes->has_derivatives && facts->is_short);
   schedule.slots = slots_limit(facts, schedule.slots);
   return schedule;
@@ -162,7 +172,10 @@ static void points_suit_tensors(const Facts *facts, Schedule *schedule) {
   const int    slots       = CeedIntMax(1, block_lines / lines);
   const int    threads     = facts->is_small ? fit->small_threads : CeedIntMin(slots * lines, fit->max_threads);
 
-  schedule->slots      = slots_limit(facts, facts->is_small ? CeedIntMax(slots, fit->small_block_slots) : slots);
+  // Floats leave room for twice the elements, which fill the threads better where a stage has fewer lines than they.
+  const int copies = facts->is_bare_single && sizes->num_comp > 1 && lines < block_lines ? 2 : 1;
+
+  schedule->slots      = slots_limit(facts, facts->is_small ? CeedIntMax(slots, fit->small_block_slots) : copies * slots);
   schedule->threads    = ceil_multiple(threads, facts->subgroup);
   schedule->prefetches = facts->is_heavy && facts->is_short && facts->points > fit->small_points;
   points_preload(facts, schedule);
