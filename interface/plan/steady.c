@@ -20,6 +20,7 @@ struct Steady {
   Offer       offer;
   CompactForm offered[CEED_FIELD_MAX];  // the forms that the offer was made with
   Watch       watches[CEED_FIELD_MAX];
+  bool        is_hurried;  // until the next apply
 };
 
 int steady_create(const Plan *plan, Steady **steady) {
@@ -63,6 +64,10 @@ static bool forms_are_offered(const Steady *steady) {
 // A captured apply is replayed after its vectors have changed.
 static bool is_captured(Ceed ceed) { return ceed_has_device(ceed) && ceed->backend->is_captured(ceed); }
 
+void steady_hurry(Steady *steady) {
+  if (steady) steady->is_hurried = true;
+}
+
 int steady_update(Steady *steady, const Bindings *bindings) {
   Plan *plan        = &steady->plan;
   bool  has_compact = false;
@@ -75,6 +80,7 @@ int steady_update(Steady *steady, const Bindings *bindings) {
       if (plan->shape.compact[i].is_compact && is_captured(plan->ceed)) return CEED_ERROR_SUCCESS;
       watch_restart(steady, i);
     }
+    if (steady->is_hurried && watch->age < watch->patience) watch->age = watch->patience;
     const bool is_due = watch->age == watch->patience;
 
     if (is_due && is_captured(plan->ceed)) return CEED_ERROR_SUCCESS;
@@ -82,6 +88,7 @@ int steady_update(Steady *steady, const Bindings *bindings) {
     if (is_due) CeedCall(compact_find(plan, i, bindings->in[plan->shape.in.groups[i].vector]));
     has_compact |= plan->shape.compact[i].is_compact;
   }
+  steady->is_hurried = false;
   if (!has_compact || (!forms_are_offered(steady) && is_captured(plan->ceed))) return CEED_ERROR_SUCCESS;
   if (!forms_are_offered(steady)) steady->offer.num_offers = 0;
   memcpy(steady->offered, plan->shape.compact, sizeof steady->offered);

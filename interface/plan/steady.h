@@ -9,6 +9,8 @@ typedef struct Steady Steady;
 int  steady_create(const Plan *plan, Steady **steady);
 void steady_destroy(Steady *steady);
 
+// Says that many applies will follow with the data as it is, so that the next need not wait to see them. Takes NULL.
+void steady_hurry(Steady *steady);
 // Comes before each apply of a fused plan, with its vectors locked. It may search the data and compile.
 int steady_update(Steady *steady, const Bindings *bindings);
 // The offer of the compact plan, if that has a route and holds for the vectors as they are now; or else NULL. Takes NULL.

@@ -47,6 +47,16 @@ void map_release(Ceed ceed, LinearMap *map) {
   object_destroy(&map->out);
 }
 
+int map_expect_repeats(const LinearMap *map) {
+  Leaves leaves;
+
+  CeedCall(operator_leaves(map->op, &leaves));
+  for (int i = 0; i < leaves.count; i++) {
+    if (leaves.items[i]->lowering) steady_hurry(leaves.items[i]->lowering->steady);
+  }
+  return CEED_ERROR_SUCCESS;
+}
+
 int map_apply(Ceed ceed, const LinearMap *map, bool is_single, const void *in, void *out, bool adds) {
   if (sparse_exists(&map->matrix)) {
     Formula product = {adds ? FORMULA_multiply_add : FORMULA_multiply, is_single, .arrays[4] = out};

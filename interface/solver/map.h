@@ -19,5 +19,7 @@ int operator_square_length(CeedOperator op, const char *role, CeedSize *length);
 int  map_create(Ceed ceed, CeedOperator op, CeedSize num_rows, CeedSize num_columns, const char *role, LinearMap *map);
 void map_release(Ceed ceed, LinearMap *map);
 
+// Tells a map's operator that it is about to be applied many times, so that it studies its stored data at the first and not later.
+int map_expect_repeats(const LinearMap *map);
 // out = A in, or out += A in. In single precision the map must have its twin, or its matrix uploaded in that precision.
 int map_apply(Ceed ceed, const LinearMap *map, bool is_single, const void *in, void *out, bool adds);

@@ -7,8 +7,9 @@
 static const double safety = 1.05;
 // The smoother damps the eigenvalues down to the highest divided by this. Fitted to the iterations of examples/solve.
 static double smoothing_range(int degree) { return 4. * (degree + 1); }
-// On the coarsest level it covers the whole spectrum. This many steps for each root of the condition number leave a tenth of the error.
-static const double coarsest_steps_per_root = 1.5;
+// On the coarsest level it covers the whole spectrum. This many steps for each root of the condition number leave a hundredth of the error.
+// With fewer, the iterations are as many, but they leave a smooth error, which the residual hardly shows.
+static const double coarsest_steps_per_root = 2.5;
 enum { MAX_COARSEST_STEPS = 200 };
 
 static void map_unload(Ceed ceed, LinearMap *map) {

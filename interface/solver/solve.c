@@ -163,6 +163,7 @@ static int solve_iterate(Solve *solve) {
   CeedCall(iteration_open(solver, 0));
   CeedCall(array_provide(solve->ceed, MAX_SUMS, sizeof(CeedScalar), &solver->sums));
   CeedCall(solve_provide_work(solve, 3));
+  CeedCall(map_expect_repeats(&solver->op));
   CeedCall(solve_start(solve, &square));
   while (solve->state != SOLVE_IS_OVER) {
     const double residual = sqrt(square);
