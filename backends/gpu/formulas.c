@@ -2,6 +2,7 @@
 #include "backends/gpu/formulas.h"
 
 #include "backends/gpu/device.h"
+#include "interface/core/relay.h"
 #include "jit-source/staged/constants.h"
 
 // A summing formula has at most this many blocks. They fill a large GPU several times, and one block adds up their sums quickly.
@@ -9,31 +10,52 @@ enum { MAX_SUMMING_BLOCKS = 4096 };
 
 typedef enum { KIND_PLAIN, KIND_SUMMING, KIND_ROWWISE } FormulaKind;
 
-#define PLAIN(name)   {"sf_formula_" #name, KIND_PLAIN},
-#define SUMMING(name) {"sf_formula_" #name, KIND_SUMMING},
-#define ROWWISE(name) {"sf_formula_" #name, KIND_ROWWISE},
+#define PLAIN(name)   {"sf_formula_" #name, "SF_PLAIN_KERNEL(" #name ")", KIND_PLAIN},
+#define SUMMING(name) {"sf_formula_" #name, "SF_SUMMING_KERNEL(" #name ")", KIND_SUMMING},
+#define ROWWISE(name) {"sf_formula_" #name, "SF_ROWWISE_KERNEL(" #name ")", KIND_ROWWISE},
 
 static const struct {
-  const char *name;
+  const char *name, *definition;
   FormulaKind kind;
 } formulas[FORMULA_COUNT] = {SF_FORMULAS(PLAIN, SUMMING, ROWWISE)};
 
-static int module_build(Ceed ceed, bool is_single, GpuModule **module) {
-  const GpuProgram program = {.library = is_single ? "typedef float SfReal;\n" : "typedef CeedScalar SfReal;\n",
-                              .kernels = "#include <jit-source/solver/kernels.h>\n"};
-  char             failure[REASON_SIZE];
+static GpuProgram program_write(bool is_single, int index, Text *kernels) {
+  text_printf(kernels, "#include <jit-source/solver/kernels.h>\n");
+  for (int name = index; name < FORMULA_COUNT; name += FORMULA_MODULES) text_printf(kernels, "%s\n", formulas[name].definition);
+  return (GpuProgram){.library = is_single ? "typedef float SfReal;\n" : "typedef CeedScalar SfReal;\n", .kernels = kernels->data};
+}
 
-  CeedCall(gpu_module_get(ceed, &program, module, failure, NULL));
+// Gets module `index`, and has the others of its precision built beside it.
+static int module_build(Ceed ceed, bool is_single, int index, GpuModule **module) {
+  GpuProgram programs[FORMULA_MODULES];
+  Text       texts[FORMULA_MODULES] = {{0}};
+  char       failure[REASON_SIZE]   = "out of memory";
+  bool       has_memory             = true;
+  int        error                  = CEED_ERROR_SUCCESS;
+
+  for (int i = 0; i < FORMULA_MODULES; i++) {
+    programs[i] = program_write(is_single, i, &texts[i]);
+    has_memory &= !texts[i].has_failed;
+  }
+  if (has_memory) {
+    relay_step_aside();
+    gpu_modules_preload(ceed, programs, FORMULA_MODULES);
+    relay_step_in();
+    // Another job may have got it meanwhile.
+    if (!*module) error = gpu_module_get(ceed, &programs[index], module, failure, NULL);
+  }
+  for (int i = 0; i < FORMULA_MODULES; i++) text_release(&texts[i]);
+  CeedCall(error);
   CeedCheck(*module, ceed, CEED_ERROR_BACKEND, "Cannot build the solvers' kernels: %s", failure);
   return CEED_ERROR_SUCCESS;
 }
 
 static int kernel_get(Ceed ceed, const Formula *formula, RuntimeKernel **kernel) {
   FormulaKernels *state  = &gpu_of(ceed)->formulas;
-  GpuModule     **module = &state->modules[formula->is_single];
+  GpuModule     **module = &state->modules[formula->is_single][formula->name % FORMULA_MODULES];
   RuntimeKernel **known  = &state->kernels[formula->is_single][formula->name];
 
-  if (!*module) CeedCall(module_build(ceed, formula->is_single, module));
+  if (!*module) CeedCall(module_build(ceed, formula->is_single, (int)(formula->name % FORMULA_MODULES), module));
   if (!*known) CeedCall(gpu_kernel_find(ceed, *module, formulas[formula->name].name, known, NULL));
   *kernel = *known;
   return CEED_ERROR_SUCCESS;
@@ -86,6 +108,8 @@ int gpu_formula(Ceed ceed, const Formula *formula) {
 void formulas_release(Ceed ceed) {
   FormulaKernels *state = &gpu_of(ceed)->formulas;
 
-  for (int i = 0; i < 2; i++) gpu_module_release(ceed, state->modules[i]);
+  for (int i = 0; i < 2; i++) {
+    for (int j = 0; j < FORMULA_MODULES; j++) gpu_module_release(ceed, state->modules[i][j]);
+  }
   memory_release(ceed, CEED_MEM_DEVICE, state->block_sums);
 }

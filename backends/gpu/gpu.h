@@ -22,6 +22,8 @@ typedef struct GpuModule GpuModule;
 // tells that the machine is at fault and not the source, so the failure must not be remembered. Threads compile side by side.
 int  gpu_module_get(Ceed ceed, const GpuProgram *program, GpuModule **module, char failure[REASON_SIZE], bool *may_pass);
 void gpu_module_release(Ceed ceed, GpuModule *module);
+// Builds the modules of programs that will soon be asked for, side by side. A failure shows only then. It touches nothing but the device.
+void gpu_modules_preload(Ceed ceed, const GpuProgram *programs, int count);
 // `usage` may be NULL.
 int gpu_kernel_find(Ceed ceed, GpuModule *module, const char *name, RuntimeKernel **kernel, KernelUsage *usage);
 

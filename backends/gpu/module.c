@@ -132,6 +132,25 @@ int gpu_module_get(Ceed ceed, const GpuProgram *program, GpuModule **result, cha
   return CEED_ERROR_SUCCESS;
 }
 
+typedef struct {
+  Ceed              ceed;
+  const GpuProgram *programs;
+} Preload;
+
+static void preload_job(void *data, int index) {
+  const Preload *preload = data;
+  GpuSource      source;
+  Fault          fault = {0};
+  if (gpu_source_read(gpu_runtime(preload->ceed)->dialect, &preload->programs[index], &source, &fault))
+    gpu_module_release(preload->ceed, module_acquire(preload->ceed, &source.lazy, true, &fault));
+  gpu_source_release(&source);
+}
+
+// A CPU device's compiler is slow, and takes the processors that would do the work.
+void gpu_modules_preload(Ceed ceed, const GpuProgram *programs, int count) {
+  if (gpu_capabilities(ceed)->is_gpu) relay_run(count, preload_job, &(Preload){ceed, programs});
+}
+
 void gpu_module_release(Ceed ceed, GpuModule *module) {
   if (!module) return;
   GpuDevice *device = gpu_of(ceed)->device;

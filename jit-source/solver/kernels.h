@@ -1,4 +1,4 @@
-// A kernel for each formula, all with the same parameters. SfReal has been defined.
+// The macros that define the kernel of each kind of formula, all with the same parameters. SfReal has been defined.
 #include "../staged/grid.h"
 #include "formulas.h"
 
@@ -67,5 +67,3 @@ SF_INLINE SfReal sf_team_product(const SfFormula *formula, SF_SHARED CeedScalar 
     const SfReal    product = sf_team_product(&formula, shared, &row); \
     if (row >= 0) sf_##name(&formula, row, product);                   \
   }
-
-SF_FORMULAS(SF_PLAIN_KERNEL, SF_SUMMING_KERNEL, SF_ROWWISE_KERNEL)
