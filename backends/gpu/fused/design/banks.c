@@ -82,8 +82,10 @@ static double cost_in_order(const Sample *sample, const SharedLayout *layout) {
   return sample->accesses * passes / sample->num_threads;
 }
 
-// Dealt out, the items of a bank go to different groups of threads, as far as there are any. The threads wait for the table, which
-// costs as much as a conflict in every fourth access.
+// The threads wait for the table, which costs as much as a conflict in every fourth access.
+static double dealt_cost_of(const Sample *sample, int passes) { return 1.25 * sample->accesses / sample->items.total * passes; }
+
+// Dealt out, the items of a bank go to different groups of threads, as far as there are any.
 static double cost_dealt(const Sample *sample, const SharedLayout *layout) {
   const int    banks             = sample->banks;
   const Items *items             = &sample->items;
@@ -100,11 +102,22 @@ static double cost_dealt(const Sample *sample, const SharedLayout *layout) {
     memcpy(counts, sums, sizeof counts);
   }
   for (int bank = 0; bank < banks; bank++) excess += CeedIntMax(0, counts[bank] - groups);
-  return 1.25 * sample->accesses / items->total * (groups + excess);
+  return dealt_cost_of(sample, groups + excess);
+}
+
+static double least_cost_dealt(const Sample *sample) {
+  return sample->is_free ? dealt_cost_of(sample, ceil_div(sample->items.total, sample->banks)) : INFINITY;
+}
+
+// The cost with no conflict, which no layout gets below.
+static double least_cost(const Sample *sample) {
+  return fmin(sample->accesses * ceil_div(sample->num_threads, sample->banks) / sample->num_threads, least_cost_dealt(sample));
 }
 
 static double sample_cost(const Sample *sample, const SharedLayout *layout) {
-  return sample->is_free ? fmin(cost_dealt(sample, layout), cost_in_order(sample, layout)) : cost_in_order(sample, layout);
+  const double in_order = cost_in_order(sample, layout);
+
+  return in_order <= least_cost_dealt(sample) ? in_order : fmin(cost_dealt(sample, layout), in_order);
 }
 
 static int item_address(const Items *items, const SharedLayout *layout, int item) {
@@ -174,7 +187,14 @@ static void padding_try(const Design *design, const GroupDesign *group, const Sa
   const SharedLayout layout = layout_padded(design, group, trial);
   double             cost   = 0;
 
-  for (int i = 0; i < num_samples; i++) cost += sample_cost(&samples[i], &layout);
+  // Most trials are given up early, since they would lose even if their other stages had no conflict.
+  for (int i = 0; i < num_samples; i++) {
+    double least = cost;
+
+    for (int j = i; j < num_samples; j++) least += least_cost(&samples[j]);
+    if (*best_score >= 0 && least * least * layout.array >= *best_score) return;
+    cost += sample_cost(&samples[i], &layout);
+  }
   const double score = cost * cost * layout.array;
 
   if (*best_score >= 0 && score >= *best_score) return;
