@@ -149,7 +149,18 @@ static size_t items_deal(Design *design, const Items *items, const SharedLayout 
   return start + 1;
 }
 
+// A group that is laid out as an earlier one has the same tables.
+static bool group_share_deals(const Design *design, GroupDesign *group) {
+  for (const GroupDesign *other = design->groups; other < group; other++) {
+    if (other->kind != GROUP_TENSOR || memcmp(&other->layout, &group->layout, sizeof group->layout) != 0) continue;
+    memcpy(group->deals, other->deals, sizeof group->deals);
+    return true;
+  }
+  return false;
+}
+
 void group_deal(Design *design, GroupDesign *group) {
+  if (group_share_deals(design, group)) return;
   Sample    samples[MAX_STAGES];
   const int first = samples_take(design, group, samples) - 1 - group->num_levels;
 
@@ -228,4 +239,11 @@ SharedLayout layout_search(const Design *design, const GroupDesign *group) {
     }
   }
   return layout_padded(design, group, best);
+}
+
+bool group_has_own_deal(const Design *design, const GroupDesign *group, int level) {
+  const GroupDesign *first = design->groups;
+
+  while (first->deals[level] != group->deals[level]) first++;
+  return group->deals[level] && first == group;
 }

@@ -134,6 +134,7 @@ typedef struct {
   int            real_size;                // in bytes: of the numbers in shared memory and in tables
   int            num_slabs;
   bool           clears_ahead;  // some blocks may clear the last group's vector, as in launch/clearers.h
+  bool           holds_deals;   // the threads read their entries of the deals at the start, and keep them in registers
   Records        records;
 } Design;
 
@@ -183,6 +184,9 @@ static inline bool map_order_equal(const MapOrder *a, const MapOrder *b) {
 }
 
 static inline size_t design_shared_bytes(const Design *design) { return (size_t)design->real_size * design->shared_size; }
+
+// Whether the group has a deal at this level that no earlier group has.
+bool group_has_own_deal(const Design *design, const GroupDesign *group, int level);
 
 // Parts of design_create. Those that return false have run out of memory.
 bool group_build_tables(const Design *design, GroupDesign *group, const BasisTables *basis);

@@ -45,7 +45,8 @@ Items items_of_contraction(const Design *design, const GroupDesign *group, int l
   }
   items_add_cube(&items, design, group, level, group->directions[level], design->schedule.is_slot_fastest);
   items_add(&items, INDEX_COMP, group->num_comp);
-  items.deal = group->deals[level];
+  items.deal         = group->deals[level];
+  items.is_deal_held = items.deal && design->holds_deals;
   return items;
 }
 

@@ -14,6 +14,7 @@ typedef struct {
   // If set, threads take the items in another order: that of the group's sorted map, or of a table of addresses as in GroupDesign.deals.
   const GroupDesign *sorted;
   size_t             deal;
+  bool               is_deal_held;  // a thread has its entries of that table in sf_deals<deal>
 } Items;
 
 // The lines that contraction number `level` takes, for each component.

@@ -2,6 +2,9 @@
 #include <string.h>
 
 #include "backends/gpu/fused/design/banks.h"
+#include "backends/gpu/fused/design/items.h"
+
+enum { MAX_HELD_DEALS = 4 };
 
 // Sets the group's strides, and returns the scalars that it takes.
 static int group_lay_out(const Design *design, GroupDesign *group) {
@@ -34,6 +37,19 @@ static bool group_fits_in(const Design *design, const GroupDesign *output, const
   return input->gathers_lines == output->gathers_lines && input->num_arrays >= output->num_arrays;
 }
 
+// Acquiring the clearers' flags empties the cache that would hold the deals, so a block would wait for them between its barriers.
+static bool deals_are_held(const Design *design) {
+  int registers = 0;
+
+  for (const GroupDesign *group = design->groups; group < design->groups + design->num_groups; group++) {
+    for (int level = 0; level < group->num_levels && group->kind == GROUP_TENSOR; level++) {
+      if (group_has_own_deal(design, group, level))
+        registers += ceil_div(items_of_contraction(design, group, level).total, design->schedule.threads);
+    }
+  }
+  return design->clears_ahead && !design->schedule.is_compact && registers <= MAX_HELD_DEALS;
+}
+
 void design_lay_out(Design *design) {
   bool is_taken[PLAN_MAX] = {false};
 
@@ -57,4 +73,5 @@ void design_lay_out(Design *design) {
     if (design->groups[i].kind == GROUP_TENSOR) group_deal(design, &design->groups[i]);
     if (design->groups[i].kind == GROUP_FACTORED) whole_place_nodes(design, &design->groups[i]);
   }
+  design->holds_deals = deals_are_held(design);
 }

@@ -8,7 +8,7 @@
 // A clearer with far fewer pages than this in the mean wastes its place on a compute unit, and one with far more keeps the workers waiting.
 enum { SHARE = 36, MAX_SHARE = 2 * SHARE, MIN_SHIFT = 2 };
 // Clearers run ahead by as much traffic as their zeros survive in the cache, but at least by some workers on each compute unit.
-enum { CACHE_PARTS = 4, MIN_UNIT_LEAD = 4 };
+enum { CACHE_PARTS = 3, MIN_UNIT_LEAD = 6 };
 
 static CeedSize round_workers(int shift) { return ((CeedSize)1 << shift) - 1; }
 

@@ -9,8 +9,7 @@ typedef struct {
   const Sizes   *sizes;
   const Fit     *fit;
   int            subgroup, points;
-  bool           is_light, is_heavy, is_small, is_short;
-  bool           is_bare_single;  // in single precision, with derivatives, and with no data stored at its points
+  bool           is_light, is_heavy, is_rich, is_bare, is_small, is_short;
 } Facts;
 
 static Facts facts_gather(const Request *request, const Sizes *sizes) {
@@ -19,16 +18,17 @@ static Facts facts_gather(const Request *request, const Sizes *sizes) {
   const int           points          = request->shape->num_points;
   const bool          is_one_gradient = sizes->has_derivatives && sizes->num_comp == 1 && sizes->held_values <= fit->light_held_values;
 
-  return (Facts){.request        = request,
-                 .sizes          = sizes,
-                 .fit            = fit,
-                 .subgroup       = fit_subgroup(device),
-                 .points         = points,
-                 .is_light       = is_one_gradient && sizes->field_values <= fit->light_field_values,
-                 .is_heavy       = sizes->field_values > fit->heavy_field_values,
-                 .is_small       = points <= (sizes->has_derivatives ? fit->small_points : fit->small_mass_points),
-                 .is_short       = points <= fit->short_points,
-                 .is_bare_single = request->shape->is_single && sizes->has_derivatives && !sizes->stored_values};
+  return (Facts){.request  = request,
+                 .sizes    = sizes,
+                 .fit      = fit,
+                 .subgroup = fit_subgroup(device),
+                 .points   = points,
+                 .is_light = is_one_gradient && sizes->field_values <= fit->light_field_values,
+                 .is_heavy = sizes->field_values > fit->heavy_field_values,
+                 .is_small = points <= (sizes->has_derivatives ? fit->small_points : fit->small_mass_points),
+                 .is_short = points <= fit->short_points,
+                 .is_rich  = sizes->point_values > fit->rich_point_values,
+                 .is_bare  = sizes->has_derivatives && !sizes->stored_values && (sizes->cell_values || request->shape->is_single)};
 }
 
 // The slots that leave the fewest threads of a usual block idle. More slots win where they leave hardly more.
@@ -66,16 +66,17 @@ static int registers_round(const Fit *fit, int count) {
 static Schedule schedule_tensor(const Facts *facts, Family family) {
   const Sizes *sizes = facts->sizes;
   // These have few subgroups in flight, and wait for memory without using all of its bandwidth.
-  const bool hides_little = facts->is_short || facts->is_heavy || !sizes->stored_values;
+  const bool hides_little = facts->is_short || sizes->field_values > facts->fit->plain_field_values || !sizes->stored_values;
+  const bool waits        = sizes->has_derivatives && !facts->is_light && !sizes->has_factors && hides_little;
 
   return (Schedule){.family                 = family,
                     .first_direction        = 1,
                     .is_slot_fastest        = sizes->is_elem_fastest || (facts->is_small && !sizes->stored_values),
-                    .is_gather_slot_fastest = facts->is_small,
+                    .is_gather_slot_fastest = facts->is_small && !sizes->has_factors,
                     .gathers_lines          = sizes->dim == 3,
-                    .prefetches_maps        = sizes->has_derivatives && !facts->is_light && hides_little,
+                    .prefetches_maps        = waits,
                     .streams                = !facts->is_small,
-                    .pools_entries          = sizes->num_comp > 1 || !sizes->has_derivatives};
+                    .pools_entries          = sizes->num_comp > 1 || sizes->has_factors || !sizes->has_derivatives};
 }
 
 // With no derivatives a thread has little to do, so it asks for its stored data at once, and takes several lines if they are short.
@@ -90,7 +91,7 @@ static void lines_suit_mass(const Facts *facts, Schedule *schedule) {
   schedule->registers = registers_round(fit, CeedIntMax(need, fit->mass_side_registers * side));
   schedule->preload   = sizes->stored_values * side <= fit->mass_preload_values ? PRELOAD_FIRST : PRELOAD_NEVER;
   // One scalar is bound by the cache's requests, of which the scatter makes fewer in the order of the L-vector.
-  schedule->sorts_nodes = sizes->dim == 3 && sizes->point_values == 1 && !facts->is_small;
+  schedule->sorts_nodes = sizes->dim == 3 && sizes->point_values == 1 && facts->points > fit->mass_sorted_points;
   if (!facts->is_small || sizes->field_values > fit->mass_small_field_values) return;
   schedule->slots     = CeedIntMax(schedule->slots, facts->subgroup);
   schedule->threads   = fit->block_threads;
@@ -123,11 +124,24 @@ static int lines_registers(const Facts *facts) {
   return CeedIntMax(count, side > 3 ? fit->long_vertex_registers : fit->vertex_registers);
 }
 
-// Floats leave room for a subgroup of small elements, and with no stored data to wait for, a thread does well to take a plane of each.
-static void lines_suit_small_floats(const Facts *facts, Schedule *schedule) {
-  schedule->slots   = facts->subgroup;
-  schedule->threads = facts->subgroup * facts->sizes->points_1d;
-  schedule->preload = PRELOAD_NEVER;
+// With no stored data to wait for, a thread does well to take several lines: a plane of a small element, or else two.
+static void lines_suit_bare(const Facts *facts, Schedule *schedule) {
+  const bool is_single = facts->request->shape->is_single;
+
+  if (facts->is_small && (is_single || facts->sizes->points_1d > 2)) {
+    schedule->slots   = facts->subgroup;
+    schedule->threads = facts->subgroup * facts->sizes->points_1d;
+    schedule->preload = PRELOAD_NEVER;
+  } else if (!facts->is_small && facts->is_light && !is_single) {
+    schedule->slots *= 2;
+  }
+}
+
+// The cap would be every register otherwise, which leaves too few blocks.
+static void lines_suit_rich(const Facts *facts, Schedule *schedule) {
+  schedule->registers  = facts->fit->rich_line_registers;
+  schedule->prefetches = true;
+  if (facts->sizes->stored_values * facts->sizes->points_1d <= facts->fit->rich_preload_values) schedule->preload = PRELOAD_FIRST;
 }
 
 static Schedule schedule_lines(const Facts *facts) {
@@ -141,25 +155,43 @@ static Schedule schedule_lines(const Facts *facts) {
   schedule.registers = lines_registers(facts);
   if (!sizes->has_derivatives) lines_suit_mass(facts, &schedule);
   if (facts->is_light) lines_suit_light(facts, &schedule);
-  if (facts->is_bare_single && facts->is_small && sizes->dim == 3) lines_suit_small_floats(facts, &schedule);
+  if (facts->is_rich && sizes->points_1d == 2) lines_suit_rich(facts, &schedule);
+  if (facts->is_small && schedule.registers >= facts->fit->crowded_registers) {
+    schedule.threads = CeedIntMin(schedule.threads, ceil_multiple(facts->fit->crowded_threads, facts->subgroup));
+  }
+  if (facts->is_bare && sizes->dim == 3) lines_suit_bare(facts, &schedule);
   if (!schedule.preload) schedule.prefetches = facts->is_small || (sizes->has_derivatives && facts->is_short);
   schedule.slots = slots_limit(facts, schedule.slots);
   return schedule;
 }
 
-// Preloading unrolls the loop over points, which only a plain QFunction can afford.
+// Preloading unrolls the loop over points, which a heavy QFunction cannot afford.
 static void points_preload(const Facts *facts, Schedule *schedule) {
   const Fit *fit = facts->fit;
   const int  stored =
       (facts->sizes->stored_values + facts->sizes->cell_values) * ceil_div(schedule->slots * facts->points, schedule->threads);
 
-  if (!stored || facts->sizes->field_values > fit->plain_field_values || facts->request->task != TASK_APPLY) return;
+  if (!stored || facts->is_heavy || facts->sizes->has_factors || facts->request->task != TASK_APPLY) return;
   if (facts->is_light && stored <= fit->preload_values) {
     schedule->preload   = PRELOAD_FIRST;
     schedule->registers = fit->long_preload_registers;
   } else if (stored <= fit->late_preload_values) {
     schedule->preload   = PRELOAD_LAST;
     schedule->registers = fit->late_preload_registers + 4 * stored / 3;
+  }
+}
+
+// Its threads take so many registers that only small blocks leave room for several.
+static void points_suit_rich(const Facts *facts, Schedule *schedule) {
+  const Fit *fit = facts->fit;
+
+  if (facts->is_small) {
+    schedule->slots      = CeedIntMin(schedule->slots, fit->rich_small_slots);
+    schedule->threads    = ceil_multiple(fit->rich_small_threads, facts->subgroup);
+    schedule->registers  = fit->rich_small_registers;
+    schedule->prefetches = true;
+  } else if (!facts->is_short && schedule->threads <= fit->block_threads) {
+    schedule->threads = ceil_multiple(schedule->threads / 2, facts->subgroup);
   }
 }
 
@@ -173,11 +205,14 @@ static void points_suit_tensors(const Facts *facts, Schedule *schedule) {
   const int    threads     = facts->is_small ? fit->small_threads : CeedIntMin(slots * lines, fit->max_threads);
 
   // Floats leave room for twice the elements, which fill the threads better where a stage has fewer lines than they.
-  const int copies = facts->is_bare_single && sizes->num_comp > 1 && lines < block_lines ? 2 : 1;
+  const int copies = facts->is_bare && facts->request->shape->is_single && sizes->num_comp > 1 && lines < block_lines ? 2 : 1;
 
   schedule->slots      = slots_limit(facts, facts->is_small ? CeedIntMax(slots, fit->small_block_slots) : copies * slots);
   schedule->threads    = ceil_multiple(threads, facts->subgroup);
   schedule->prefetches = facts->is_heavy && facts->is_short && facts->points > fit->small_points;
+  // The blocks of a factored basis have more points than lines to share out.
+  if (sizes->has_factors && !facts->is_short) schedule->threads *= 2;
+  if (facts->is_rich && facts->is_heavy && sizes->dim == 3) points_suit_rich(facts, schedule);
   points_preload(facts, schedule);
 }
 
@@ -229,10 +264,11 @@ static Schedule schedule_tiles(const Facts *facts) {
   const int  subgroups = facts->sizes->dense_entries > fit->tile_cached_entries ? fit->tile_subgroups : 1;
   const bool has_few   = facts->sizes->point_values <= fit->tile_few_values;
 
-  return (Schedule){.family    = FAMILY_TILES,
-                    .threads   = subgroups * TILE_THREADS,
-                    .slots     = subgroups * TILE_ELEMS,
-                    .registers = has_few ? fit->tile_few_registers : fit->register_steps[FIT_REGISTER_STEPS - 1]};
+  return (Schedule){.family                 = FAMILY_TILES,
+                    .threads                = subgroups * TILE_THREADS,
+                    .slots                  = subgroups * TILE_ELEMS,
+                    .is_gather_slot_fastest = facts->points <= fit->tile_small_points,
+                    .registers              = has_few ? fit->tile_few_registers : fit->register_steps[FIT_REGISTER_STEPS - 1]};
 }
 
 // The most values that a thread should hold in its line.
@@ -240,6 +276,7 @@ static int lines_value_limit(const Facts *facts) {
   const Sizes *sizes = facts->sizes;
   const Fit   *fit   = facts->fit;
 
+  if (facts->is_rich && sizes->points_1d == 2) return fit->lines_rich_values;
   if (sizes->dim == 3 && !sizes->has_derivatives) return fit->lines_mass_values;
   if (sizes->dim < 3 || sizes->held_values < sizes->point_values) return fit->lines_mixed_values;
   if (sizes->num_comp > 1 || sizes->has_factors)
@@ -252,6 +289,7 @@ static bool lines_are_fastest(const Facts *facts) {
 
   if (!sizes->dim || sizes->field_values > facts->fit->lines_field_values) return false;
   if (CeedIntPow(sizes->points_1d, sizes->dim - 1) > facts->fit->lines_per_element) return false;
+  if (sizes->has_factors && facts->is_small) return false;
   // A heavy QFunction leaves no registers for a line.
   if (facts->is_heavy && sizes->points_1d > 2) return false;
   return sizes->held_values * sizes->points_1d <= lines_value_limit(facts);
@@ -260,9 +298,11 @@ static bool lines_are_fastest(const Facts *facts) {
 static bool elements_are_fastest(const Facts *facts) {
   const Sizes *sizes    = facts->sizes;
   const Fit   *fit      = facts->fit;
-  const bool   is_small = facts->points <= fit->elements_points && sizes->nodal_values <= fit->elements_nodal_values;
+  const int    points   = facts->is_bare ? fit->elements_bare_points : fit->elements_points;
+  const int    products = facts->is_bare ? fit->elements_bare_products : fit->elements_products;
+  const bool   is_small = facts->points <= points && sizes->nodal_values <= fit->elements_nodal_values;
 
-  return is_small && sizes->dense_products <= fit->elements_products && sizes->field_values <= fit->elements_field_values;
+  return is_small && sizes->dense_products <= products && sizes->field_values <= fit->elements_field_values;
 }
 
 static Family family_fastest(const Facts *facts) {

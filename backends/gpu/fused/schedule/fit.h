@@ -1,7 +1,8 @@
 // The numbers behind the default schedules, for one kind of device. They change speed, and never what is legal.
 //
 // "Values" are scalars at one point, as Sizes counts them, and "line values" are those of a whole line of points. An operator is
-// "light" if it has one scalar gradient and little else, and "heavy" if its QFunction has many values.
+// "light" if it has one scalar gradient and little else, "heavy" if its QFunction has many values, and "rich" if many of them come from a
+// basis. It is "bare" if it has derivatives and its stored data is read once for an element, or in single precision if it has none.
 #pragma once
 
 #include "backends/gpu/runtime/runtime.h"
@@ -19,14 +20,17 @@ typedef struct {
   // Kinds of operator.
   int light_held_values, light_field_values;  // at most
   int heavy_field_values;                     // above this
+  int rich_point_values;                      // above this
   int small_points, small_mass_points;        // an element of at most so many, with and without derivatives, is small
   int short_points;                           // with at most so many, a block is over too soon to hide its first loads
 
   // Where each family is fastest: at most these.
   int lines_field_values, lines_per_element;
   int lines_mass_values, lines_mixed_values, lines_vector_values, lines_collocated_vector_values;  // line values
+  int lines_rich_values;                                                                           // line values, with two points a side
   int lines_light_values, lines_scalar_values;                                                     // line values
   int elements_points, elements_nodal_values, elements_products, elements_field_values;
+  int elements_bare_points, elements_bare_products;
   int tiles_point_values;
   int unfactored_products;  // of the dense bases of an element, before their tensor factors are used
 
@@ -43,16 +47,22 @@ typedef struct {
   int mass_few_registers, mass_many_registers;  // with no derivatives, a need above the first is raised to the second
   int mass_small_field_values;                  // up to this, a thread takes several lines of small elements
 
+  int crowded_registers, crowded_threads;  // with so many registers, small elements take no more threads than this
+  int rich_line_registers, rich_preload_values;
+  int mass_sorted_points;  // a scalar with more points sorts its nodes
+
   // FAMILY_POINTS.
   int light_block_lines, max_threads;
   int dense_block_points, dense_min_slots;
   int small_threads, slab_threads;
-  int plain_field_values, plain_registers;  // a QFunction of at most so many values takes this cap, and may preload
+  int plain_field_values, plain_registers;  // a QFunction of at most so many values takes this cap
+  int rich_small_slots, rich_small_threads, rich_small_registers;
   int late_preload_values, late_preload_registers;
 
   // FAMILY_ELEMENTS and FAMILY_TILES.
   int element_base_registers;
   int tile_cached_entries, tile_subgroups;  // with more entries in their tables, so many subgroups share them in one block
+  int tile_small_points;                    // with at most so many, neighbouring threads gather neighbouring elements
   int tile_few_values, tile_few_registers;  // up to so many values take this cap, and more take all the registers
 } Fit;
 

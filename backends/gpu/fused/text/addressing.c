@@ -76,9 +76,14 @@ static Expression element_turns(const Writer *writer, const GroupDesign *group) 
   return expression("sf_orients%d + (CeedSize)sf_e * %d, %d", group_number(writer, group), 3 * group->elem_size, group->elem_size);
 }
 
+Expression node_flip(const Writer *writer, const GroupDesign *group, const char *node) {
+  return expression("sf_orients%d[(CeedSize)sf_e * %d + %s]", group_number(writer, group), group->elem_size, node);
+}
+
+// A scatter has applied the signs itself, which it reads together with its node map.
 static Expression node_sign(const Writer *writer, const GroupDesign *group, const char *node) {
-  if (group->orientation != ORIENTATION_SIGNS) return expression("%s", "");
-  return expression("(sf_orients%d[(CeedSize)sf_e * %d + %s] ? -1 : 1) * ", group_number(writer, group), group->elem_size, node);
+  if (group->orientation != ORIENTATION_SIGNS || (group->is_output && group_has_basis(group))) return expression("%s", "");
+  return expression("(%s ? -1 : 1) * ", node_flip(writer, group, node).text);
 }
 
 void print_vector_read(Writer *writer, const GroupDesign *group, const char *node, const char *place, const char *value) {

@@ -163,10 +163,12 @@ static NodeMove move_create(const Writer *writer, const GroupDesign *group) {
 static void print_chunk_loads(Writer *writer, const NodeMove *move) {
   const GroupDesign *group      = move->group;
   const bool         turns_back = group->is_output && orientation_mixes_nodes(group->orientation);
+  const bool         has_signs  = group->is_output && group->orientation == ORIENTATION_SIGNS;
   const Expression   target     = expression("sf_batch%d[sf_pass][sf_k]", move->number);
 
   print(writer, "// Read the %s of group %d.", group->is_output ? "node map" : "nodal values", move->number);
   print(writer, "%s sf_batch%d[%d][%d];", group->is_output ? "int" : "sf_real", move->number, move->chunk, move->length);
+  if (has_signs) print(writer, "int sf_flips%d[%d][%d];", move->number, move->chunk, move->length);
   if (turns_back) print(writer, "int sf_columns%d[%d];", move->number, move->chunk);
   print_chunk_open(writer, &move->items, LOOP_CLAMPED, move->chunk);
   print_element(writer);
@@ -174,6 +176,7 @@ static void print_chunk_loads(Writer *writer, const NodeMove *move) {
     print(writer, "sf_columns%d[sf_pass] = %s;", move->number,
           orientation_column(writer, group, flat_index(&move->items, group->nodes).text).text);
   print(writer, "SF_FOR(sf_k, %d) {", move->length);
+  if (has_signs) print(writer, "sf_flips%d[sf_pass][sf_k] = %s;", move->number, node_flip(writer, group, move->node.text).text);
   if (group->is_output)
     print(writer, "%s = %s;", target.text, map_entry(writer, group, move->place.text).text);
   else
@@ -225,7 +228,11 @@ static void print_item_scatter(Writer *writer, const NodeMove *move) {
     print(writer, "const sf_real sf_nodal[] = {%s*(%s)};", node_scale(group), print_node_place(writer, move).text);
   }
   print(writer, "if (sf_is_live) SF_FOR(sf_k, %d) {", move->length);
-  print_vector_write(writer, group, move->node.text, expression("sf_batch%d[sf_pass][sf_k]", move->number).text, "sf_nodal[sf_k]");
+  const Expression sign =
+      group->orientation == ORIENTATION_SIGNS ? expression("(sf_flips%d[sf_pass][sf_k] ? -1 : 1) * ", move->number) : expression("%s", "");
+
+  print_vector_write(writer, group, move->node.text, expression("sf_batch%d[sf_pass][sf_k]", move->number).text,
+                     expression("%ssf_nodal[sf_k]", sign.text).text);
   print(writer, "}");
 }
 
@@ -258,7 +265,7 @@ static void print_step(Writer *writer, bool is_output, int step) {
   for (int i = 0; i < design->num_groups; i++) {
     if (!step_has_work(&design->groups[i], is_output, step)) continue;
     has_work = true;
-    if (step == 0) print_early_loads(writer, &design->groups[i]);
+    if (step == 0 && !(is_output && design->clears_ahead)) print_early_loads(writer, &design->groups[i]);
   }
   if (is_output && step == 0 && design->clears_ahead)
     print(writer, "sf_clears_await(%s, sf_num_needed, sf_flags_seen);", clearing_arguments(design).text);
@@ -274,10 +281,29 @@ static void print_step(Writer *writer, bool is_output, int step) {
   }
 }
 
+static void print_held_deals(Writer *writer, const GroupDesign *group) {
+  for (int level = 0; level < group->num_levels; level++) {
+    if (!group_has_own_deal(writer->design, group, level)) continue;
+    Items items = items_of_contraction(writer->design, group, level);
+
+    items.is_deal_held = false;
+    print(writer, "// The lines that this thread will contract along direction %d.", group->directions[level]);
+    print(writer, "int sf_deals%zu[%d];", items.deal, items_passes(writer->design, &items));
+    print_items_open(writer, &items, LOOP_CLAMPED);
+    print(writer, "sf_deals%zu[sf_pass] = sf_dealt;", items.deal);
+    print_items_close(writer);
+  }
+}
+
 void print_input_stages(Writer *writer) {
+  for (int i = 0; i < writer->design->num_groups && writer->design->holds_deals; i++) print_held_deals(writer, &writer->design->groups[i]);
   for (int step = 0; step <= 3; step++) print_step(writer, false, step);
 }
 
 void print_output_stages(Writer *writer) {
+  const Design *design = writer->design;
+
+  // Acquiring the clearers' flags empties the cache that has had the node map since the gather, so it is asked for sooner.
+  if (design->clears_ahead) print_early_loads(writer, &design->groups[design->num_groups - 1]);
   for (int step = 3; step >= 0; step--) print_step(writer, true, step);
 }

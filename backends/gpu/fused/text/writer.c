@@ -68,7 +68,10 @@ void print_chunk_open(Writer *writer, const Items *items, LoopKind kind, int chu
     print(writer, "const unsigned %s = %s;", number, item.text);
   }
   if (items->sorted) print_sorted_item(writer, items->sorted);
-  if (items->deal) print(writer, "const int sf_dealt = ((const SF_GLOBAL int *)(sf_constants + %zu))[sf_item];", items->deal - 1);
+  if (items->is_deal_held)
+    print(writer, "const int sf_dealt = sf_deals%zu[sf_pass];", items->deal);
+  else if (items->deal)
+    print(writer, "const int sf_dealt = ((const SF_GLOBAL int *)(sf_constants + %zu))[sf_item];", items->deal - 1);
   for (int i = 0; i < items->num_indices && !items->deal; stride *= items->counts[i++]) {
     const char *name = index_names[items->indices[i]];
 

@@ -57,6 +57,8 @@ Expression clearing_arguments(const Design *design);
 Expression map_entry(const Writer *writer, const GroupDesign *group, const char *place);
 void       print_vector_read(Writer *writer, const GroupDesign *group, const char *node, const char *place, const char *value);
 void       print_vector_write(Writer *writer, const GroupDesign *group, const char *node, const char *entry, const char *value);
+// Whether the orientation flips the sign of a node.
+Expression node_flip(const Writer *writer, const GroupDesign *group, const char *node);
 // Column `node` of the element's tridiagonal orientation, as sf_turn_back takes it.
 Expression orientation_column(const Writer *writer, const GroupDesign *group, const char *node);
 // The group whose argument holds this group's map.
