@@ -6,11 +6,15 @@ enum {
   MIN_WINDOW_BYTES = 1 << 15,  // gives each section pages of its own, which is how the processor tells them apart
 };
 
+static CeedSize entry_bytes(const Pipeline *pipeline, const Stream *stream) {
+  return stream->table ? (CeedSize)sizeof *stream->table : pipeline->kernels->scalar_bytes;
+}
+
 // A stream that skips a part of each element is prefetched one batch ahead, with the lanes side by side.
 static void broken_pattern_make(Pipeline *pipeline, const Stream *stream, Pattern *pattern) {
   const int      lanes = pipeline->kernels->lanes;
   const CeedSize unit = pipeline->kernels->scalar_bytes, bytes = stream->length * unit;
-  *pattern            = (Pattern){stream, .batch_bytes = stream->elem_stride * pack_bytes(pipeline)};
+  *pattern            = (Pattern){stream, .batch_bytes = stream->elem_stride * entry_bytes(pipeline, stream) * pipeline->kernels->lanes};
   pattern->count      = (int)((bytes + CACHE_LINE - 1) / CACHE_LINE + 1) * lanes;
   uint32_t *positions = pipeline_allocate(pipeline, pattern->count + BURST_LINES, sizeof *positions);
   for (CeedSize i = 0; positions && i < pattern->count; i++) {
@@ -21,7 +25,7 @@ static void broken_pattern_make(Pipeline *pipeline, const Stream *stream, Patter
 }
 
 static void pattern_make(Pipeline *pipeline, const Stream *stream, Pattern *pattern) {
-  *pattern = (Pattern){stream, .batch_bytes = stream->elem_stride * pack_bytes(pipeline)};
+  *pattern = (Pattern){stream, .batch_bytes = stream->elem_stride * entry_bytes(pipeline, stream) * pipeline->kernels->lanes};
   while (pattern->batch_bytes << pattern->window_bits < MIN_WINDOW_BYTES) pattern->window_bits++;
   const CeedSize slice = pattern->batch_bytes / BURST_LINES, section = slice << pattern->window_bits;
   pattern->count      = (int)((slice + CACHE_LINE - 1) / CACHE_LINE) * BURST_LINES;
@@ -34,7 +38,7 @@ static void pattern_make(Pipeline *pipeline, const Stream *stream, Pattern *patt
 
 void patterns_make(Pipeline *pipeline, Patterns *patterns) {
   for (const Stream *stream = pipeline->streams; stream < pipeline->streams + pipeline->num_streams; stream++) {
-    const CeedSize bytes = stream->length * pack_bytes(pipeline) * pipeline->num_batches;
+    const CeedSize bytes = stream->length * entry_bytes(pipeline, stream) * pipeline->plan->num_elem;
     if (bytes < MIN_STREAM_BYTES || stream->elem_stride < stream->length) continue;
     (stream->length == stream->elem_stride ? pattern_make : broken_pattern_make)(pipeline, stream, &patterns->items[patterns->count++]);
   }
@@ -48,7 +52,9 @@ static Fetch pattern_fetch(const Pipeline *pipeline, const Pattern *pattern, con
   const Stream   *stream = pattern->stream;
   const CeedSize  window = (CeedSize)1 << pattern->window_bits, place = batch->index & (window - 1);
   const CeedSize  next  = (batch->index - place + window) * pattern->batch_bytes + place * (pattern->batch_bytes / BURST_LINES);
-  const uintptr_t first = vector_address(batch, stream->direction, stream->vector) + stream->shift * pipeline->kernels->scalar_bytes;
+  const uintptr_t first = stream->table
+                              ? (uintptr_t)stream->table
+                              : vector_address(batch, stream->direction, stream->vector) + stream->shift * pipeline->kernels->scalar_bytes;
   return (Fetch){first + next, pattern->positions, pattern->positions + pattern->count, NULL};
 }
 
@@ -63,16 +69,16 @@ static Fetch *lists_append(const Footprints *footprints, Direction direction, co
 }
 
 // They come in the order in which they will be needed.
-int64_t fetches_chain(const Pipeline *pipeline, const Footprints *footprints, const Patterns *patterns, const Batch *batch,
-                      Fetch room[MAX_FETCHES]) {
+int fetches_chain(const Pipeline *pipeline, const Footprints *footprints, const Patterns *patterns, const Batch *batch,
+                  Fetch room[MAX_FETCHES]) {
   Fetch *end = lists_append(footprints, TO_POINTS, batch, room);
   for (int i = 0; i < patterns->count; i++) *end++ = pattern_fetch(pipeline, &patterns->items[i], batch);
   end = lists_append(footprints, TO_NODES, batch, end);
 
-  int64_t bursts = 0;
+  int bursts = 0;
   for (Fetch *fetch = room; fetch < end; fetch++) {
     fetch->next = fetch + 1 < end ? fetch + 1 : fetch;
-    bursts += (fetch->end - fetch->positions + BURST_LINES - 1) / BURST_LINES;
+    bursts += (int)(fetch->end - fetch->positions + BURST_LINES - 1) / BURST_LINES;
   }
   return bursts;
 }

@@ -22,5 +22,5 @@ typedef struct {
 // The memory belongs to the pipeline.
 void patterns_make(Pipeline *pipeline, Patterns *patterns);
 // Chains in `room` the fetches for the batches after this one, which must have a next, and returns how many bursts they take.
-int64_t fetches_chain(const Pipeline *pipeline, const Footprints *footprints, const Patterns *patterns, const Batch *batch,
-                      Fetch room[MAX_FETCHES]);
+int fetches_chain(const Pipeline *pipeline, const Footprints *footprints, const Patterns *patterns, const Batch *batch,
+                  Fetch room[MAX_FETCHES]);

@@ -212,7 +212,7 @@ void pipeline_build_matrix(Pipeline *pipeline) {
     tensor_prepare(&assembly, &tensor);
   else
     dense_prepare(&assembly, &dense);
-  if (size <= MAX_PREFETCHED_ENTRIES) pipeline_add_stream(pipeline, (Stream){TO_NODES, 0, 0, size, size});
+  if (size <= MAX_PREFETCHED_ENTRIES) pipeline_add_stream(pipeline, (Stream){TO_NODES, 0, 0, size, size, NULL});
   for (int in = 0; in < assembly.in.num_comp; in++) {
     assembly_linearise(&assembly, in);
     for (int out = 0; out < num_out && pipeline_is_sound(pipeline); out++) {

@@ -3,6 +3,9 @@
 
 #include <stdlib.h>
 
+// The processor prefetches a table of offsets well enough by itself, unless a batch takes many lines of it.
+enum { MIN_STREAMED_RUNS = 32 };
+
 typedef struct {
   CeedSize shift;
   int      column, pack;
@@ -71,8 +74,10 @@ static void table_make(Pipeline *pipeline, CeedElemRestriction restriction, int 
   if (!pipeline_is_sound(pipeline)) return;
   sorting.sorted = pipeline_allocate(pipeline, pipeline->num_batches * sorting.runs->count * pipeline->kernels->lanes, sizeof(CeedInt));
   sorting_run(&sorting, offsets_sort);
-  made->runs  = sorting.runs;
-  made->table = sorting.sorted;
+  made->runs      = sorting.runs;
+  made->table     = sorting.sorted;
+  const int count = made->runs->count;
+  if (count >= MIN_STREAMED_RUNS) pipeline_add_stream(pipeline, (Stream){.elem_stride = count, .length = count, .table = made->table});
 }
 
 // A load that straddles a recent store stalls. So where a run overlaps itself in the next element, judging by the first two, a scatter cuts
@@ -149,7 +154,7 @@ static void use_add_streams(Pipeline *pipeline, RestrictionUse use, Range compon
   const CeedElemRestriction restriction = use_restriction(pipeline, use);
   const Strides             strides     = restriction->strides;
   const CeedSize            num_nodes = strides.node ? restriction->elem_size : 1, length = components.count * num_nodes;
-  Stream                    stream = {use.direction, use.vector, components.first * strides.comp, strides.elem, length};
+  Stream                    stream = {use.direction, use.vector, components.first * strides.comp, strides.elem, length, NULL};
   if (strides.elem == length || (strides.node <= 1 && strides.comp == num_nodes)) {
     pipeline_add_stream(pipeline, stream);
     return;

@@ -14,9 +14,10 @@ typedef enum { TO_POINTS, TO_NODES } Direction;
 
 // Memory that each batch reads or writes right after the one before it: what is worth prefetching.
 typedef struct {
-  Direction direction;
-  int       vector;
-  CeedSize  shift, elem_stride, length;  // of the consecutive entries in each element
+  Direction      direction;
+  int            vector;
+  CeedSize       shift, elem_stride, length;  // of the consecutive entries in each element
+  const CeedInt *table;                       // if set, it takes the vector's place
 } Stream;
 
 // Packs that hold the same values in every lane and batch. With `values` NULL they are ones.

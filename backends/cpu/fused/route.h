@@ -7,7 +7,7 @@
 
 typedef struct {
   void   *work;
-  int64_t burst_rate;  // the rate of a Pace that makes one burst in a batch; 0 until it is measured
+  int64_t batch_cost;  // what the kernels take off Prefetching.wait in a batch; 0 until it is measured
   int     status;      // of the QFunction, in the last run
 } Worker;
 

@@ -11,6 +11,9 @@ enum {
   LISTING_RUN   = 2,  // listing the lines takes about as long as a run, which an operator that runs once would not win back
 };
 
+// A wait for prefetching that no batch gets through.
+#define NEVER (INT64_MAX / 2)
+
 typedef struct {
   Route            *route;
   const Bindings   *bindings;
@@ -75,6 +78,7 @@ static Batch batch_start(const Job *job, int worker, const CeedScalar **in, Ceed
                  .out           = job->out,
                  .stores        = job->stores,
                  .is_atomic     = job->is_atomic,
+                 .prefetching   = {.wait = NEVER},
                  .function      = job->function,
                  .context       = job->bindings->context,
                  .qfunction_in  = in,
@@ -104,19 +108,17 @@ static void part_run(const Job *job, int part, Worker *worker, Batch *batch) {
   const Pipeline  *pipeline   = &route->pipeline;
   const Partition *partition  = &route->partition;
   const bool       has_ghosts = partition->ghosts && !job->is_atomic;
-  const int64_t    debt       = INT64_MIN / 2;
   Fetch            fetches[MAX_FETCHES];
   if (has_ghosts) batch->ghosts = (char *)partition->values + partition->first_values[part] * pipeline->kernels->scalar_bytes;
   for (CeedSize index = partition->starts[part]; index < partition->starts[part + 1] && !batch->status; index++) {
     batch_move(batch, pipeline, index);
-    batch->masks = has_ghosts && partition->has_ghosts[index] ? partition->masks + index * partition->num_runs : NULL;
-    batch->pace  = (Pace){.credit = debt, .rate = 1};
-    if (worker->burst_rate && route->prefetches && index + 1 < pipeline->num_batches) {
-      const int64_t bursts = fetches_chain(pipeline, &route->footprints, &route->patterns, batch, fetches);
-      if (bursts) batch->pace = (Pace){fetches, fetches->positions, 0, bursts * worker->burst_rate};
-    }
+    batch->masks            = has_ghosts && partition->has_ghosts[index] ? partition->masks + index * partition->num_runs : NULL;
+    const bool looks_ahead  = route->prefetches && worker->batch_cost && index + 1 < pipeline->num_batches;
+    const int  bursts       = looks_ahead ? fetches_chain(pipeline, &route->footprints, &route->patterns, batch, fetches) : 0;
+    batch->prefetching.wait = NEVER;
+    if (bursts) batch->prefetching = (Prefetching){fetches, fetches->positions, 0, worker->batch_cost / bursts + 1};
     batch_run(job, batch);
-    if (!worker->burst_rate && batch->count == pipeline->kernels->lanes) worker->burst_rate = BURST_COST / (batch->pace.credit - debt + 1);
+    if (!worker->batch_cost && batch->count == pipeline->kernels->lanes) worker->batch_cost = NEVER - batch->prefetching.wait + 1;
   }
 }
 

@@ -12,32 +12,11 @@ static void call_in_place(const Step *step, Batch *batch) {
 }
 
 #ifdef KERNELS_ARE_NARROW
-// Half a pack at a time, which compilers do not find by themselves.
-INLINE void half_widen(const Real *narrow, CeedScalar *wide) {
-#if LANE_BYTES == 64
-  _mm512_store_pd(wide, _mm512_cvtps_pd(_mm256_load_ps(narrow)));
-#elif LANE_BYTES == 32
-  _mm256_store_pd(wide, _mm256_cvtps_pd(_mm_load_ps(narrow)));
-#else
-  UNROLLED for (int lane = 0; lane < LANES / 2; lane++) wide[lane]   = narrow[lane];
-#endif
-}
-
-INLINE void half_narrow(const CeedScalar *wide, Real *narrow) {
-#if LANE_BYTES == 64
-  _mm256_store_ps(narrow, _mm512_cvtpd_ps(_mm512_load_pd(wide)));
-#elif LANE_BYTES == 32
-  _mm_store_ps(narrow, _mm256_cvtpd_ps(_mm256_load_pd(wide)));
-#else
-  UNROLLED for (int lane = 0; lane < LANES / 2; lane++) narrow[lane] = (Real)wide[lane];
-#endif
-}
-
 // Converts the points of one call, from `first` on, between a field's packs and the QFunction's array.
 INLINE void argument_convert(bool widens, const Call *call, Argument argument, int first, CeedScalar *wide, Batch *batch) {
   const int count = call->call_points, stride = call->slab_points;
   Lanes    *packs = batch_packs(batch, argument.at + first);
-  Pace      pace  = batch->pace;
+  Pace      pace  = pace_take(batch);
   for (int j = 0; j < argument.size; j++, packs += stride) {
     for (int i = 0; i < count; i++, wide += LANES) {
       UNROLLED for (int lane = 0; lane < LANES; lane += LANES / 2) {
@@ -49,7 +28,7 @@ INLINE void argument_convert(bool widens, const Call *call, Argument argument, i
     }
     pace_advance(&pace, 2 * count);
   }
-  batch->pace = pace;
+  pace_return(pace);
 }
 
 static void call_converting(const Step *step, Batch *batch) {

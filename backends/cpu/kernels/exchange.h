@@ -87,3 +87,26 @@ INLINE Bits bytes_widen(const int8_t *bytes) {
   return bits;
 #endif
 }
+
+#ifdef KERNELS_ARE_NARROW
+// Conversions take half a pack at a time, which compilers do not find by themselves.
+INLINE void half_widen(const Real *narrow, CeedScalar *wide) {
+#if LANE_BYTES == 64
+  _mm512_store_pd(wide, _mm512_cvtps_pd(_mm256_load_ps(narrow)));
+#elif LANE_BYTES == 32
+  _mm256_store_pd(wide, _mm256_cvtps_pd(_mm_load_ps(narrow)));
+#else
+  UNROLLED for (int lane = 0; lane < LANES / 2; lane++) wide[lane]   = narrow[lane];
+#endif
+}
+
+INLINE void half_narrow(const CeedScalar *wide, Real *narrow) {
+#if LANE_BYTES == 64
+  _mm256_store_ps(narrow, _mm512_cvtpd_ps(_mm512_loadu_pd(wide)));
+#elif LANE_BYTES == 32
+  _mm_store_ps(narrow, _mm256_cvtpd_ps(_mm256_loadu_pd(wide)));
+#else
+  UNROLLED for (int lane = 0; lane < LANES / 2; lane++) narrow[lane] = (Real)wide[lane];
+#endif
+}
+#endif

@@ -27,14 +27,14 @@ struct Fetch {
 };
 
 // Spreads the prefetching for later batches evenly over this one, since the processor stalls once a few lines are on their way. A kernel
-// earns `rate` for each unit of work, about two cycles, and spends BURST_COST on each burst.
-enum { BURST_COST = 1 << 30 };
+// takes WORK_COST off `wait` for each unit of work, about two cycles. When that runs out it makes a burst, and waits for `interval`.
+enum { WORK_COST = 1 << 4 };
 
 typedef struct {
   const Fetch    *fetch;
   const uint32_t *position;
-  int64_t         credit, rate;
-} Pace;
+  int64_t         wait, interval;
+} Prefetching;
 
 typedef struct {
   void              *work;
@@ -44,7 +44,7 @@ typedef struct {
   CeedSize           index;   // of the batch
   int                count;   // of real elements; the other lanes repeat the last one
   bool               is_atomic;
-  Pace               pace;
+  Prefetching        prefetching;
   // Where two threads' parts meet: a mask for each run that the batch scatters, in order, of the lanes that go to `ghosts` instead.
   const LaneMask *masks;
   void           *ghosts;

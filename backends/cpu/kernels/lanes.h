@@ -36,17 +36,41 @@ enum { LANES = LANE_BYTES / sizeof(Real) };
 
 INLINE Lanes *batch_packs(const Batch *batch, int at) { return (Lanes *)batch->work + at; }
 
-INLINE void pace_advance(Pace *pace, int work) {
-  for (pace->credit += pace->rate * work; pace->credit > 0; pace->credit -= BURST_COST) {
-    UNROLLED for (int k = 0; k < BURST_LINES; k++) {
-      const uintptr_t address = pace->fetch->base + (uintptr_t)pace->position[k] * POSITION_BYTES;
-      __builtin_prefetch((const void *)address, 0, 2);  // NOLINT(performance-no-int-to-ptr): it may pass the array's end
-    }
-    pace->position += BURST_LINES;
-    if (__builtin_expect(pace->position >= pace->fetch->end, false)) {
-      pace->fetch    = pace->fetch->next;
-      pace->position = pace->fetch->positions;
-    }
-    __asm__("" : "+r"(pace->credit));  // or the compiler counts the rounds first, which costs more than they do
+// The one number of a batch's prefetching that a kernel keeps in a register, between pace_take and pace_return.
+typedef struct {
+  Prefetching *prefetching;
+  int64_t      wait;
+} Pace;
+
+INLINE Pace pace_take(Batch *batch) { return (Pace){&batch->prefetching, batch->prefetching.wait}; }
+INLINE void pace_return(Pace pace) { pace.prefetching->wait = pace.wait; }
+
+INLINE void burst_make(Prefetching *prefetching) {
+  const Fetch    *fetch    = prefetching->fetch;
+  const uint32_t *position = prefetching->position;
+  UNROLLED for (int k = 0; k < BURST_LINES; k++) {
+    const uintptr_t address = fetch->base + (uintptr_t)position[k] * POSITION_BYTES;
+    __builtin_prefetch((const void *)address, 0, 2);  // NOLINT(performance-no-int-to-ptr): it may pass the array's end
   }
+  prefetching->position = position + BURST_LINES;
+  if (__builtin_expect(prefetching->position >= fetch->end, false)) {
+    prefetching->fetch    = fetch->next;
+    prefetching->position = fetch->next->positions;
+  }
+}
+
+INLINE void pace_advance(Pace *pace, int work) {
+  for (pace->wait -= work * WORK_COST; pace->wait < 0;) {
+    Prefetching *prefetching = pace->prefetching;
+    __asm__ volatile("" : "+r"(prefetching));  // or the compiler keeps its members in registers, which the kernels need
+    burst_make(prefetching);
+    pace->wait += prefetching->interval;
+  }
+}
+
+// All three at once, for a loop that is not tight.
+INLINE void pace_step(Batch *batch, int work) {
+  Pace pace = pace_take(batch);
+  pace_advance(&pace, work);
+  pace_return(pace);
 }

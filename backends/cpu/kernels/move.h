@@ -53,7 +53,7 @@ INLINE const Run *runs_move(int length, bool scatters, const Move *move, const R
   Real          *vector = scatters ? batch_output(batch, move->vector) : (Real *)batch_input(batch, move->vector);
   const CeedInt *table  = move_table(move, batch);
   Lanes         *work   = batch_packs(batch, 0);
-  Pace           pace   = batch->pace;
+  Pace           pace   = pace_take(batch);
   for (const Run *end = run + move->counts[length - 1]; run < end; run++) {
     const CeedInt *offsets = table + (ptrdiff_t)run->column * LANES;
     Real          *first   = vector + run->shift, *rows[LANES];
@@ -65,7 +65,7 @@ INLINE const Run *runs_move(int length, bool scatters, const Move *move, const R
       run_gather((const Real *const *)rows, run, length, work);
     pace_advance(&pace, scatters ? 8 : 6);
   }
-  batch->pace = pace;
+  pace_return(pace);
   return run;
 }
 
@@ -88,7 +88,7 @@ APART void strides_gather(const Move *move, Batch *batch) {
       run_gather(rows, run, 4, batch_packs(batch, 0));
     else
       for (int k = 0; k < run->length; k++) *batch_packs(batch, run->packs[k]) = single_load(rows, k);
-    pace_advance(&batch->pace, 6);
+    pace_step(batch, 6);
   }
 }
 
@@ -119,7 +119,7 @@ APART void careful_scatter(const Move *move, Batch *batch) {
           scalar_put(rows[lane] + k, work[run->packs[k]][lane], adds, batch->is_atomic);
       }
     }
-    pace_advance(&batch->pace, 8);
+    pace_step(batch, 8);
   }
 }
 
@@ -184,7 +184,7 @@ INLINE void stripes_gather_with(int tail, const Stripes *block, Batch *batch) {
   const CeedSize spacing = block->elem_stride, gap = block->stripe_stride - block->length;
   const Real    *from = batch_input(batch, block->vector) + block->shift + batch->index * LANES * spacing;
   Lanes         *work = batch_packs(batch, block->at);
-  Pace           pace = batch->pace;
+  Pace           pace = pace_take(batch);
   for (int row = 0; row < block->count; row++, from += tail + gap, work += tail) {
     for (const Lanes *end = work + (block->length - tail); work < end; from += 4, work += 4) {
       stripes_run_gather(from, spacing, 4, work);
@@ -192,7 +192,7 @@ INLINE void stripes_gather_with(int tail, const Stripes *block, Batch *batch) {
     }
     if (tail) stripes_run_gather(from, spacing, tail, work);
   }
-  batch->pace = pace;
+  pace_return(pace);
 }
 
 static void stripes_gather(const Step *step, Batch *batch) {
@@ -213,7 +213,7 @@ INLINE void stripes_scatter_with(bool adds, const Stripes *block, Batch *batch) 
   const CeedSize spacing = block->elem_stride;
   const int      length  = block->length;
   const Lanes   *work    = batch_packs(batch, block->at);
-  Pace           pace    = batch->pace;
+  Pace           pace    = pace_take(batch);
   for (int row = 0; row < block->count; row++, work += length) {
     Real *to = batch_output(batch, block->vector) + block->shift + batch->index * LANES * spacing + row * block->stripe_stride,
          *rows[LANES];
@@ -228,7 +228,7 @@ INLINE void stripes_scatter_with(bool adds, const Stripes *block, Batch *batch) 
       single_put(rows, 0, work + i, adds);
     }
   }
-  batch->pace = pace;
+  pace_return(pace);
 }
 
 static void stripes_scatter(const Step *step, Batch *batch) {
@@ -244,7 +244,7 @@ static void stripes_scatter(const Step *step, Batch *batch) {
 static void orienting_apply(const Step *step, Batch *batch) {
   const Orienting orienting = step->orienting;
   const int8_t   *factors   = orienting.factors + batch->index * orienting.num_terms * LANES;
-  Pace            pace      = batch->pace;
+  Pace            pace      = pace_take(batch);
   for (int column = 0; column < orienting.count; column++) {
     const Lanes *in  = batch_packs(batch, orienting.in + column * orienting.column_stride);
     Lanes       *out = batch_packs(batch, orienting.out + column * orienting.column_stride);
@@ -259,5 +259,5 @@ static void orienting_apply(const Step *step, Batch *batch) {
     }
     pace_advance(&pace, orienting.num_nodes);
   }
-  batch->pace = pace;
+  pace_return(pace);
 }

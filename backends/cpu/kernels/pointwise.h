@@ -11,7 +11,7 @@ static void sum_apply(const Step *step, Batch *batch) {
 
 static void scale_apply(const Step *step, Batch *batch) {
   const Scaling scale = step->scale;
-  Pace          pace  = batch->pace;
+  Pace          pace  = pace_take(batch);
   for (int c = 0; c < scale.count; c++) {
     const Lanes *in    = batch_packs(batch, scale.in + c * scale.in_stride);
     const Lanes  first = *in;
@@ -24,7 +24,7 @@ static void scale_apply(const Step *step, Batch *batch) {
     }
     pace_advance(&pace, (scale.length + 1) / 2);
   }
-  batch->pace = pace;
+  pace_return(pace);
 }
 
 static void shift_apply(const Step *step, Batch *batch) {
@@ -36,15 +36,25 @@ static void shift_apply(const Step *step, Batch *batch) {
   }
 }
 
+// How far ahead compact data is prefetched: by elements, and by bytes beyond the next batch.
+enum { CELLS_LEAD = 32, CORRECTIONS_LEAD = 128 };
+
 // The numbers of a batch's elements, in one row of compact data.
 INLINE Lanes cells_load(const CeedScalar *row, const Batch *batch) {
   const CeedScalar *cells = row + batch->index * LANES;
-  Lanes             pack  = {0};
-  if (batch->count == LANES) {
-    UNROLLED for (int lane = 0; lane < LANES; lane++) pack[lane] = (Real)cells[lane];
-  } else {
-    for (int lane = 0; lane < LANES; lane++) pack[lane] = (Real)cells[lane < batch->count ? lane : batch->count - 1];
+  CeedScalar        padded[LANES];
+  Lanes             pack;
+  if (batch->count < LANES) {
+    for (int lane = 0; lane < LANES; lane++) padded[lane] = cells[lane < batch->count ? lane : batch->count - 1];
+    cells = padded;
   }
+  __builtin_prefetch(cells + CELLS_LEAD);
+#ifdef KERNELS_ARE_NARROW
+  half_narrow(cells, (Real *)&pack);
+  half_narrow(cells + LANES / 2, (Real *)&pack + LANES / 2);
+#else
+  memcpy(&pack, cells, sizeof pack);
+#endif
   return pack;
 }
 
@@ -59,7 +69,7 @@ static void expand_apply(const Step *step, Batch *batch) {
   const Expand        expand    = step->expand;
   const CompactArrays arrays    = *expand.arrays;
   const size_t        row_bytes = compact_row_bytes(expand.num_elem, expand.num_points);
-  Pace                pace      = batch->pace;
+  Pace                pace      = pace_take(batch);
   for (int c = 0; c < expand.num_comp; c++) {
     const StoredComponent component = expand.form->components[c];
     if (component.kind != STORED_BY_CELL) continue;
@@ -69,11 +79,13 @@ static void expand_apply(const Step *step, Batch *batch) {
     if (CORRECTS && component.is_inexact) {
       const int8_t *corrections =
           arrays.corrections + component.row * row_bytes + (batch->index * expand.num_points + expand.first) * LANES;
+      const int8_t *later = corrections + expand.num_points * LANES + CORRECTIONS_LEAD;
+      for (int i = 0; i < expand.length * LANES; i += CACHE_LINE) __builtin_prefetch(later + i, 0, 2);
       for (int i = 0; i < expand.length; i++) out[i] = (Lanes)((Bits)(cell * (Real)pattern[i]) + bytes_widen(corrections + i * LANES));
     } else {
       for (int i = 0; i < expand.length; i++) out[i] = cell * (Real)pattern[i];
     }
     pace_advance(&pace, (expand.length + 1) / 2);
   }
-  batch->pace = pace;
+  pace_return(pace);
 }

@@ -73,7 +73,7 @@ INLINE void line_multiply_paired(int height, const Product *product, const Real 
 
 INLINE void panel_multiply(int height, const Product *shared, const Real *panel, int first_row, Batch *batch) {
   const Product product = *shared;
-  Pace          pace    = batch->pace;
+  Pace          pace    = pace_take(batch);
   for (int outer = 0; outer < product.outer; outer++) {
     const Lanes *in   = batch_packs(batch, product.in.at + outer * product.in.outer);
     Lanes       *out  = batch_packs(batch, product.out.at + outer * product.out.outer + first_row * product.out.along);
@@ -85,7 +85,7 @@ INLINE void panel_multiply(int height, const Product *shared, const Real *panel,
       line_multiply_paired(height, &product, panel, in + line * product.in.inner, out + line * product.out.inner, &pace);
     }
   }
-  batch->pace = pace;
+  pace_return(pace);
 }
 
 #define PANEL_HEIGHTS(X) X(1) X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(11) X(12)

@@ -63,7 +63,7 @@ INLINE int line_work(int rows, int columns) { return rows * columns / 4 > rows ?
 // Takes planes of N by N packs to M by M.
 INLINE void planes_interp(int M, int N, const Real *entries, int count, const Lanes *in, Lanes *out, Batch *batch) {
   const int size = M > N ? M : N;
-  Pace      pace = batch->pace;
+  Pace      pace = pace_take(batch);
   Table     table;
   table_load(M, N, entries, &table);
   for (int plane = 0; plane < count; plane++, in += N * N, out += M * M) {
@@ -83,7 +83,7 @@ INLINE void planes_interp(int M, int N, const Real *entries, int count, const La
     })
     if (size <= 4) pace_advance(&pace, M * (M + N));
   }
-  batch->pace = pace;
+  pace_return(pace);
 }
 
 // The third direction, towards the points. With P = 0 the values are there already.
@@ -92,7 +92,7 @@ INLINE void columns_to_points(int P, int Q, bool has_slopes, const Split *split,
   const Lanes    *scratch = batch_packs(batch, split->scratch);
   Lanes          *values  = batch_packs(batch, split->values + comp * split->comp_stride);
   Lanes          *slopes  = has_slopes ? batch_packs(batch, split->slopes + comp * split->comp_stride) : NULL;
-  Pace            pace    = batch->pace;
+  Pace            pace    = pace_take(batch);
   Table           interp, grad;
   if (P) table_load(Q, P, split->interp, &interp);
   if (has_slopes) table_load(Q, Q, split->grad, &grad);
@@ -111,7 +111,7 @@ INLINE void columns_to_points(int P, int Q, bool has_slopes, const Split *split,
     }
     pace_advance(&pace, (P ? line_work(Q, P) : 0) + (has_slopes ? line_work(Q, Q) : 0));
   }
-  batch->pace = pace;
+  pace_return(pace);
 }
 
 INLINE void columns_to_nodes(int P, int Q, bool has_slopes, const Split *split, int comp, Batch *batch) {
@@ -119,7 +119,7 @@ INLINE void columns_to_nodes(int P, int Q, bool has_slopes, const Split *split, 
   Lanes          *scratch = batch_packs(batch, split->scratch);
   Lanes          *values  = batch_packs(batch, split->values + comp * split->comp_stride);
   const Lanes    *slopes  = has_slopes ? batch_packs(batch, split->slopes + comp * split->comp_stride) : NULL;
-  Pace            pace    = batch->pace;
+  Pace            pace    = pace_take(batch);
   Table           interp, grad;
   if (P) table_load(P, Q, split->interp, &interp);
   if (has_slopes) table_load(Q, Q, split->grad, &grad);
@@ -140,13 +140,13 @@ INLINE void columns_to_nodes(int P, int Q, bool has_slopes, const Split *split, 
     }
     pace_advance(&pace, (P ? line_work(P, Q) : 0) + (has_slopes ? line_work(Q, Q) : 0));
   }
-  batch->pace = pace;
+  pace_return(pace);
 }
 
 INLINE void planes_grad_to_points(int Q, const Split *split, Batch *batch) {
   const Lanes *values = batch_packs(batch, split->values);
   Lanes       *dx = batch_packs(batch, split->slopes), *dy = dx + split->comp_stride;
-  Pace         pace = batch->pace;
+  Pace         pace = pace_take(batch);
   Table        grad;
   table_load(Q, Q, split->grad, &grad);
   for (int left = split->count; left > 0; left--, values += Q * Q, dx += Q * Q, dy += Q * Q) {
@@ -165,14 +165,14 @@ INLINE void planes_grad_to_points(int Q, const Split *split, Batch *batch) {
     })
     if (Q <= 4) pace_advance(&pace, 2 * Q * Q);
   }
-  batch->pace = pace;
+  pace_return(pace);
 }
 
 INLINE void planes_grad_to_nodes(int Q, const Split *split, Batch *batch) {
   Lanes       *values = batch_packs(batch, split->values);
   const Lanes *dx = batch_packs(batch, split->slopes), *dy = dx + split->comp_stride;
   const bool   adds = split->adds;
-  Pace         pace = batch->pace;
+  Pace         pace = pace_take(batch);
   Table        grad;
   table_load(Q, Q, split->grad, &grad);
   for (int left = split->count; left > 0; left--, values += Q * Q, dx += Q * Q, dy += Q * Q) {
@@ -195,7 +195,7 @@ INLINE void planes_grad_to_nodes(int Q, const Split *split, Batch *batch) {
     })
     if (Q <= 4) pace_advance(&pace, 2 * Q * Q);
   }
-  batch->pace = pace;
+  pace_return(pace);
 }
 
 typedef void Planes(const Real *entries, int count, const Lanes *in, Lanes *out, Batch *batch);
