@@ -82,6 +82,23 @@ TEST_ONCE(data_with_one_value_for_an_element_matches_plain_loops) {
   }
 }
 
+TEST_ONCE(compact_data_gives_the_bits_of_whole_data) {
+  enum { MANY_APPLIES = 12 };
+  const Ceeds   ceeds      = ceeds_create();
+  const Problem problems[] = {{3, 3, 6, CEED_GAUSS, 1, 331, CEED_EVAL_GRAD, .has_patterned_data = true},
+                              {0, 4, 35, CEED_GAUSS, 1, 2003, CEED_EVAL_CURL, .has_patterned_data = true}};
+  for (int i = 0; i < 2 * (NUM_SETS + 1); i++) {
+    test_note("set %d, problem %d", i / 2, i % 2);
+    CeedOperator op    = problem_create(i / 2 < NUM_SETS ? ceeds.capped[i / 2] : test_ceed("/cpu/self:threads=3"), problems[i % 2]);
+    const Result first = operator_result(op, APPLY, 1);
+    for (int run = 0; run < MANY_APPLIES; run++) {
+      CHECK(!memcmp(first.values, operator_result(op, APPLY, 1).values, first.length * sizeof *first.values));
+    }
+    CHECK(operator_fused_info(op)->compact_bytes > 0);
+    CHECK_OK(CeedOperatorDestroy(&op));
+  }
+}
+
 TEST_ONCE(tensor_assembly_matches_plain_loops) {
   const Ceeds ceeds = ceeds_create();
   for (CeedInt dim = 1; dim <= 3; dim++) {

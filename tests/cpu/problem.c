@@ -82,7 +82,12 @@ static void data_attach(Ceed ceed, CeedOperator op, Problem problem, CeedInt Q) 
   CeedVector          data;
   CHECK_OK(CeedElemRestrictionCreateStrided(ceed, num_elem, Q, 2, length, problem.has_uniform_data ? uniform : varied, &restriction));
   CHECK_OK(CeedVectorCreate(ceed, length, &data));
-  CHECK_OK(CeedVectorSetArray(data, CEED_MEM_HOST, CEED_COPY_VALUES, test_random_array(length)));
+  CeedScalar *values = test_random_array(length);
+  for (CeedSize e = 1; problem.has_patterned_data && e < num_elem; e++) {
+    const CeedScalar number = test_random();
+    for (CeedInt q = 0; q < Q; q++) values[e * 2 * Q + q] = values[q] / 3 * number;
+  }
+  CHECK_OK(CeedVectorSetArray(data, CEED_MEM_HOST, CEED_COPY_VALUES, values));
   CHECK_OK(CeedOperatorSetField(op, "data", restriction, CEED_BASIS_NONE, data));
   CHECK_OK(CeedVectorDestroy(&data));
   CHECK_OK(CeedElemRestrictionDestroy(&restriction));

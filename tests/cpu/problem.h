@@ -21,7 +21,8 @@ typedef struct {
   // If set, a tensor element of order P in this space, given densely.
   CeedFESpace dense_space;
   NodeScaling scaling;
-  bool        has_uniform_data;  // one value for all the points of an element
+  bool        has_uniform_data;    // one value for all the points of an element
+  bool        has_patterned_data;  // the first component is a number of the element times a pattern, to rounding
 } Problem;
 
 typedef struct {

@@ -2,7 +2,7 @@
 #include "backends/cpu/fused/groups.h"
 
 // A hexahedron whose fields at the points take more than this goes plane by plane, to stay in the first-level cache.
-enum { WHOLE_ELEMENT_BYTES = 24 << 10 };
+enum { WHOLE_ELEMENT_BYTES = 16 << 10 };
 
 // The points in each direction, if all the groups agree on being hexahedra that can be cut into planes; else 0. Dense ones with tensor
 // factors lose by it, as their many steps become too short.

@@ -10,7 +10,7 @@ typedef struct {
   int              num_scatters;
   const Move      *scatters[CEED_FIELD_MAX];
   const Footprint *outputs[CEED_FIELD_MAX];  // by vector
-  uint16_t        *workers;                  // for each batch
+  int              num_workers;
   // [worker that scatters][worker that adds]: first the counts of their ghosts, and then the places. Rows start on cache lines of their
   // own.
   CeedSize *cursors;
@@ -24,9 +24,12 @@ typedef struct {
   CeedSize      next_value;
 } Walk;
 
-static void ghost_note(Walk *walk, int owner, int vector, CeedSize entry, int length) {
+// The entries are dealt to the workers in blocks. Going by their owners would leave most to the first, where the elements are in no order.
+enum { BLOCK_SHIFT = 10 };
+
+static void ghost_note(Walk *walk, int vector, CeedSize entry, int length) {
   GhostRun      *ghosts = walk->search->partition->ghosts;
-  const CeedSize place  = walk->cursors[owner]++;
+  const CeedSize place  = walk->cursors[(uint32_t)(entry >> BLOCK_SHIFT) % (uint32_t)walk->search->num_workers]++;
   if (ghosts) ghosts[place] = (GhostRun){entry, walk->next_value, vector, length};
   walk->next_value += length;
 }
@@ -39,15 +42,14 @@ static LaneMask run_walk(Walk *walk, const Move *move, const Run *run, CeedSize 
   const int        count     = batch_count(search->pipeline, batch);
   LaneMask         mask      = 0;
   for (int lane = 0; lane < count; lane++) {
-    const CeedSize entry = run->shift + offsets[lane], last_line = (entry + run->length - 1) >> footprint->line_shift;
-    const CeedSize head = line_first_batch(search->pipeline, footprint, entry >> footprint->line_shift);
-    const CeedSize tail = line_first_batch(search->pipeline, footprint, last_line);
+    const CeedSize first = run->shift + offsets[lane], last = first + run->length - 1;
+    const CeedSize head = line_first_batch(search->pipeline, footprint, first >> footprint->line_shift);
+    const CeedSize tail = line_first_batch(search->pipeline, footprint, last >> footprint->line_shift);
     if (head >= start && tail >= start) continue;
     mask |= (LaneMask)(1 << lane);
-    const int head_owner = search->workers[head], tail_owner = search->workers[tail];
-    const int length = head_owner == tail_owner ? run->length : (int)((last_line << footprint->line_shift) - entry);
-    ghost_note(walk, head_owner, move->vector, entry, length);
-    if (length < run->length) ghost_note(walk, tail_owner, move->vector, entry + length, run->length - length);
+    const CeedSize block = last >> BLOCK_SHIFT << BLOCK_SHIFT, cut = block > first ? block : first;
+    if (cut > first) ghost_note(walk, move->vector, first, (int)(cut - first));
+    ghost_note(walk, move->vector, cut, (int)(last + 1 - cut));
   }
   return mask;
 }
@@ -84,38 +86,31 @@ static void counts_accumulate(const Search *search, int num_workers) {
   const Partition *partition = search->partition;
   CeedSize         total     = 0;
   for (int part = 0; part < partition->num_parts; part++) partition->first_values[part + 1] += partition->first_values[part];
-  for (int owner = 0; owner < num_workers; owner++) {
-    for (int worker = owner; worker < num_workers; worker++) {
-      CeedSize      *cursor = &search->cursors[worker * search->cursors_stride + owner];
+  for (int adder = 0; adder < num_workers; adder++) {
+    for (int worker = 0; worker < num_workers; worker++) {
+      CeedSize      *cursor = &search->cursors[worker * search->cursors_stride + adder];
       const CeedSize count  = *cursor;
       *cursor               = total;
       total += count;
     }
-    partition->first_ghosts[owner + 1] = total;
+    partition->first_ghosts[adder + 1] = total;
   }
 }
 
 static void ghosts_find(Pipeline *pipeline, int num_workers, Search *search) {
   Partition *partition    = search->partition;
-  const int  share        = partition->num_parts / num_workers;
   partition->masks        = pipeline_allocate(pipeline, pipeline->num_batches * partition->num_runs, sizeof *partition->masks);
   partition->has_ghosts   = pipeline_allocate(pipeline, pipeline->num_batches, sizeof *partition->has_ghosts);
   partition->first_values = pipeline_allocate(pipeline, partition->num_parts + 1, sizeof *partition->first_values);
   partition->first_ghosts = pipeline_allocate(pipeline, num_workers + 1, sizeof *partition->first_ghosts);
   search->cursors_stride  = num_workers + CACHE_LINE / sizeof *search->cursors;
-  search->workers         = pipeline_allocate(pipeline, pipeline->num_batches, sizeof *search->workers);
   search->cursors         = pipeline_allocate(pipeline, num_workers * search->cursors_stride, sizeof *search->cursors);
   if (!search->cursors) return;
-  for (int part = 0; part < partition->num_parts; part++) {
-    for (CeedSize batch = partition->starts[part]; batch < partition->starts[part + 1]; batch++)
-      search->workers[batch] = (uint16_t)(part / share);
-  }
   parts_run(num_workers, worker_walk, search);
   counts_accumulate(search, num_workers);
   partition->values = pipeline_allocate(pipeline, partition->first_values[partition->num_parts], pipeline->kernels->scalar_bytes);
   partition->ghosts = pipeline_allocate(pipeline, partition->first_ghosts[num_workers], sizeof *partition->ghosts);
   if (partition->ghosts) parts_run(num_workers, worker_walk, search);
-  pipeline_free(pipeline, search->workers);
   pipeline_free(pipeline, search->cursors);
 }
 
@@ -131,7 +126,7 @@ static void parts_cut(Pipeline *pipeline, int num_workers, Partition *partition)
 }
 
 void partition_find(Pipeline *pipeline, int num_workers, Footprints *footprints, Partition *partition) {
-  Search search = {.pipeline = pipeline, .partition = partition};
+  Search search = {.pipeline = pipeline, .partition = partition, .num_workers = num_workers};
   parts_cut(pipeline, num_workers, partition);
   if (num_workers == 1) return;
   for (Footprint *footprint = footprints->items; footprint < footprints->items + footprints->count; footprint++) {

@@ -1,7 +1,8 @@
 // Lets threads add to one vector with no race, in an order that is the same on every run.
 //
 // Each part is a contiguous range of batches, and owns the cache lines that no earlier part reaches. A run that reaches another part's line
-// goes to ghost values instead. When all parts are done, each worker adds the ghosts of its own parts' lines, in the order of the scatters.
+// goes to ghost values instead. When all parts are done, each worker adds the ghosts of its share of the entries, in the order of the
+// scatters.
 #pragma once
 
 #include "backends/cpu/fused/footprints.h"
@@ -13,7 +14,7 @@ typedef struct {
   int       num_runs;      // that a batch scatters
   LaneMask *masks;         // [batch][run], as Batch.masks
   bool     *has_ghosts;    // for each batch
-  void     *values;        // zeros between runs
+  void     *values;        // which each part zeroes as it starts
   CeedSize *first_values;  // for each part, and one more
   GhostRun *ghosts;        // by the worker that adds them, and then in the order of the values
   CeedSize *first_ghosts;  // for each worker, and one more

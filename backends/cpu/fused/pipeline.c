@@ -33,7 +33,12 @@ void pipeline_refuse(Pipeline *pipeline, const char *reason) {
   if (pipeline_is_sound(pipeline)) pipeline->refusal = reason;
 }
 
+// Arrays that are whole pages apart compete for the same sets of the first-level cache. A gap of only a line or two is worse than none,
+// since the processor then mistakes a load for one of the stores just before it.
+enum { GAP_BYTES = 9 * CACHE_LINE };
+
 int pipeline_reserve(Pipeline *pipeline, CeedSize count) {
+  if (count > 0 && count % (PAGE_BYTES / pack_bytes(pipeline)) == 0) count += GAP_BYTES / pack_bytes(pipeline);
   if (count > MAX_PACKS - pipeline->num_packs) pipeline_refuse(pipeline, "an element needs more than 2^21 values of workspace");
   if (!pipeline_is_sound(pipeline)) return 0;
   pipeline->num_packs += (int)count;

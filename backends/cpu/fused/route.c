@@ -5,8 +5,6 @@
 
 #include "backends/cpu/gallery/gallery.h"
 
-// Keeps the workspaces on pages of their own, so that each thread's prefetcher leaves the others' alone.
-enum { PAGE_BYTES = 4096 };
 // An operator with fewer values at its points is done on one core before a team has woken up twice.
 enum { MIN_SHARED_VALUES = 1 << 13 };
 
@@ -44,6 +42,7 @@ static void constants_write(const Pipeline *pipeline, void *work) {
   }
 }
 
+// The workspaces are on pages of their own, so that each thread's prefetcher leaves the others' alone.
 static void workers_make(Route *route) {
   Pipeline    *pipeline = &route->pipeline;
   const size_t bytes    = (size_t)pipeline->num_packs * pack_bytes(pipeline);

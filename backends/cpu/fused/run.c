@@ -109,7 +109,10 @@ static void part_run(const Job *job, int part, Worker *worker, Batch *batch) {
   const Partition *partition  = &route->partition;
   const bool       has_ghosts = partition->ghosts && !job->is_atomic;
   Fetch            fetches[MAX_FETCHES];
-  if (has_ghosts) batch->ghosts = (char *)partition->values + partition->first_values[part] * pipeline->kernels->scalar_bytes;
+  if (has_ghosts) {
+    const CeedSize unit = pipeline->kernels->scalar_bytes, first = partition->first_values[part];
+    batch->ghosts = memset((char *)partition->values + first * unit, 0, (partition->first_values[part + 1] - first) * unit);
+  }
   for (CeedSize index = partition->starts[part]; index < partition->starts[part + 1] && !batch->status; index++) {
     batch_move(batch, pipeline, index);
     batch->masks            = has_ghosts && partition->has_ghosts[index] ? partition->masks + index * partition->num_runs : NULL;

@@ -11,7 +11,7 @@
 
 #include "interface/plan/compact.h"
 
-enum { CACHE_LINE = 64, MAX_RUN = 4, MAX_PANEL_ROWS = 12, MAX_SPLIT_POINTS = 10, MAX_EXTRA_POINTS = 2 };
+enum { CACHE_LINE = 64, PAGE_BYTES = 4096, MAX_RUN = 4, MAX_PANEL_ROWS = 12, MAX_SPLIT_POINTS = 10, MAX_EXTRA_POINTS = 2 };
 
 typedef uint16_t LaneMask;
 
@@ -205,8 +205,8 @@ struct Kernels {
   const Kernels     *single;   // the same instruction set on floats, if CeedScalar is wider
   const char *const *options;  // that make a compiler use these instructions; they end with NULL
   Kernel            *move[2], *stripes[2], *orienting, *product, *sum, *scale, *expand, *shift, *call;
-  // Adds the ghosts' values to the outputs, and zeroes them.
-  void (*add_ghosts)(const GhostRun *ghosts, CeedSize count, void *values, void *const *out);
+  // Adds the ghosts' values to the outputs.
+  void (*add_ghosts)(const GhostRun *ghosts, CeedSize count, const void *values, void *const *out);
   // By points, and by points less nodes. Entries without a kernel are NULL.
   InterpKernels interp[MAX_SPLIT_POINTS + 1][MAX_EXTRA_POINTS + 1];
   GradKernels   grad[MAX_SPLIT_POINTS + 1];

@@ -128,13 +128,13 @@ static void move_scatter(const Step *step, Batch *batch) {
   (is_plain ? offsets_scatter : careful_scatter)(&step->move, batch);
 }
 
-static void ghosts_add(const GhostRun *ghosts, CeedSize count, void *values, void *const *out) {
+static void ghosts_add(const GhostRun *ghosts, CeedSize count, const void *values, void *const *out) {
   for (const GhostRun *ghost = ghosts; ghost < ghosts + count; ghost++) {
-    Real *from = (Real *)values + ghost->value, *to = (Real *)out[ghost->vector] + ghost->entry;
+    const Real *from = (const Real *)values + ghost->value;
+    Real       *to   = (Real *)out[ghost->vector] + ghost->entry;
     UNROLLED for (int i = 0; i < MAX_RUN; i++) {
       if (i == ghost->length) break;
       to[i] += from[i];
-      from[i] = 0;
     }
   }
 }
