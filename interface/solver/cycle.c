@@ -8,8 +8,8 @@ typedef enum { FROM_ZERO, FROM_CORRECTION } Start;
 
 Formula level_formula(SumfactMultigrid multigrid, const Level *level, bool is_first) {
   const Smoother   *smoother = &level->smoother;
-  const FormulaName plain    = is_first ? FORMULA_smooth_first : FORMULA_smooth_next,
-                    blocks   = is_first ? FORMULA_smooth_first_blocks : FORMULA_smooth_next_blocks;
+  const FormulaName plain    = is_first ? FORMULA_smooth_first : FORMULA_smooth_next;
+  const FormulaName blocks   = is_first ? FORMULA_smooth_first_blocks : FORMULA_smooth_next_blocks;
 
   return (Formula){.name      = smoother->block_size > 1 ? blocks : plain,
                    .is_single = multigrid->is_single,

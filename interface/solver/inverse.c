@@ -86,9 +86,12 @@ static int dense_store_negated(Ceed ceed, const Dense *dense, Sparse *inverse) {
     const CeedInt i = dense->places[row];
 
     for (CeedInt j = 0; i >= 0 && j < dense->size; j++) {
-      if (!dense->is_swept[i] || !dense->is_swept[j]) continue;
+      const bool is_inverted = dense->is_swept[i] && dense->is_swept[j];
+
+      // An unknown that had no pivot gets the inverse of its diagonal, so that no residual can hide from the result.
+      if (!is_inverted && i != j) continue;
       inverse->columns[next]  = dense->unknowns[j];
-      inverse->values[next++] = (CeedScalar)(-dense->scales[i] * dense_row(dense, i)[j] * dense->scales[j]);
+      inverse->values[next++] = (CeedScalar)(-dense->scales[i] * (is_inverted ? dense_row(dense, i)[j] : 1) * dense->scales[j]);
     }
     inverse->starts[row + 1] = next;
   }

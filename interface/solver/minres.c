@@ -6,7 +6,8 @@
 #include "interface/solver/solver.h"
 
 // The sums of an iteration: v M v of the newest vector, its projection on the one before, and the sum of its magnitudes.
-enum { SUM_SQUARE, SUM_PROJECTION, SUM_MAGNITUDE, NUM_WORK = 6 };
+enum { SUM_SQUARE, SUM_PROJECTION, SUM_MAGNITUDE };
+enum { NUM_WORK = 6 };
 
 // The Lanczos vectors v are not normalised. Each has its z = M v, and a direction along which x moves.
 typedef struct {

@@ -40,8 +40,8 @@ int sparse_import(Ceed ceed, const SumfactSparseMatrix *matrix, bool is_transpos
 // Assembles a square operator. The last arguments are as in Triplets, with the same flags for rows and columns.
 int sparse_assemble(Ceed ceed, CeedOperator op, const bool *drops, bool keeps_diagonal, Sparse *sparse);
 
-// Creates minus the inverse of a small square matrix, which is full. Where the matrix is singular, as in its empty rows, the inverse has
-// zeros: it still solves any equations that have a solution.
+// Creates minus the inverse of a small square matrix, which is full. Rows with no positive diagonal entry are left out. If the rest is
+// singular, the result is still definite, and inverts all but a few directions.
 int sparse_invert_negated(Ceed ceed, const Sparse *sparse, Sparse *inverse);
 
 CeedScalar sparse_diagonal_entry(const Sparse *sparse, CeedInt row);

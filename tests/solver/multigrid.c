@@ -233,6 +233,11 @@ TEST(multigrid_solves_a_singular_problem_that_has_a_solution) {
   CHECK(problem_solve(&problem, solver)->iterations <= FEW_ITERATIONS);
   CHECK_OK(CeedVectorSetValue(problem.b, 1));
   CHECK_ERROR(SumfactSolverSolve(solver, problem.b, problem.x, NULL), CEED_ERROR_MINOR, "singular");
+
+  // With one level the cycle is an inverse, which must not hide the part of the residual that it cannot remove.
+  CHECK_OK(SumfactMultigridTruncate(multigrid, 1));
+  CHECK_OK(CeedVectorSetValue(problem.x, 0));
+  CHECK_ERROR(SumfactSolverSolve(solver, problem.b, problem.x, NULL), CEED_ERROR_MINOR, "singular");
   fixture_destroy(&(Fixture){problem, multigrid, solver});
 }
 
