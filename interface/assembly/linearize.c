@@ -180,6 +180,12 @@ static int pair_create(CeedOperator op, CeedVector *values, CeedElemRestriction 
   return CEED_ERROR_SUCCESS;
 }
 
+int linearization_create(CeedOperator op, CeedVector *values, CeedElemRestriction *restriction) {
+  CeedCall(fields_check_complete(op));
+  CeedCall(lowering_update(op));
+  return pair_create(op, values, restriction);
+}
+
 static int linearization_update(CeedOperator op) {
   Linearization *cache = op->linearization;
 

@@ -14,6 +14,8 @@ typedef struct {
 // Runs `consumer` on each chunk, with `derivative` filled in for it.
 int linearize_chunks(CeedOperator op, const Bindings *bindings, bool from_cache, Derivative *derivative, const ChunkWork *consumer);
 
+// As CeedOperatorLinearAssembleQFunction for a plain operator, but an active field at points need have no basis.
+int linearization_create(CeedOperator op, CeedVector *values, CeedElemRestriction *restriction);
 // Brings the cache up to date if an assembly has to use it, and says whether it has to.
 int linearization_prepare(CeedOperator op, bool *is_cached);
 

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <sumfact-solvers.h>
 
-#include "interface/operator/operator.h"
+#include "interface/assembly/linearize.h"
 
 // The sizes of the transpose's active fields, by its own Side. The matrices are its last input.
 typedef struct {
@@ -101,7 +101,7 @@ static int function_create(CeedOperator op, const char *name, TransposeParts *pa
 static int plain_build(CeedOperator op, TransposeParts *parts, CeedOperator *transpose) {
   char name[32];
 
-  CeedCall(CeedOperatorLinearAssembleQFunction(op, &parts->matrices, &parts->layout, CEED_REQUEST_ORDERED));
+  CeedCall(linearization_create(op, &parts->matrices, &parts->layout));
   matrices_name(op, name);
   CeedCall(function_create(op, name, parts));
   CeedCall((op->is_at_points ? CeedOperatorCreateAtPoints : CeedOperatorCreate)(op->object.ceed, parts->qf, NULL, NULL, transpose));

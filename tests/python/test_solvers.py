@@ -90,6 +90,35 @@ def test_the_transpose_of_the_prolongation_is_the_restriction(ceed):
     np.testing.assert_allclose(applied(prolongation.transpose(), values), applied(restriction, values), rtol=1e-5)
 
 
+def test_the_transpose_of_an_interpolation_to_points_deposits(ceed):
+    """Two cells of degree 1, with two points in the first and one in the second."""
+    points = ceed.AtPointsElemRestriction(2, 3, 1, 3, [3, 5, 6, 0, 1, 2])
+    operator = ceed.AtPointsOperator(ceed.IdentityQFunction(1, sf.EVAL_INTERP, sf.EVAL_NONE), points, vector_of(ceed, [-0.5, 0, 0.5]))
+    operator.set_field("input", line_restriction(ceed, 2, 2), ceed.BasisTensorH1Lagrange(1, 1, 2, 2, sf.GAUSS), sf.VECTOR_ACTIVE)
+    operator.set_field("output", points, sf.BASIS_NONE, sf.VECTOR_ACTIVE)
+    np.testing.assert_allclose(applied(operator.transpose(), [4, 2, 8]), [4, 4, 6], rtol=1e-5)
+
+
+def test_an_update_follows_stored_data_into_and_out_of_its_compact_form(host):
+    cells = 20000
+    random = np.random.default_rng(0)
+    weights = np.tile(host.gauss_quadrature(4)[1], cells)
+    data = vector_of(host, weights)
+    restriction, basis = line_restriction(host, cells, 3), host.BasisTensorH1Lagrange(1, 1, 3, 4, sf.GAUSS)
+    operator = host.Operator(host.QFunctionByName("MassApply"))
+    operator.set_field("u", restriction, basis, sf.VECTOR_ACTIVE)
+    operator.set_field("qdata", host.StridedElemRestriction(cells, 4, 1, weights.size, [1, 4, 4]), sf.BASIS_NONE, data)
+    operator.set_field("v", restriction, basis, sf.VECTOR_ACTIVE)
+    multigrid = solvers.Multigrid(operator)
+    multigrid.add_basis(line_restriction(host, cells, 2), host.BasisTensorH1Lagrange(1, 1, 2, 4, sf.GAUSS))
+    x = host.Vector(2 * cells + 1)
+    for factors in (1, np.repeat(random.integers(1, 99, cells), 4), random.integers(1000, 2000, weights.size), 1 / 64):
+        data.set_array(weights * np.asarray(factors, weights.dtype))
+        multigrid.update()
+        multigrid.apply(vector_of(host, applied(operator, np.ones(len(x)))), x)
+        np.testing.assert_allclose(np.array(x), 1, atol=0.1)
+
+
 def test_a_failure_raises_unless_it_is_asked_for(host):
     solver = solvers.Solver(line_poisson(host), constrained={0, SIZE - 1}, max_iterations=2)
     with pytest.raises(solvers.ConvergenceError, match="did not converge: after 2 iterations") as raised:
