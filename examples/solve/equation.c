@@ -134,11 +134,9 @@ CeedVector equation_create_load(const Space *space, const Geometry *geometry, bo
   return load;
 }
 
-// Only the fixed values travel to a device, where a restriction puts them in their places.
-CeedVector equation_create_start(const Space *space, CeedSize num_fixed, const CeedInt *fixed) {
-  CeedVector          start = space_create_vector(space), values;
-  CeedScalar         *exact = allocate(num_fixed, sizeof *exact);
-  CeedElemRestriction places;
+static CeedVector fixed_values_create(const Space *space, CeedSize num_fixed, const CeedInt *fixed) {
+  CeedScalar *exact = allocate(num_fixed, sizeof *exact);
+  CeedVector  values;
 
   SHARED_LOOP(num_fixed * space->mesh.dim)
   for (CeedSize i = 0; i < num_fixed; i++) {
@@ -149,8 +147,26 @@ CeedVector equation_create_start(const Space *space, CeedSize num_fixed, const C
   }
   CeedVectorCreate(space->ceed, num_fixed, &values);
   CeedVectorSetArray(values, CEED_MEM_HOST, CEED_OWN_POINTER, exact);
-  CeedElemRestrictionCreate(space->ceed, (CeedInt)num_fixed, 1, 1, 1, space->length, CEED_MEM_HOST, CEED_USE_POINTER, fixed, &places);
-  CeedElemRestrictionApply(places, CEED_TRANSPOSE, values, start, CEED_REQUEST_ORDERED);
+  return values;
+}
+
+// Only the fixed values travel to a device, where an operator puts them in their places.
+CeedVector equation_create_start(const Space *space, const Geometry *geometry, CeedSize num_fixed, const CeedInt *fixed) {
+  CeedVector          start  = space_create_vector(space);
+  CeedVector          values = fixed_values_create(space, num_fixed, fixed);
+  CeedElemRestriction in_order, places;
+  CeedQFunction       identity;
+  CeedOperator        op;
+
+  CeedElemRestrictionCreateStrided(space->ceed, (CeedInt)num_fixed, 1, 1, num_fixed, (CeedInt[]){1, 1, 1}, &in_order);
+  CeedElemRestrictionCreate(space->ceed, (CeedInt)num_fixed, 1, 1, 1, space->length, CEED_MEM_HOST, CEED_COPY_VALUES, fixed, &places);
+  CeedQFunctionCreateIdentity(space->ceed, 1, CEED_EVAL_NONE, CEED_EVAL_NONE, &identity);
+  CeedOperatorCreate(space->ceed, identity, NULL, NULL, &op);
+  CeedOperatorSetField(op, "input", in_order, CEED_BASIS_NONE, values);
+  CeedOperatorSetField(op, "output", places, CEED_BASIS_NONE, start);
+  pending_add(geometry->pending, op);
+  CeedQFunctionDestroy(&identity);
+  CeedElemRestrictionDestroy(&in_order);
   CeedElemRestrictionDestroy(&places);
   CeedVectorDestroy(&values);
   return start;

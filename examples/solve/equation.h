@@ -5,7 +5,7 @@
 
 #include "examples/solve/geometry.h"
 
-// The results of the first three are ready when the geometry's pending operators have run.
+// The results of all but the last are ready when the geometry's pending operators have run.
 
 /// The mass or Poisson operator, with this quadrature. It knows nothing of the boundary condition.
 CeedOperator equation_create_operator(const Space *space, const Geometry *geometry, bool is_poisson, CeedInt num_points_1d,
@@ -17,7 +17,7 @@ CeedOperator equation_create_approximation(const Space *space, const Geometry *g
 CeedVector equation_create_load(const Space *space, const Geometry *geometry, bool is_poisson);
 
 /// A vector with the exact solution at the unknowns in `fixed`, and zero at the others.
-CeedVector equation_create_start(const Space *space, CeedSize num_fixed, const CeedInt *fixed);
+CeedVector equation_create_start(const Space *space, const Geometry *geometry, CeedSize num_fixed, const CeedInt *fixed);
 
 /// The L2 norm of the difference between `u` and the exact solution.
 double equation_measure_error(const Space *space, const Geometry *geometry, CeedVector u);

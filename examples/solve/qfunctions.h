@@ -60,11 +60,14 @@ CEED_QFUNCTION(Place)(void *ctx, const CeedInt Q, const CeedScalar *const *in, C
   const CubeMap map = *(const CubeMap *)ctx;
 
   for (CeedInt i = 0; i < Q; i++) {
-    CeedScalar t[3] = {0, 0, 0}, x[3];
+    CeedScalar t[3], x[3];
 
-    for (CeedInt d = 0; d < map.dim; d++) t[d] = in[0][d * Q + i];
+    // With literal bounds a device keeps the arrays in registers.
+    for (CeedInt d = 0; d < 3; d++) t[d] = d < map.dim ? in[0][d * Q + i] : 0;
     cube_map(map, t, x);
-    for (CeedInt d = 0; d < map.dim; d++) out[0][d * Q + i] = x[d];
+    for (CeedInt d = 0; d < 3; d++) {
+      if (d < map.dim) out[0][d * Q + i] = x[d];
+    }
   }
   return 0;
 }

@@ -47,7 +47,7 @@ System system_create(Ceed ceed, const Options *options, Mesh mesh) {
   system.geometry = geometry_create(ceed, mesh, options->degree, &pending);
   system.op       = equation_create_operator(&system.space, &system.geometry, problem->is_poisson, num_points_1d, rule);
   system.load     = equation_create_load(&system.space, &system.geometry, problem->is_poisson);
-  system.u        = equation_create_start(&system.space, system.num_fixed, system.fixed);
+  system.u        = equation_create_start(&system.space, &system.geometry, system.num_fixed, system.fixed);
   SumfactSolverCreate(system.op, SUMFACT_METHOD_CG, system.num_fixed, system.fixed, &system.solver);
   if (options->preconditioner == PRECONDITIONER_MULTIGRID) system_set_multigrid(&system, problem);
   pending_run(&pending);
