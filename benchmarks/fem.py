@@ -28,10 +28,10 @@ def with_sumfact(options: argparse.Namespace) -> dict[str, Any]:
         form = ufl.inner(stress, ufl.grad(v)) * ufl.dx - v[2] * ufl.dx
     fixed = {lambda x: x[0] == 0: 0}
     solution = fem.solve(form, u, fixed, rtol=options.rtol)
-    figures = {"unknowns": space.num_dofs, "iterations": solution.iterations[0], "maximum": u.x.array.max(), **usage()}
+    figures = {"unknowns": space.num_dofs, "iterations": sum(solution.iterations), "maximum": u.x.array.max(), **usage()}
     figures["solve_s"] = solution.seconds
-    if options.again:
-        figures["second_solve_s"] = fem.solve(form, u, fixed, rtol=options.rtol).seconds
+    for rtol in options.again:
+        figures[f"solve_s_at_{rtol:g}"] = fem.solve(form, u, fixed, rtol=rtol).seconds
     return figures
 
 
@@ -79,7 +79,7 @@ def main() -> None:
     parser.add_argument("--degree", type=int, default=2)
     parser.add_argument("--resource", default="/cpu/self")
     parser.add_argument("--rtol", type=float, default=1e-8)
-    parser.add_argument("--again", action="store_true", help="time a second solve, whose kernels are all loaded")
+    parser.add_argument("--again", type=float, nargs="+", default=[], metavar="RTOL", help="time further solves, with the kernels loaded")
     options = parser.parse_args()
     nodes = options.unknowns / (1 if options.problem == "poisson" else 3)
     options.divisions = max(round((nodes ** (1 / 3) - 1) / options.degree), 1)

@@ -73,8 +73,8 @@ def test_elasticity_has_the_matrix_of_scikit_fem():
     assert abs(ours[np.ix_(our_order, our_order)] - expected[np.ix_(their_order, their_order)]).max() < 1e-13
 
 
-def test_an_operator_agrees_with_its_action_and_its_functional(ceed):
-    mesh = scrambled("mixed", 2, ceed)
+def test_an_operator_agrees_with_its_action_and_its_functional():
+    mesh = scrambled("mixed", 2)
     space = fem.functionspace(mesh, [("Lagrange", 2, (2,)), ("DG", 1)])
     k, x = random_function(fem.functionspace(mesh, ("Lagrange", 1))), ufl.SpatialCoordinate(mesh)
 

@@ -127,6 +127,14 @@ def test_a_stiff_penalty_does_not_hide_the_other_rows(cubic):
     assert u([1, 0.5]) == pytest.approx(301, abs=1e-6)
 
 
+def test_a_solve_may_end_at_the_rounding_error():
+    mesh = fem.box((0, 0), (300, 1), (100, 1), "quadrilateral")
+    u, v = unknown_and_test(mesh, ("Lagrange", 2, (2,)))
+    form = inner(ufl.sym(grad(u)), grad(v)) * dx - v[1] * mesh.ds(lambda x: x[0] == 300)
+    fem.solve(form, u, {LEFT: 0}, method="multigrid", rtol=1e-14)
+    assert u([300, 0.5])[1] == pytest.approx(4 * 300**3, rel=1e-3)
+
+
 def stokes(viscosity=1.0):
     mesh = fem.unit_square(6)
     w, test = unknown_and_test(mesh, [("Lagrange", 2, (2,)), ("Lagrange", 1)])
@@ -181,7 +189,9 @@ def test_newton_converges_quadratically_and_stays_converged():
     assert len(fem.solve(form, u, {"boundary": exact}).iterations) <= 3
 
 
-@pytest.mark.parametrize(("function", "start", "root"), [(ufl.atan, 10, 0), (ufl.ln, 50, 1), (lambda u: ufl.exp(u) - 1, 30, 0)])
+@pytest.mark.parametrize(
+    ("function", "start", "root"), [(ufl.atan, 10, 0), (lambda u: u**2 - 1, 1e9, 1), (ufl.ln, 50, 1), (lambda u: ufl.exp(u) - 1, 30, 0)]
+)
 def test_newton_reaches_the_root_from_far_away(function, start, root):
     u, v = unknown_and_test(fem.unit_square(1), ("DG", 0))
     fem.solve(function(u.interpolate(start)) * v * dx, u)

@@ -1,12 +1,10 @@
 """From a mesh and a weak form in UFL to an answer, on any resource."""
 
 try:
-    import basix as _basix  # noqa: F401
-    import ufl as _ufl  # noqa: F401
+    from .assembly import assemble as assemble
 except ModuleNotFoundError as error:
     raise ModuleNotFoundError(f"sumfact.fem needs {error.name}: pip install 'sumfact[fem]'", name=error.name) from error
 
-from .assembly import assemble as assemble
 from .boxes import box as box, unit_cube as unit_cube, unit_square as unit_square
 from .functions import Constant as Constant, Function as Function
 from .mesh import Mesh as Mesh

@@ -11,6 +11,8 @@ from .singular import SINGULAR_GAIN, SingularError
 
 # Each pass halves the exponent by which the rows and columns differ in size.
 _SCALING_PASSES = 8
+# Pivots on the diagonal allow a much sparser order. Zeros there, as in a saddle point, would spoil that order.
+_ON_DIAGONAL = {"permc_spec": "MMD_AT_PLUS_A", "diag_pivot_thresh": 0.001, "options": {"SymmetricMode": True}}
 _ADVICE = "a Dirichlet condition may be missing, such as one that fixes the pressure of an enclosed flow at one vertex"
 
 
@@ -24,7 +26,7 @@ class Factors:
         scaled = matrix[self._free][:, self._free].tocoo()
         self._row_scale, self._column_scale = _equilibrate(scaled)
         try:
-            self._factors = splu(scaled.tocsc())
+            self._factors = splu(scaled.tocsc(), **(_ON_DIAGONAL if scaled.diagonal().all() else {}))
         except RuntimeError as error:
             if "singular" not in str(error):
                 raise

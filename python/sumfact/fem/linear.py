@@ -18,14 +18,15 @@ from .progress import Progress
 from .singular import EPSILON, SingularError
 
 METHODS = ("auto", "multigrid", "jacobi", "direct")
-# The most unknowns that "auto" factorises, by the dimension of the mesh. SciPy takes up to about a minute and 2 GB for these.
-_DIRECT_LIMITS = {2: 400_000, 3: 40_000}
+# The most unknowns that "auto" factorises, by the dimension of the mesh. On Stokes flow with three fifths as many, SciPy takes 11 s
+# and up to 1 GB.
+_DIRECT_LIMITS = {2: 150_000, 3: 35_000}
 _MAX_ITERATIONS = {"multigrid": 500, "jacobi": 50_000}
 _GMRES_RESTART = 50
 # Random vectors that estimate a row's size, to about a third.
 _NUM_PROBES = 16
-# A residual within this many rounding errors of the terms that it sums cannot be made smaller.
-_ROUNDING_MARGIN = 20
+# The rows' own units and the solver's norm differ by a modest factor, and a row's rounding error is that of its many terms.
+_MARGIN = 20
 # The huge solution of a singular problem has huge rounding errors too, so the residual must also have fallen by this much.
 _LEAST_FALL = 1e-4
 
@@ -115,7 +116,7 @@ class LinearSolver:
         """Whether a residual is small in each row's own units. A norm hears only the stiffest rows, such as those of a penalty."""
         diagonal = self._free_diagonal()
         corrections = np.divide(residual, diagonal, out=np.zeros_like(residual), where=diagonal != 0)
-        return bool(np.linalg.norm(corrections) <= _ROUNDING_MARGIN * max(rtol, EPSILON) * np.linalg.norm(unknowns))
+        return bool(np.linalg.norm(corrections) <= _MARGIN * max(rtol, EPSILON) * np.linalg.norm(unknowns))
 
     def _scaling(self) -> Array:
         """A positive diagonal. Where the operator's is zero, as for a pressure, it estimates that of the Schur complement."""
@@ -197,12 +198,13 @@ class LinearSolver:
         vector.set_value(0)
         result = solver.solve(self._ceed.asvector(rhs), vector, check=False)
         vector.sync_array()
-        self.iterations += result.iterations
-        if not result.converged and not self._is_at_rounding(result, solution):
+        self.iterations = result.iterations
+        if not result.converged and not self._is_at_rounding(result, rhs, solution):
             raise solvers.ConvergenceError(result)
         return solution
 
-    def _is_at_rounding(self, result: solvers.Result, solution: Array) -> bool:
+    def _is_at_rounding(self, result: solvers.Result, rhs: Array, solution: Array) -> bool:
         """Whether a solve got as far as the precision allows, which for a slender solid may be short of the tolerance."""
-        noise = _ROUNDING_MARGIN * EPSILON * float(np.linalg.norm(self._free_diagonal() * solution))
-        return result.reason == "stagnated" and result.residual <= min(noise, _LEAST_FALL * result.reference)
+        if result.reason != "stagnated" or result.residual > _LEAST_FALL * result.reference:
+            return False
+        return self.is_negligible(rhs - self._sign * self.multiply(solution), solution, EPSILON)

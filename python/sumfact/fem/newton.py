@@ -90,27 +90,34 @@ class Newton:
     def solve(self, rtol: float, max_steps: int) -> None:
         """Takes steps until the residual has fallen by `rtol`, or only rounding errors are left."""
         rhs = self._start()
-        first_size = abs(self._unknowns).max()
+        # Changes are measured against the solution. If that is zero, they are measured against this.
+        least_size = rtol * abs(self._unknowns).max()
         while self.residuals[-1] > 0 or self._gap().any():
             if len(self.iterations) == max_steps:
                 raise self._failure("max_iterations", f"it took {max_steps} steps")
             self._progress.text = f"Newton step {len(self.iterations) + 1}, residual {self.residuals[-1]:.1e}"
             if self.iterations:
                 self._solver.update()
-            # The solves tighten as the residual falls, but not beyond what the goal needs.
-            fall = self.residuals[-1] / (self.residuals[0] or 1)
-            step = self._direction(rhs, min(_LOOSEST_STEP, max(fall, 0.1 * rtol / max(fall, rtol))))
+            step = self._direction(rhs, self._step_tolerance(rtol))
             step[self._constraints.unknowns] = self._gap()
-            change = abs(step).max() / (max(abs(self._unknowns).max(), first_size) or EPSILON * abs(step).max() or 1)
-            is_tiny = change <= math.sqrt(EPSILON)
+            sizes = np.maximum(abs(self._unknowns), least_size)
+            longest_change = abs(step).max()
+            is_tiny = longest_change <= math.sqrt(EPSILON) * sizes.max()
             rhs = self._search_line(step, is_tiny)
             self.residuals.append(_norm(rhs))
-            # A residual that was huge at first has also fallen by rtol long before the end, so the step must be small too.
-            has_fallen = self.residuals[-1] <= rtol * self.residuals[0] and change <= math.sqrt(rtol)
-            has_fallen = has_fallen and self._solver.is_negligible(rhs, np.maximum(abs(self._unknowns), first_size), rtol)
+
+            has_fallen = self.residuals[-1] <= rtol * self.residuals[0]
+            # A residual that was huge at first has fallen that far long before the end, so what is left must be small in itself too.
+            has_settled = longest_change <= math.sqrt(rtol) * sizes.max() and self._solver.is_negligible(rhs, sizes, rtol)
             has_stalled = is_tiny and self.residuals[-1] > self.residuals[-2] / 2
-            if (has_fallen or has_stalled) and not self._gap().any():
+            if ((has_fallen and has_settled) or has_stalled) and not self._gap().any():
                 return
+
+    def _step_tolerance(self, rtol: float) -> float:
+        """The solves tighten as the residual falls, which keeps the convergence quadratic, but not far beyond what the goal needs."""
+        fall = self.residuals[-1] / (self.residuals[0] or 1)
+        fall_to_goal = rtol / max(fall, rtol)
+        return min(_LOOSEST_STEP, max(fall, fall_to_goal / 10))
 
     def _search_line(self, step: Array, is_tiny: bool) -> Array:
         """Moves along the step, halving it until that is progress. Returns the next right-hand side."""
