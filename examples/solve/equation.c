@@ -105,7 +105,13 @@ static CeedOperator cellwise_create_operator(const Space *space, const Geometry 
 }
 
 CeedOperator equation_create_approximation(const Space *space, const Geometry *geometry, bool is_poisson) {
-  if (is_poisson && space->mesh.dim > 1 && mesh_is_nearly_affine(space->mesh)) return cellwise_create_operator(space, geometry);
+  CeedMemType memory;
+
+  // A device is bound by its memory. A CPU's core is bound by arithmetic, and does better with the gallery's function and exact data.
+  CeedGetPreferredMemType(space->ceed, &memory);
+  const bool gains = memory == CEED_MEM_DEVICE && is_poisson && space->mesh.dim > 1;
+
+  if (gains && mesh_is_nearly_affine(space->mesh)) return cellwise_create_operator(space, geometry);
   return equation_create_operator(space, geometry, is_poisson, space->degree + 1, CEED_GAUSS);
 }
 

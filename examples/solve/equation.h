@@ -11,7 +11,8 @@
 CeedOperator equation_create_operator(const Space *space, const Geometry *geometry, bool is_poisson, CeedInt num_points_1d,
                                       CeedQuadMode rule);
 
-/// A cheaper form of it, for a preconditioner: it has p + 1 Gauss points in each direction, and on a smooth mesh one metric in each cell.
+/// A cheaper form of it, for a preconditioner: it has p + 1 Gauss points in each direction, and on a device and a smooth mesh
+/// one metric in each cell.
 CeedOperator equation_create_approximation(const Space *space, const Geometry *geometry, bool is_poisson);
 
 CeedVector equation_create_load(const Space *space, const Geometry *geometry, bool is_poisson);

@@ -79,6 +79,10 @@ for resource in $RESOURCES; do
   check "area_is_three_pi on $resource" area_is_three_pi "$resource"
   check "solve_agrees_with_plain_loops on $resource" agrees_with_plain_loops "$resource" --dim 2 --degree 2 --dofs 50
 done
+# From 20 cells a side, a device preconditions with other operators than a host.
+if [[ " $RESOURCES " == *" /cpu/opencl "* ]]; then
+  check solve_on_a_fine_mesh_agrees_with_plain_loops agrees_with_plain_loops /cpu/opencl --dim 2 --degree 1 --dofs 700
+fi
 for problem in bp1 bp2 bp3 bp4 bp5 bp6; do
   check "${problem}_converges_in_1d" converges_at_order $problem 1 4 200
   check "${problem}_converges_in_2d" converges_at_order $problem 2 3 8000
