@@ -58,6 +58,6 @@ else
   check packages_build prepare
   check wheel_installs solves_the_plate "$(echo "$scratch"/dist/*.whl)[symbolic,fem]"
   check source_package_installs installs "$(echo "$scratch"/dist/*.tar.gz)"
-  check git_url_installs solves_the_plate "sumfact[fem] @ git+file://$scratch/repository"
+  check git_url_installs solves_the_plate "sumfact[fem] @ git+file://localhost$scratch/repository"
   check package_uses_an_installed_library uses_another_library
 fi
