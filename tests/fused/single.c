@@ -54,7 +54,7 @@ TEST(every_family_runs_in_single_precision) {
                         {NULL, 3, 1, 6, 6, 4, CEED_GAUSS, .is_dense = true},
                         {NULL, 3, 1, 6, 45, 23, CEED_GAUSS, .is_dense = true}};
 
-  if (!resource_fuses_on_device() || CEED_SCALAR_TYPE != CEED_SCALAR_FP64) SKIP("it is about fused device kernels in a double build");
+  if (!resource_fuses_on_device() || sizeof(CeedScalar) == sizeof(float)) SKIP("it is about fused device kernels in a double build");
   for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) single_check(ceed, &cases[i]);
   ceed->policy.is_deterministic = true;
   single_check(ceed, &cases[0]);
