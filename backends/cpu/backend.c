@@ -1,6 +1,9 @@
 // The table of the SIMD backend, and its choice of instruction set and threads.
 #include <stdlib.h>
 #include <string.h>
+#ifdef __x86_64__
+#include <cpuid.h>
+#endif
 
 #include "backends/backends.h"
 #include "backends/cpu/blas.h"
@@ -49,12 +52,25 @@ static int threads_choose(const Policy *policy) {
 #endif
 }
 
+// Ice Lake loads one scalar into all lanes in a cycle, and Sapphire Rapids two. The newer core is told by an instruction that came with it,
+// SERIALIZE.
+static bool broadcasts_are_slow(void) {
+#ifdef __x86_64__
+  enum { FEATURES_LEAF = 7, SERIALIZE_BIT = 1 << 14 };
+  unsigned a, b, c, d;
+  return !__get_cpuid_count(FEATURES_LEAF, 0, &a, &b, &c, &d) || !(d & SERIALIZE_BIT);
+#else
+  return false;
+#endif
+}
+
 static int cpu_open(Ceed ceed) {
   const Kernels *kernels;
   Cpu           *cpu;
   CeedCall(kernels_choose(ceed, &kernels));
   CeedCall(ALLOCATE(ceed, 1, &cpu));
-  *cpu               = (Cpu){.kernels = kernels, .num_threads = threads_choose(&ceed->policy), .blas = blas_open()};
+  *cpu = (Cpu){
+      .kernels = kernels, .num_threads = threads_choose(&ceed->policy), .broadcasts_slowly = broadcasts_are_slow(), .blas = blas_open()};
   ceed->backend_data = cpu;
   return CEED_ERROR_SUCCESS;
 }

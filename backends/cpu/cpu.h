@@ -13,6 +13,7 @@
 typedef struct {
   const Kernels *kernels;
   int            num_threads;
+  bool           broadcasts_slowly;  // loading a scalar into all lanes may take longer than a multiplication
   void          *blas;
 } Cpu;
 

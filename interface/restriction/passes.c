@@ -66,13 +66,13 @@ int passes_run(Passes *passes, SfPassKind kind, CeedSize begin, CeedSize end) {
   return passes_run_with(passes, kind, begin, end, passes_workers(passes, end - begin));
 }
 
-// A device clears an array as a vector, so each holds a whole number of scalars.
+// A backend clears an array as a vector, so each holds a whole number of scalars.
 static CeedSize array_scalars(CeedSize count) { return count * (CeedSize)sizeof(unsigned) / (CeedSize)sizeof(CeedScalar) + 1; }
 
 int passes_clear(const Passes *passes, unsigned *array, CeedSize count) {
   const VectorUpdate clear = {.operation = VECTOR_SET, .count = array_scalars(count), .step = 1, .w = (void *)array};
 
-  if (passes->side == CEED_MEM_DEVICE) return passes->ceed->backend->vector_update(passes->ceed, &clear);
+  if (passes->side == passes->ceed->backend->mem_type) return passes->ceed->backend->vector_update(passes->ceed, &clear);
   memset(array, 0, count * sizeof *array);
   return CEED_ERROR_SUCCESS;
 }

@@ -1,6 +1,7 @@
 // Every kernel of every instruction set, against the plain loops.
 #include <fenv.h>
 
+#include "backends/cpu/cpu.h"
 #include "tests/cpu/problem.h"
 #include "tests/cpu/qfunctions.h"
 
@@ -53,6 +54,7 @@ TEST_ONCE(every_tensor_size_matches_plain_loops) {
 TEST_ONCE(every_panel_height_and_orientation_matches_plain_loops) {
   const Ceeds ceeds = ceeds_create();
   for (CeedInt P = 1; P <= 26; P++) {
+    for (int set = 0; set < NUM_SETS; set++) ((Cpu *)ceeds.capped[set]->backend_data)->broadcasts_slowly = P % 5;
     const unsigned modes = P % 4 ? CEED_EVAL_INTERP | CEED_EVAL_CURL : CEED_EVAL_CURL;
     for (Work work = APPLY; work <= MATRIX; work++) {
       sets_check(&ceeds, (Problem){0, P, 1 + P % 7, .num_comp = 1 + P / 3 % 3, 19, modes, P % 3, .is_shuffled = P % 2}, work);

@@ -68,6 +68,9 @@ const void *pipeline_convert(const Pipeline *pipeline, CeedScalar *table, size_t
   return table;
 }
 
+// Shorter sums do not repay the sorting that pairs of rows need.
+enum { MIN_PAIRED_COLUMNS = 8 };
+
 Matrix pipeline_matrix(Pipeline *pipeline, int rows, int columns, const CeedScalar *entries, int row_stride, int column_stride) {
   CeedScalar *panels = pipeline_allocate(pipeline, (size_t)rows * columns, sizeof *panels), *next = panels;
   for (int row = 0, height; panels && row < rows; row += height) {
@@ -76,7 +79,8 @@ Matrix pipeline_matrix(Pipeline *pipeline, int rows, int columns, const CeedScal
       for (CeedSize i = row; i < row + height; i++) *next++ = entries[i * row_stride + j * column_stride];
     }
   }
-  return (Matrix){pipeline_convert(pipeline, panels, (size_t)rows * columns), rows, columns};
+  const bool pairs_rows = cpu_get(pipeline->plan->ceed)->broadcasts_slowly && columns >= MIN_PAIRED_COLUMNS;
+  return (Matrix){pipeline_convert(pipeline, panels, (size_t)rows * columns), rows, columns, pairs_rows};
 }
 
 void pipeline_multiply(Pipeline *pipeline, Direction direction, Product product) {

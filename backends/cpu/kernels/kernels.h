@@ -99,6 +99,7 @@ typedef struct {
 typedef struct {
   const void *panels;
   int         rows, columns;
+  bool        pairs_rows;  // a product with one line loads two rows' entries at once
 } Matrix;
 
 // The height of the next panel, when this many rows are left. The kernels take rows in pairs.

@@ -40,7 +40,10 @@ INLINE void tile_multiply(int height, int width, const Product *product, const R
 }
 
 #if LANE_BYTES > 16
-// One panel times one line. Loading an entry of the matrix for each multiplication would take twice as long as the multiplications. So two
+// A lower panel waits for its sums anyway.
+enum { MIN_PAIRED_ROWS = 6 };
+
+// One panel times one line. Many cores load one entry of the matrix in the time of two multiplications. So two
 // rows' entries are loaded at once, for a pack with its even lanes doubled and one with its odd lanes doubled, and the sums are sorted
 // last.
 INLINE void line_multiply_paired(int height, const Product *product, const Real *panel, const Lanes *in, Lanes *out, Pace *pace) {
@@ -65,11 +68,17 @@ INLINE void line_multiply_paired(int height, const Product *product, const Real 
   line_put(height, sums, product->adds, out, product->out.along);
   pace_advance(pace, height);
 }
-#else
-INLINE void line_multiply_paired(int height, const Product *product, const Real *panel, const Lanes *in, Lanes *out, Pace *pace) {
+#endif
+
+INLINE void line_multiply_alone(int height, const Product *product, const Real *panel, const Lanes *in, Lanes *out, Pace *pace) {
+#if LANE_BYTES > 16
+  if (height >= MIN_PAIRED_ROWS && product->matrix.pairs_rows) {
+    line_multiply_paired(height, product, panel, in, out, pace);
+    return;
+  }
+#endif
   tile_multiply(height, 1, product, panel, in, out, pace);
 }
-#endif
 
 INLINE void panel_multiply(int height, const Product *shared, const Real *panel, int first_row, Batch *batch) {
   const Product product = *shared;
@@ -82,7 +91,7 @@ INLINE void panel_multiply(int height, const Product *shared, const Real *panel,
       tile_multiply(height, 2, &product, panel, in + line * product.in.inner, out + line * product.out.inner, &pace);
     }
     for (; line < product.inner; line++) {
-      line_multiply_paired(height, &product, panel, in + line * product.in.inner, out + line * product.out.inner, &pace);
+      line_multiply_alone(height, &product, panel, in + line * product.in.inner, out + line * product.out.inner, &pace);
     }
   }
   pace_return(pace);
