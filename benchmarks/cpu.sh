@@ -1,59 +1,51 @@
 #!/bin/bash
-# Makes the tables of docs/performance-cpu.md: benchmarks/cpu.sh PEER_BAKEOFF OUTPUT_FOLDER [TABLE...]
-# PEER_BAKEOFF is bakeoff.c built against libCEED. Run `make build/bakeoff` first. Each row of ours is timed right after the peer's.
+# Times the tables of docs/performance-cpu.md: benchmarks/cpu.sh PEER_BAKEOFF OUTPUT_FOLDER [TABLE...]
+# PEER_BAKEOFF is bakeoff.c built against the other library, with `workloads` beside it. Run `make build/bakeoff build/workloads` first.
+# Each row of ours is timed right after the peer's. CORE pins both, so that several tables can run at once.
 set -euo pipefail
-[ $# -ge 2 ] || { echo "usage: $0 PEER_BAKEOFF OUTPUT_FOLDER [apply|dense|solid|assembly|threads|size]..." >&2 && exit 2; }
+tables="mass poisson collocated dense solid workloads avx2 assembly threads"
+[ $# -ge 2 ] || { echo "usage: $0 PEER_BAKEOFF OUTPUT_FOLDER [TABLE...], where the tables are: $tables" >&2 && exit 2; }
 peer=$1 folder=$2
 shift 2
-here=$(dirname "$0") bps="bp1 bp2 bp3 bp4 bp5 bp6"
-: "${BAKEOFF:=$here/../build/bakeoff}" "${PEER_RESOURCES:=/cpu/self/avx/blocked}" "${THREADS:=2}"
+here=$(dirname "$0")
+: "${BUILD:=$here/../build}" "${PEER_RESOURCES:=/cpu/self}" "${THREADS:=all}"
 export CEED_JIT_ERROR_ON_FAILURE=true OMP_PROC_BIND=${OMP_PROC_BIND:-true}
 mkdir -p "$folder"
+[ -z "${CORE:-}" ] || taskset -cp "$CORE" $$ >/dev/null
 
-# measure TABLE BAKEOFF RESOURCE PROBLEM ORDERS ...: appends the bake-off's row to TABLE.tsv, and its problem, order and peak memory in kB to TABLE.kb.
-measure() { /usr/bin/time -a -o "$1.kb" -f "$4:$5 %M" "${@:2}" >>"$1.tsv"; }
-
-# compare NAME RESOURCE BASE PROBLEMS ORDERS DOFS [TASK]: BASE is `peer`, or one of our resources.
+# compare NAME PROGRAM RESOURCE PROBLEMS ORDERS SIZE [TASK]: writes NAME.tsv and NAME-peer.tsv, and prints the speed-ups.
 compare() {
-  local ours=$folder/$1 base=$folder/$1-base
-  rm -f {"$ours","$base"}.{tsv,kb}
+  local ours=$folder/$1.tsv theirs=$folder/$1-peer.tsv program=$peer
+  [ "$2" = bakeoff ] || program=$(dirname "$peer")/$2
+  rm -f "$ours" "$theirs"
   for problem in $4; do
-    for order in $(seq "${5%-*}" "${5#*-}"); do
-      if [ "$3" = peer ]; then
-        for resource in $PEER_RESOURCES; do measure "$base" "$peer" "$resource" "$problem" "$order-$order" "${@:6}"; done
-      else
-        measure "$base" "$BAKEOFF" "$3" "$problem" "$order-$order" "${@:6}"
-      fi
-      measure "$ours" "$BAKEOFF" "$2" "$problem" "$order-$order" "${@:6}"
+    for order in $5; do
+      for resource in $PEER_RESOURCES; do "$program" "$resource" "$problem" "$order-$order" "${@:6}" >>"$theirs"; done
+      "$BUILD/$2" "$3" "$problem" "$order-$order" "${@:6}" >>"$ours"
     done
   done
-  echo "$1: $2 against $3"
-  "$here/compare.py" "$ours.tsv" "$base.tsv"
-  awk 'NR == FNR { ours[$1] = $2; next } ours[$1] / $2 > most { most = ours[$1] / $2 }
-    END { printf "peak memory     at most %.2f times\n", most }' "$ours.kb" "$base.kb"
+  echo "$1: $3"
+  "$here/compare.py" "$ours" "$theirs"
 }
 
-# Time per unknown at 1e7, over that at 1e6.
-size_compare() {
-  for problem in $bps; do
-    for order in 4 8; do
-      for dofs in 1e6 1e7; do "$BAKEOFF" /cpu/self "$problem" "$order-$order" $dofs | tail -1; done
-    done
-  done | tee "$folder/size.tsv" | awk -F'\t' 'NR % 2 { rate = $6; next } { printf "size: %s order %s %.2f\n", $2, $3, rate / $6 }'
-}
-
-[ $# -gt 0 ] || set -- apply dense solid assembly threads size
-for table in "$@"; do
+workloads="hexmass hexpoisson hexsolid boxpoisson tetpoisson tetsolid fluid stokes maxwell transfer points patches"
+for table in ${@:-$tables}; do
   case $table in
-    apply) compare apply /cpu/self peer "$bps geom" 1-8 1e6 ;;
-    dense) compare dense /cpu/self peer "tet curl" 1-4 1e6 ;;
-    solid) compare solid /cpu/self/gen peer solid 1-4 1e6 ;;
-    assembly)
-      compare diagonal /cpu/self peer "bp3 solid tet curl" 1-4 1e6 diagonal
-      compare matrix /cpu/self peer "bp3 solid tet curl" 1-2 1e6 matrix
+    mass) compare mass bakeoff /cpu/self "bp1 bp2" "$(seq 8)" 1e6 ;;
+    poisson) compare poisson bakeoff /cpu/self "bp3 bp4" "$(seq 8)" 1e6 ;;
+    collocated) compare collocated bakeoff /cpu/self "bp5 bp6" "$(seq 8)" 1e6 ;;
+    dense) compare dense bakeoff /cpu/self "tet curl" "$(seq 4)" 1e6 ;;
+    solid)
+      compare solid bakeoff /cpu/self solid "$(seq 4)" 1e6
+      compare solid-gen bakeoff /cpu/self/gen solid "$(seq 4)" 1e6
       ;;
-    threads) compare threads "/cpu/self:threads=$THREADS" /cpu/self "$bps" 1-8 1e6 ;;
-    size) size_compare ;;
+    workloads) compare workloads workloads /cpu/self "$workloads" "$(seq 4)" 3e5 ;;
+    avx2) SUMFACT_CPU_ISA=avx2 compare avx2 bakeoff /cpu/self "bp1 bp3 bp6 curl" 4 1e6 ;;
+    assembly)
+      compare diagonal bakeoff /cpu/self "bp3 solid tet curl" "$(seq 4)" 1e6 diagonal
+      compare matrix bakeoff /cpu/self "bp3 solid tet curl" "1 2" 1e6 matrix
+      ;;
+    threads) PEER_RESOURCES=/cpu/self:threads=$THREADS compare threads bakeoff "/cpu/self:threads=$THREADS" "bp3 bp5" "2 4 7" 1e7 ;;
     *) echo "there is no table '$table'" >&2 && exit 2 ;;
   esac
 done
