@@ -1,13 +1,14 @@
 # The example programs.
 
-EXAMPLES       := $(BUILD)/examples/area $(BUILD)/examples/solve
+TUTORIALS      := $(addprefix $(BUILD)/examples/,area poisson torsion)
+EXAMPLES       := $(TUTORIALS) $(BUILD)/examples/solve
 PETSC_EXAMPLES := $(BUILD)/examples/petsc-solve
 PETSC_OBJECTS  := $(call objects,$(wildcard examples/petsc-solve/*.c))
 
 # A QFunction's source is named relative to where the compiler ran. With that folder, a device finds it from any other.
 $(OBJ)/examples/%.o: EXTRA_FLAGS += -DSOURCE_ROOT=$(call c_string,$(CURDIR)) -fno-math-errno
 
-$(BUILD)/examples/area: $(OBJ)/examples/area.o
+$(TUTORIALS): $(BUILD)/examples/%: $(OBJ)/examples/%.o
 $(BUILD)/examples/solve: $(call objects,$(wildcard examples/solve/*.c))
 $(PETSC_EXAMPLES): $(PETSC_OBJECTS)
 $(EXAMPLES) $(PETSC_EXAMPLES): $(LIBRARY)

@@ -7,6 +7,18 @@ area_is_three_pi() {
   near "$(value area)" 9.42477796076938 1e-9
 }
 
+poisson_is_accurate() {
+  run poisson "$1"
+  holds "$(value 'largest error')" 'a < 1e-5'
+  holds "$(value iterations)" 'a <= 7'
+  grep -q '^POINTS 1089 ' "$scratch/pipe.vtk"
+}
+
+torsion_is_exact() {
+  run torsion "$1"
+  near "$(value peak)" 1 1e-4
+}
+
 # The run is from another folder, and a failed compilation is an error, so a device must find the QFunctions' source.
 agrees_with_plain_loops() {
   run solve --ceed /cpu/self/ref "${@:2}"
@@ -77,6 +89,8 @@ refuses_mistakes() {
 
 for resource in $RESOURCES; do
   check "area_is_three_pi on $resource" area_is_three_pi "$resource"
+  check "poisson_is_accurate on $resource" poisson_is_accurate "$resource"
+  check "torsion_is_exact on $resource" torsion_is_exact "$resource"
   check "solve_agrees_with_plain_loops on $resource" agrees_with_plain_loops "$resource" --dim 2 --degree 2 --dofs 50
 done
 # From 20 cells a side, a device preconditions with other operators than a host.
