@@ -49,7 +49,7 @@ moved_prefix_runs_every_resource() {
 
 # cmake_client_runs PREFIX PRECISION SCALAR_BYTES
 cmake_client_runs() {
-  cmake -S "$root/tests/build/client" -B "$scratch/cmake-$2" -DCMAKE_PREFIX_PATH="$1" | grep "in $2 precision"
+  CFLAGS= cmake -S "$root/tests/build/client" -B "$scratch/cmake-$2" -DCMAKE_PREFIX_PATH="$1" | grep "in $2 precision"
   cmake --build "$scratch/cmake-$2"
   [ "$("$scratch/cmake-$2/client" /cpu/self)" = "$3 9" ]
 }
