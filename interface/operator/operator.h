@@ -75,6 +75,9 @@ CeedOperatorField fields_find(CeedOperator op, const char *name, Side *side);
 int  fields_check_complete(CeedOperator op);
 void fields_release(CeedOperator op);
 void labels_release(CeedOperator op);
+// For the estimates of a plain operator's flops: the points that an element counts as having, and the check that its QFunction has one.
+CeedInt estimate_num_points(CeedOperator op);
+int     leaf_check_estimate(CeedOperator op);
 // Drops the assembled QFunction's values, whose shape no longer fits, and keeps its settings.
 void linearization_forget(CeedOperator op);
 // Drops all that the operator keeps for its assemblies.
