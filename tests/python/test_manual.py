@@ -9,8 +9,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import ufl
 
 import sumfact as sf
+from sumfact import fem
 
 ROOT = Path(__file__).parents[2]
 DOCS = ROOT / "docs"
@@ -153,3 +155,14 @@ def test_the_solvers_sample_in_python_runs(host):
     given = {"op": op, "fixed": [0, 2 * cells], "restriction_1": spaces[1][0], "basis_1": spaces[1][1], "b": b, "x": x}
     exec(samples("solvers.md", "python")[0], given)
     assert np.array(x) == pytest.approx(exact, abs=1e-8)
+
+
+def test_the_sample_of_a_solve_runs():
+    """The wall fixes every component, and the floor only the last."""
+    cube = [[x, y, z] for z in (0, 1) for x, y in ((0, 0), (1, 0), (1, 1), (0, 1))]
+    mesh = fem.Mesh(cube, [range(8)], "hexahedron", facet_groups={"wall": lambda x: x[0] == 0, "floor": lambda x: x[2] == 0})
+    space = fem.functionspace(mesh, ("Lagrange", 2, (3,)))
+    u, v = fem.Function(space), ufl.TestFunction(space)
+    form = (ufl.inner(ufl.grad(u), ufl.grad(v)) - v[0] - v[2]) * ufl.dx
+    exec(samples("fem.md", "python")[0], {"fem": fem, "F": form, "u": u})
+    assert u([1, 0.5, 0]) == pytest.approx([0.5, 0, 0], abs=1e-9)
