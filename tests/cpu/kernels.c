@@ -121,7 +121,7 @@ TEST_ONCE(oriented_tensor_bases_match_plain_loops) {
 }
 
 // From the second run on, the batches prefetch such vectors and clear them line by line. Lines that no element reaches are cleared too.
-TEST_ONCE(long_vectors_give_the_same_result_on_every_run) {
+TEST_ONCE(long_vectors_repeat_their_result_with_and_without_threads) {
   Ceed ref = test_ceed("/cpu/self/ref");
   for (int kind = 0; kind < 4; kind++) {
     const Problem problem = {2, 3, 3, CEED_GAUSS, 3, 5001, CEED_EVAL_INTERP, .is_blocked = kind == 3, .band = kind % 2 * 200, .grain = 24};
