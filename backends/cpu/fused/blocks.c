@@ -53,17 +53,17 @@ const void *nodes_arrange(Pipeline *pipeline, int power, Group *group) {
   if (group->basis->is_tensor) return NULL;
   const TensorFactors *factors   = group->basis->factors;
   const int            count     = group->basis->num_nodes;
-  int                 *places    = pipeline_allocate(pipeline, count, sizeof *places);
+  int                 *ranks     = pipeline_allocate(pipeline, count, sizeof *ranks);
   CeedScalar          *scales    = pipeline_allocate(pipeline, count, sizeof *scales);
   bool                 is_scaled = false;
   if (!scales) return NULL;
-  for (int b = 0, place = 0; b < factors->num_blocks; b++) {
-    for (int i = 0; i < factors->blocks[b].num_nodes; i++, place++) {
-      places[factors->blocks[b].nodes[i]] = place;
-      scales[place]                       = (CeedScalar)pow(factors->blocks[b].scales[i], power);
-      is_scaled |= scales[place] != 1;
+  for (int b = 0, rank = 0; b < factors->num_blocks; b++) {
+    for (int i = 0; i < factors->blocks[b].num_nodes; i++, rank++) {
+      ranks[factors->blocks[b].nodes[i]] = rank;
+      scales[rank]                       = (CeedScalar)pow(factors->blocks[b].scales[i], power);
+      is_scaled |= scales[rank] != 1;
     }
   }
-  group->use.places = places;
+  group->use.ranks = ranks;
   return is_scaled ? pipeline_convert(pipeline, scales, count) : NULL;
 }

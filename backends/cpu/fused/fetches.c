@@ -52,9 +52,8 @@ static Fetch pattern_fetch(const Pipeline *pipeline, const Pattern *pattern, con
   const Stream   *stream = pattern->stream;
   const CeedSize  window = (CeedSize)1 << pattern->window_bits, place = batch->index & (window - 1);
   const CeedSize  next  = (batch->index - place + window) * pattern->batch_bytes + place * (pattern->batch_bytes / BURST_LINES);
-  const uintptr_t first = stream->table
-                              ? (uintptr_t)stream->table
-                              : vector_address(batch, stream->direction, stream->vector) + stream->shift * pipeline->kernels->scalar_bytes;
+  const uintptr_t array = stream->table ? (uintptr_t)stream->table : vector_address(batch, stream->direction, stream->vector);
+  const uintptr_t first = array + stream->shift * pipeline->kernels->scalar_bytes;
   return (Fetch){first + next, pattern->positions, pattern->positions + pattern->count, NULL};
 }
 

@@ -102,30 +102,31 @@ static int fresh_gather(const Job *job, CeedSize batch, uint32_t *positions, int
   return num_fresh;
 }
 
+static void gaps_seek(Job *job, int worker, int num_workers) {
+  const CeedSize num_lines = job->footprint->reach >> job->footprint->line_shift;
+  const CeedSize end       = part_begin(num_lines, worker + 1, num_workers);
+  for (CeedSize line = part_begin(num_lines, worker, num_workers); line < end && !job->has_gaps; line++) {
+    if (line_first_batch(job->pipeline, job->footprint, line) == job->pipeline->num_batches) job->has_gaps = true;
+  }
+}
+
 static void worker_list(void *handle, int worker, int num_workers) {
-  Job             *job       = handle;
-  const Pipeline  *pipeline  = job->pipeline;
-  const Footprint *footprint = job->footprint;
-  const CeedSize   begin     = part_begin(pipeline->num_batches, worker, num_workers),
-                 end         = part_begin(pipeline->num_batches, worker + 1, num_workers);
-  const CeedSize batch_bytes = pipeline->plan->bytes_per_apply / pipeline->num_batches + footprint->entries_per_batch * sizeof(CeedInt);
-  const uint32_t memory      = (uint32_t)(RECENT_BYTES / batch_bytes) + 1;
-  Recent        *recents     = job->recents + ((size_t)worker << RECENT_BITS);
-  uint32_t      *next        = job->positions + begin * job->batch_room;
+  Job             *job         = handle;
+  const Pipeline  *pipeline    = job->pipeline;
+  const Footprint *footprint   = job->footprint;
+  const CeedSize   begin       = part_begin(pipeline->num_batches, worker, num_workers);
+  const CeedSize   end         = part_begin(pipeline->num_batches, worker + 1, num_workers);
+  const CeedSize   batch_bytes = pipeline->plan->bytes_per_apply / pipeline->num_batches + footprint->entries_per_batch * sizeof(CeedInt);
+  const uint32_t   memory      = (uint32_t)(RECENT_BYTES / batch_bytes) + 1;
+  Recent          *recents     = job->recents + ((size_t)worker << RECENT_BITS);
+  uint32_t        *next        = job->positions + begin * job->batch_room;
   for (CeedSize batch = begin; batch < end; batch++) {
     uint32_t *positions = next;
     FOR_EACH_LINE(line, pipeline, footprint, batch, next = line_note(recents, (uint32_t)line, (uint32_t)batch, memory, next))
     const int count   = (int)(next - positions);
     job->lists[batch] = (LineList){positions, count, footprint->claims ? fresh_gather(job, batch, positions, count) : 0};
   }
-
-  const CeedSize num_lines = footprint->claims ? footprint->reach >> footprint->line_shift : 0;
-  bool           has_gaps  = false;
-  for (CeedSize line = part_begin(num_lines, worker, num_workers), last = part_begin(num_lines, worker + 1, num_workers); line < last;
-       line++) {
-    has_gaps |= line_first_batch(pipeline, footprint, line) == pipeline->num_batches;
-  }
-  if (has_gaps) job->has_gaps = true;
+  if (footprint->claims) gaps_seek(job, worker, num_workers);
 }
 
 // The room for the worst case is reserved, but memory that is never written takes no pages.

@@ -34,14 +34,15 @@ static void passive_fields_append(Assembly *assembly) {
 
 // A unit input is a window onto constant packs, placed so that the ones fall on the component in turn.
 static void units_reserve(Assembly *assembly) {
-  Pipeline *pipeline                             = assembly->pipeline;
-  const int width                                = assembly->in.shape->num_rows * assembly->in.num_comp * assembly->points,
-            zeros                                = pipeline_reserve(pipeline, 2 * (CeedSize)width + assembly->points);
-  assembly->zeros                                = zeros;
-  assembly->unit                                 = zeros + width;
+  Pipeline      *pipeline = assembly->pipeline;
+  const int      in_rows  = assembly->in.shape->num_rows;
+  const int      width    = in_rows * assembly->in.num_comp * assembly->points;
+  const CeedSize out_size = (CeedSize)assembly->out.shape->num_rows * assembly->out.num_comp * assembly->points;
+  assembly->zeros         = pipeline_reserve(pipeline, 2 * (CeedSize)width + assembly->points);
+  assembly->unit          = assembly->zeros + width;
+  assembly->linear        = pipeline_reserve(pipeline, in_rows * out_size);
+
   pipeline->constants[pipeline->num_constants++] = (Constant){NULL, assembly->unit, assembly->points};
-  assembly->linear                               = pipeline_reserve(
-                                    pipeline, (CeedSize)assembly->in.shape->num_rows * assembly->out.shape->num_rows * assembly->out.num_comp * assembly->points);
 }
 
 bool assembly_start(Pipeline *pipeline, Assembly *assembly) {

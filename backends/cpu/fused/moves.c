@@ -1,4 +1,4 @@
-// Turns a restriction's runs into moves, and puts its offsets and orientations in the order of the lanes.
+// Turns a restriction's runs into moves, and puts its offsets in the order of the lanes.
 #include "backends/cpu/fused/moves.h"
 
 #include <stdlib.h>
@@ -22,45 +22,25 @@ static CeedElemRestriction use_restriction(const Pipeline *pipeline, Restriction
   return pipeline->plan->restrictions[use.restriction];
 }
 
-static RestrictionArrays arrays_get(Pipeline *pipeline, CeedElemRestriction restriction) {
-  RestrictionArrays arrays = {0};
-  if (pipeline_is_sound(pipeline)) pipeline->status = restriction_arrays(restriction, CEED_MEM_HOST, &arrays);
-  return arrays;
-}
-
-// The element in a lane of a batch, where `position` is batch * lanes + lane.
-static CeedSize element_at(const Pipeline *pipeline, CeedSize position) {
-  return position < pipeline->plan->num_elem ? position : pipeline->plan->num_elem - 1;
-}
-
-// One of a restriction's arrays on its way into the order of the lanes.
+// A restriction's offsets on their way into a Move's table.
 typedef struct {
-  const Pipeline     *pipeline;
-  CeedElemRestriction restriction;
-  RestrictionArrays   arrays;
-  void               *sorted;
-  const Runs         *runs;  // for the offsets
-  int                 scale;
-  const Orienting    *orienting;  // for the orientations
-  bool                is_unsigned;
-  const CeedInt      *owners;  // if set, they stand in for the orientations, as factors of 1 and 0
-} Sorting;
+  const Pipeline *pipeline;
+  const Runs     *runs;
+  const CeedInt  *offsets;
+  int             elem_size, scale;
+  CeedInt        *table;
+} Job;
 
-static void sorting_run(Sorting *sorting, PartWork *work) {
-  const CeedSize entries = (CeedSize)sorting->restriction->num_elem * sorting->restriction->elem_size;
-  if (sorting->sorted) parts_run(parts_count(sorting->pipeline->plan->ceed, entries), work, sorting);
-}
-
-static void offsets_sort(void *handle, int part, int num_parts) {
-  const Sorting  *sorting  = handle;
-  const Pipeline *pipeline = sorting->pipeline;
-  const int       size = sorting->restriction->elem_size, lanes = pipeline->kernels->lanes, scale = sorting->scale;
-  const CeedSize  begin = part_begin(pipeline->num_batches, part, num_parts), end = part_begin(pipeline->num_batches, part + 1, num_parts);
-  const RunNode  *nodes = sorting->runs->nodes;
-  CeedInt        *table = (CeedInt *)sorting->sorted + begin * sorting->runs->count * lanes;
-  for (CeedSize batch = begin; batch < end; batch++, table += sorting->runs->count * lanes) {
+static void part_tabulate(void *handle, int part, int num_parts) {
+  const Job      *job      = handle;
+  const Pipeline *pipeline = job->pipeline;
+  const int       lanes = pipeline->kernels->lanes, size = job->elem_size, scale = job->scale;
+  const RunNode  *nodes = job->runs->nodes;
+  const CeedSize  end   = part_begin(pipeline->num_batches, part + 1, num_parts);
+  for (CeedSize batch = part_begin(pipeline->num_batches, part, num_parts); batch < end; batch++) {
+    CeedInt *table = job->table + batch * job->runs->count * lanes;
     for (int lane = 0; lane < lanes; lane++) {
-      const CeedInt *offsets = sorting->arrays.offsets + element_at(pipeline, batch * lanes + lane) * size;
+      const CeedInt *offsets = job->offsets + batch_element(pipeline, batch, lane) * size;
       for (const RunNode *node = nodes; node < nodes + size; node++) {
         if (node->place == 0) table[node->run * lanes + lane] = scale * offsets[node->node];
       }
@@ -69,15 +49,16 @@ static void offsets_sort(void *handle, int part, int num_parts) {
 }
 
 static void table_make(Pipeline *pipeline, CeedElemRestriction restriction, int scale, LaneArrays *made) {
-  Sorting sorting = {pipeline, restriction, arrays_get(pipeline, restriction), .scale = scale};
-  if (pipeline_is_sound(pipeline)) pipeline->status = survey_runs(restriction, &sorting.runs);
+  const CeedInt *offsets = pipeline_arrays(pipeline, restriction).offsets;
+  if (pipeline_is_sound(pipeline)) pipeline->status = survey_runs(restriction, &made->runs);
   if (!pipeline_is_sound(pipeline)) return;
-  sorting.sorted = pipeline_allocate(pipeline, pipeline->num_batches * sorting.runs->count * pipeline->kernels->lanes, sizeof(CeedInt));
-  sorting_run(&sorting, offsets_sort);
-  made->runs      = sorting.runs;
-  made->table     = sorting.sorted;
   const int count = made->runs->count;
-  if (count >= MIN_STREAMED_RUNS) pipeline_add_stream(pipeline, (Stream){.elem_stride = count, .length = count, .table = made->table});
+  CeedInt  *table = pipeline_allocate(pipeline, pipeline->num_batches * count * pipeline->kernels->lanes, sizeof *table);
+  if (!table) return;
+  const int num_parts = parts_count(pipeline->plan->ceed, (CeedSize)restriction->num_elem * restriction->elem_size);
+  parts_run(num_parts, part_tabulate, &(Job){pipeline, made->runs, offsets, restriction->elem_size, scale, table});
+  made->table = table;
+  if (count >= MIN_STREAMED_RUNS) pipeline_add_stream(pipeline, (Stream){.elem_stride = count, .length = count, .table = table});
 }
 
 // A load that straddles a recent store stalls. So where a run overlaps itself in the next element, judging by the first two, a scatter cuts
@@ -123,30 +104,27 @@ static void move_append(Pipeline *pipeline, RestrictionUse use, const LaneArrays
   if (!entries) return;
   for (int i = 0; i < size; i++) {
     const RunNode node   = arrays ? arrays->runs->nodes[i] : (RunNode){.node = i, .place = i};
-    const int     place  = use.places ? use.places[node.node] : node.node;
+    const int     rank   = use.ranks ? use.ranks[node.node] : node.node;
     const bool    is_cut = arrays && use.direction == TO_NODES && addressing.scale == 1 && run_is_cut_at(pipeline, arrays, size, i);
     for (int c = 0; c < num_comp; c++) {
       entries[is_interleaved ? i * num_comp + c : c * size + i] = (Entry){
           .shift  = node.place * node_stride + c * addressing.comp_stride,
           .column = node.run,
-          .pack   = at + (place / slab * num_comp + c) * slab + place % slab,
+          .pack   = at + (rank / slab * num_comp + c) * slab + rank % slab,
           .is_cut = is_cut && !(is_interleaved && c),
       };
     }
   }
   Move move = {.elem_stride = restriction->strides.elem, .vector = use.vector};
   if (arrays) {
-    move.table       = arrays->table;
-    move.num_columns = arrays->runs->count;
-    move.reach = (CeedSize)restriction_owner(restriction)->highest_offset * addressing.scale + (num_comp - 1) * addressing.comp_stride + 1;
+    const CeedSize highest = restriction_owner(restriction)->highest_offset;
+    move.table             = arrays->table;
+    move.num_columns       = arrays->runs->count;
+    move.reach             = highest * addressing.scale + (num_comp - 1) * addressing.comp_stride + 1;
   }
   runs_form(pipeline, entries, size * num_comp, &move);
   pipeline_free(pipeline, entries);
   pipeline_append(pipeline, (Step){pipeline->kernels->move[use.direction], .move = move});
-}
-
-void pipeline_add_stream(Pipeline *pipeline, Stream stream) {
-  if (pipeline->num_streams < MAX_STREAMS) pipeline->streams[pipeline->num_streams++] = stream;
 }
 
 // The components are one stream if they fill an element's span of the vector, and otherwise one each if their nodes are side by side.
@@ -164,9 +142,9 @@ static void use_add_streams(Pipeline *pipeline, RestrictionUse use, Range compon
 }
 
 void stripes_append(Pipeline *pipeline, RestrictionUse use, int at, Range components, Range nodes) {
-  const Strides strides = use_restriction(pipeline, use)->strides;
-  Stripes       stripes = {
-            components.first * strides.comp + nodes.first, strides.comp, strides.elem, components.count, nodes.count, use.vector, at};
+  const Strides  strides = use_restriction(pipeline, use)->strides;
+  const CeedSize shift   = components.first * strides.comp + nodes.first;
+  Stripes        stripes = {shift, strides.comp, strides.elem, components.count, nodes.count, use.vector, at};
   if (stripes.stripe_stride == stripes.length) {
     stripes.length *= stripes.count;
     stripes.count = 1;
@@ -179,7 +157,7 @@ void move_append_whole(Pipeline *pipeline, RestrictionUse use, int at, int slab)
   const CeedElemRestriction restriction = use_restriction(pipeline, use);
   const int                 size = restriction->elem_size, num_comp = restriction->num_comp;
   const Range               components = {0, num_comp};
-  if (pipeline->plan->shape.restrictions[use.restriction].has_unit_node_stride && !use.places) {
+  if (pipeline->plan->shape.restrictions[use.restriction].has_unit_node_stride && !use.ranks) {
     for (int first = 0; first < size; first += slab) stripes_append(pipeline, use, at + first * num_comp, components, (Range){first, slab});
   } else if (restriction->type == CEED_RESTRICTION_STRIDED) {
     use_add_streams(pipeline, use, components);
@@ -211,78 +189,4 @@ void move_append_blocks(Pipeline *pipeline, RestrictionUse use, int at) {
   if (restriction->l_size > INT32_MAX / addressing.scale) pipeline_refuse(pipeline, "the point blocks reach past entry 2^31");
   table_make(pipeline, restriction, addressing.scale, &arrays);
   move_append(pipeline, use, &arrays, addressing, at, restriction->elem_size);
-}
-
-// The entry of an element's orientation matrix.
-static int8_t factor_read(const Sorting *sorting, CeedSize element, Term term) {
-  const CeedElemRestriction restriction = sorting->restriction;
-  const void               *orients     = sorting->arrays.orients;
-  const bool                is_unsigned = sorting->is_unsigned;
-  const CeedSize            node        = element * restriction->elem_size + term.row;
-  if (sorting->owners) return sorting->owners[node] >= 0;
-  if (restriction->orientation == ORIENTATION_SIGNS) return ((const bool *)orients)[node] && !is_unsigned ? -1 : 1;
-  const int8_t factor = ((const int8_t *)orients)[3 * node + 1 + term.column - term.row];
-  return (int8_t)(is_unsigned || restriction->orientation == ORIENTATION_UNSIGNED_TRIDIAGONAL ? abs(factor) : factor);
-}
-
-static void factors_sort(void *handle, int part, int num_parts) {
-  const Sorting   *sorting   = handle;
-  const Pipeline  *pipeline  = sorting->pipeline;
-  const Orienting *orienting = sorting->orienting;
-  const int        lanes     = pipeline->kernels->lanes;
-  const CeedSize   begin = part_begin(pipeline->num_batches, part, num_parts), end = part_begin(pipeline->num_batches, part + 1, num_parts);
-  for (CeedSize position = begin * lanes; position < end * lanes; position++) {
-    const CeedSize element = element_at(pipeline, position);
-    int8_t        *factors = (int8_t *)sorting->sorted + (position - position % lanes) * orienting->num_terms + position % lanes;
-    for (int t = 0; t < orienting->num_terms; t++) {
-      factors[t * lanes] = factor_read(sorting, element, orienting->terms[t]);
-    }
-  }
-}
-
-static void orienting_make(Pipeline *pipeline, CeedElemRestriction restriction, bool is_unsigned, const CeedInt *owners,
-                           Orienting *orienting) {
-  const int size = restriction->elem_size, lanes = pipeline->kernels->lanes;
-  Sorting   sorting = {pipeline,        restriction, arrays_get(pipeline, restriction), .orienting = orienting, .is_unsigned = is_unsigned,
-                       .owners = owners};
-  const int8_t *orients = sorting.arrays.orients;
-  Term         *terms   = pipeline_allocate(pipeline, 3 * (size_t)size, sizeof *terms);
-  bool         *is_used = pipeline_allocate(pipeline, 3 * (size_t)size, sizeof *is_used);
-  if (!is_used) return;
-  for (CeedSize e = 0; orientation_mixes_nodes(restriction->orientation) && e < restriction->num_elem; e++) {
-    for (int i = 0; i < 3 * size; i++) is_used[i] |= orients[e * 3 * size + i] != 0;
-  }
-  int count = 0;
-  for (int n = 0; n < size; n++) terms[count++] = (Term){n, n};
-  for (int n = 0; n < size; n++) {
-    if (n > 0 && is_used[3 * n]) terms[count++] = (Term){n, n - 1};
-    if (n + 1 < size && is_used[3 * n + 2]) terms[count++] = (Term){n, n + 1};
-  }
-  sorting.sorted = pipeline_allocate(pipeline, pipeline->num_batches * count * lanes, sizeof(int8_t));
-  *orienting     = (Orienting){.terms = terms, .factors = sorting.sorted, .num_terms = count, .num_nodes = size};
-  sorting_run(&sorting, factors_sort);
-}
-
-void orientation_apply(Pipeline *pipeline, RestrictionUse use, bool is_unsigned, Orienting orienting) {
-  Orienting unshared = {0}, *made = is_unsigned ? &unshared : &pipeline->lane_arrays[use.restriction].orienting;
-  if (!made->factors) orienting_make(pipeline, use_restriction(pipeline, use), is_unsigned, NULL, made);
-  Term *placed = use.places ? pipeline_allocate(pipeline, made->num_terms, sizeof *placed) : NULL;
-  for (int t = 0; placed && t < made->num_terms; t++) placed[t] = (Term){use.places[made->terms[t].row], use.places[made->terms[t].column]};
-  orienting.terms     = placed ? placed : made->terms;
-  orienting.factors   = made->factors;
-  orienting.num_terms = made->num_terms;
-  orienting.num_nodes = made->num_nodes;
-  pipeline_append(pipeline, (Step){pipeline->kernels->orienting, .orienting = orienting});
-}
-
-void owners_apply(Pipeline *pipeline, int restriction, int at) {
-  const CeedElemRestriction fine      = pipeline->plan->restrictions[restriction];
-  Orienting                 orienting = {0};
-  orienting_make(pipeline, fine, false, pipeline->plan->owners, &orienting);
-  orienting.count         = fine->num_comp;
-  orienting.in            = at;
-  orienting.out           = at;
-  orienting.node_stride   = 1;
-  orienting.column_stride = fine->elem_size;
-  pipeline_append(pipeline, (Step){pipeline->kernels->orienting, .orienting = orienting});
 }

@@ -7,14 +7,14 @@
 typedef struct {
   Direction  direction;
   int        restriction, vector;
-  const int *places;  // of each node in the workspace, or NULL for its own number
+  const int *ranks;  // of each node in the workspace, or NULL for its own number
 } RestrictionUse;
 
 typedef struct {
   int first, count;
 } Range;
 
-// Moves whole elements, without orientation. In the workspace, place n of component c is at
+// Moves whole elements, without orientation. In the workspace, the node of rank n in component c is at
 // at + (n / slab * num_comp + c) * slab + n % slab.
 void move_append_whole(Pipeline *pipeline, RestrictionUse use, int at, int slab);
 // Gathers [num_comp] values of a strided restriction whose nodes all coincide.
@@ -23,7 +23,6 @@ void move_append_first_node(Pipeline *pipeline, RestrictionUse use, int at);
 void move_append_blocks(Pipeline *pipeline, RestrictionUse use, int at);
 // Moves some components and nodes, as [component][node], of a strided restriction whose node stride is 1.
 void stripes_append(Pipeline *pipeline, RestrictionUse use, int at, Range components, Range nodes);
-void pipeline_add_stream(Pipeline *pipeline, Stream stream);
 
 // Appends `orienting` with the restriction's orientation filled in, or that of its unsigned copy.
 void orientation_apply(Pipeline *pipeline, RestrictionUse use, bool is_unsigned, Orienting orienting);

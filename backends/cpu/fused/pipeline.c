@@ -60,6 +60,16 @@ void pipeline_append(Pipeline *pipeline, Step step) {
   pipeline->steps[pipeline->num_steps++] = step;
 }
 
+void pipeline_add_stream(Pipeline *pipeline, Stream stream) {
+  if (pipeline->num_streams < MAX_STREAMS) pipeline->streams[pipeline->num_streams++] = stream;
+}
+
+RestrictionArrays pipeline_arrays(Pipeline *pipeline, CeedElemRestriction restriction) {
+  RestrictionArrays arrays = {0};
+  if (pipeline_is_sound(pipeline)) pipeline->status = restriction_arrays(restriction, CEED_MEM_HOST, &arrays);
+  return arrays;
+}
+
 const void *pipeline_convert(const Pipeline *pipeline, CeedScalar *table, size_t count) {
   for (size_t i = 0; table && pipeline->plan->shape.is_single && i < count; i++) {
     const float narrow = (float)table[i];

@@ -66,6 +66,12 @@ static inline int batch_count(const Pipeline *pipeline, CeedSize batch) {
 // Whether the QFunction works in a higher precision than the kernels.
 static inline bool pipeline_converts(const Pipeline *pipeline) { return pipeline->plan->shape.is_single && !pipeline->built_in; }
 
+// Spare lanes repeat the last element.
+static inline CeedSize batch_element(const Pipeline *pipeline, CeedSize batch, int lane) {
+  const CeedSize element = batch * pipeline->kernels->lanes + lane;
+  return element < pipeline->plan->num_elem ? element : pipeline->plan->num_elem - 1;
+}
+
 static inline int pack_bytes(const Pipeline *pipeline) { return pipeline->kernels->lanes * pipeline->kernels->scalar_bytes; }
 
 static inline bool step_scatters(const Pipeline *pipeline, const Step *step) {
@@ -79,7 +85,10 @@ void pipeline_free(Pipeline *pipeline, const void *memory);
 // The first of `count` new packs, which start as zeros.
 int  pipeline_reserve(Pipeline *pipeline, CeedSize count);
 void pipeline_append(Pipeline *pipeline, Step step);
-void pipeline_refuse(Pipeline *pipeline, const char *reason);
+void pipeline_add_stream(Pipeline *pipeline, Stream stream);
+// A restriction's arrays on the host.
+RestrictionArrays pipeline_arrays(Pipeline *pipeline, CeedElemRestriction restriction);
+void              pipeline_refuse(Pipeline *pipeline, const char *reason);
 // Rewrites a table of this memory in the scalars of the kernels, and returns it. Accepts NULL.
 const void *pipeline_convert(const Pipeline *pipeline, CeedScalar *table, size_t count);
 // Lays out the matrix with entry (i, j) at entries[i * row_stride + j * column_stride].

@@ -64,6 +64,12 @@ static int workers_count(const Route *route) {
   return route->is_shareable && is_worth_sharing ? cpu_get(plan->ceed)->num_threads : 1;
 }
 
+static int first_scatter_find(const Pipeline *pipeline) {
+  int index = 0;
+  while (index < pipeline->num_steps && !step_scatters(pipeline, &pipeline->steps[index])) index++;
+  return index;
+}
+
 static void route_build(Route *route, const Plan *plan, Task task) {
   Pipeline  *pipeline    = &route->pipeline;
   const Cpu *cpu         = cpu_get(plan->ceed);
@@ -90,8 +96,7 @@ static void route_build(Route *route, const Plan *plan, Task task) {
   route->num_workers  = workers_count(route);
   if (!route->is_shareable && cpu->num_threads > 1)
     snprintf(route->answer->reason, REASON_SIZE, "one thread is used, as a strided output overlaps itself or another");
-  while (route->first_scatter < pipeline->num_steps && !step_scatters(pipeline, &pipeline->steps[route->first_scatter]))
-    route->first_scatter++;
+  route->first_scatter = first_scatter_find(pipeline);
   footprints_find(pipeline, &route->footprints);
   partition_find(pipeline, route->num_workers, &route->footprints, &route->partition);
   patterns_make(pipeline, &route->patterns);

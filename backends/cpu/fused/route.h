@@ -18,7 +18,7 @@ typedef struct {
   Patterns     patterns;
   int          num_workers, num_outputs;
   int          first_scatter;  // among the steps
-  int          num_runs;       // counted up to the one that lists the footprints' lines
+  int          num_calls;      // of cpu_run, counted up to the one that lists the footprints' lines
   bool         is_shareable;   // each output is written through offsets alone, or by one element at each entry
   bool         prefetches;
   Worker      *workers;

@@ -1,14 +1,11 @@
 // Runs a fused route: takes each part's batches through the pipeline, and adds the ghosts.
-//
-// An output that is to be overwritten is not cleared in a pass of its own, once the lines that each batch reaches are listed. The first
-// batch to reach a line clears it, when it has been prefetched anyway.
 #include <string.h>
 
-#include "backends/cpu/fused/route.h"
+#include "backends/cpu/fused/clearing.h"
 
 enum {
   TRIAL_BATCHES = 4,  // on which a recompiled QFunction is tried, spread over the mesh
-  LISTING_RUN   = 2,  // listing the lines takes about as long as a run, which an operator that runs once would not win back
+  LISTING_CALL  = 2,  // listing the lines takes about as long as an apply, which an operator that is applied once would not win back
 };
 
 // A wait for prefetching that no batch gets through.
@@ -20,57 +17,9 @@ typedef struct {
   const void       *in[CEED_FIELD_MAX];
   void             *out[CEED_FIELD_MAX];
   bool              stores[CEED_FIELD_MAX], is_atomic;
-  int               num_cleared;
-  const Footprint  *cleared[CEED_FIELD_MAX];      // the outputs whose lines the batches clear
-  CeedSize          first_stale[CEED_FIELD_MAX];  // for each output: the entries from here on are cleared beforehand
+  Clearing          clearing;
   CeedQFunctionUser function;
 } Job;
-
-static void part_clear(void *handle, int part, int num_parts) {
-  const Job      *job      = handle;
-  const Pipeline *pipeline = &job->route->pipeline;
-  const CeedSize  unit     = pipeline->kernels->scalar_bytes;
-  for (int v = 0; v < job->route->num_outputs; v++) {
-    const CeedSize first = job->first_stale[v], count = job->bindings->out[v].length - first;
-    const CeedSize begin = part_begin(count, part, num_parts), end = part_begin(count, part + 1, num_parts);
-    if (end > begin) memset((char *)job->out[v] + (first + begin) * unit, 0, (end - begin) * unit);
-  }
-  for (int i = 0; i < job->num_cleared; i++) {
-    const Footprint *footprint = job->cleared[i];
-    const CeedSize   count     = footprint->has_gaps ? footprint->reach >> footprint->line_shift : 0;
-    for (CeedSize line = part_begin(count, part, num_parts), end = part_begin(count, part + 1, num_parts); line < end; line++) {
-      const bool is_gap = line_first_batch(pipeline, footprint, line) == pipeline->num_batches;
-      if (is_gap) memset((char *)job->out[footprint->vector] + line * CACHE_LINE, 0, CACHE_LINE);
-    }
-  }
-}
-
-// Decides who clears what, and clears what the batches will not.
-static void outputs_clear(Job *job) {
-  const Route  *route   = job->route;
-  const Target *targets = job->bindings->out;
-  CeedSize      work    = 0;
-  for (int v = 0; v < route->num_outputs; v++) job->first_stale[v] = targets[v].overwrite ? route->covered[v] : targets[v].length;
-  for (const Footprint *footprint = route->footprints.items; footprint < route->footprints.items + route->footprints.count; footprint++) {
-    const Target *target = &targets[footprint->vector];
-    // Atomic sums take the place of ghosts, so a line's first batch may not come first.
-    if (footprint->direction != TO_NODES || !footprint->lists || !route->is_shareable || job->is_atomic) continue;
-    if (!target->overwrite || target->length < footprint->reach) continue;
-    job->cleared[job->num_cleared++]    = footprint;
-    job->first_stale[footprint->vector] = footprint->reach >> footprint->line_shift << footprint->line_shift;
-    if (footprint->has_gaps) work += footprint->reach;
-  }
-  for (int v = 0; v < route->num_outputs; v++) work += targets[v].length - job->first_stale[v];
-  if (work) parts_run(parts_count(route->pipeline.plan->ceed, work), part_clear, job);
-}
-
-static void fresh_lines_clear(const Job *job, CeedSize batch) {
-  for (int i = 0; i < job->num_cleared; i++) {
-    const LineList list   = job->cleared[i]->lists[batch];
-    char          *vector = job->out[job->cleared[i]->vector];
-    for (int k = 0; k < list.num_fresh; k++) memset(vector + (size_t)list.positions[k] * POSITION_BYTES, 0, CACHE_LINE);
-  }
-}
 
 static Batch batch_start(const Job *job, int worker, const CeedScalar **in, CeedScalar **out) {
   return (Batch){.work          = job->route->workers[worker].work,
@@ -98,7 +47,7 @@ static void batch_run(const Job *job, Batch *batch) {
   const Pipeline *pipeline = &job->route->pipeline;
   const Step     *scatter  = pipeline->steps + job->route->first_scatter;
   steps_run(pipeline->steps, scatter, batch);
-  fresh_lines_clear(job, batch->index);
+  clearing_advance(&job->clearing, batch->index);
   steps_run(scatter, pipeline->steps + pipeline->num_steps, batch);
 }
 
@@ -181,11 +130,11 @@ static int job_try_recompiled(Job *job) {
 // If memory runs out, the next run tries again.
 static int route_list_lines(Route *route) {
   Pipeline *pipeline = &route->pipeline;
-  if (route->num_runs == LISTING_RUN || ++route->num_runs < LISTING_RUN) return CEED_ERROR_SUCCESS;
+  if (route->num_calls == LISTING_CALL || ++route->num_calls < LISTING_CALL) return CEED_ERROR_SUCCESS;
   footprints_list(pipeline, route->num_workers, &route->footprints);
   for (int i = 0; i < route->footprints.count; i++) route->prefetches |= route->footprints.items[i].lists != NULL;
   const int status = pipeline->status;
-  if (status) route->num_runs--;
+  if (status) route->num_calls--;
   pipeline->status = CEED_ERROR_SUCCESS;
   return status;
 }
@@ -203,7 +152,7 @@ int cpu_run(void *handle, const Plan *plan, const Bindings *bindings) {
   if (route->recompiled.function && !route->recompiled.is_proven) CeedCall(job_try_recompiled(&job));
   if (route->recompiled.function && route->recompiled.is_proven) job.function = route->recompiled.function;
 
-  outputs_clear(&job);
+  clearing_start(route, bindings->out, job.is_atomic, &job.clearing);
   for (int part = 0; part < route->partition.num_parts; part++) atomic_init(&route->is_taken[part], false);
   parts_run(route->num_workers, worker_run, &job);
   if (route->partition.ghosts && !job.is_atomic) parts_run(route->num_workers, worker_add_ghosts, &job);
