@@ -59,6 +59,16 @@ cmake_finds_a_shared_and_a_static_installation() {
   cmake_client_runs "$scratch/static" single 4
 }
 
+the_cmake_project_of_the_manual_runs() {
+  mkdir "$scratch/manual"
+  cp examples/poisson.c examples/poisson.h "$scratch/manual"
+  sed -n '/^```cmake/,/^```$/{/^```/!p;}' docs/building.md >"$scratch/manual/CMakeLists.txt"
+  cd "$scratch/manual"
+  CFLAGS='' LDFLAGS='' cmake . -DCMAKE_PREFIX_PATH="$moved"
+  cmake --build .
+  ./poisson /cpu/self 4 | grep -F 130.26
+}
+
 new_programs_need_the_numbered_name() {
   client_runs 8 /cpu/self -I"$moved/include" -L"$moved/lib" -Wl,-rpath,"$moved/lib" -lceed
   readelf -d client | grep -F '[libceed.so.1]'
@@ -82,3 +92,4 @@ for name in rebuilds_only_what_changed static_single_precision_installs moved_pr
   check $name $name
 done
 check_with cmake cmake_finds_a_shared_and_a_static_installation
+check_with cmake the_cmake_project_of_the_manual_runs

@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 import skfem
 from scipy.integrate import solve_bvp
+from scipy.optimize import brentq
 from skfem.helpers import ddot, div, dot, grad
 from skfem.models.elasticity import lame_parameters, linear_elasticity
 
@@ -80,6 +81,18 @@ def test_the_readme_has_the_first_program():
     exec(program, variables)
     assert f"{variables['u']([0, 0.5]):.2f} C" in block(chapter("Heat in a plate"), "text")
     assert set(meshio.read("plate.vtu").point_data) == {"u", "flux"}
+
+
+def test_the_fin_agrees_with_its_series(run):
+    ours = run("A cooling fin")
+    half, length, biot = 0.01, 0.1, 200 * 0.01 / 50
+    roots = np.array([brentq(lambda z: z * np.sin(z) - biot * np.cos(z), n * np.pi, (n + 0.5) * np.pi) for n in range(20)])
+    amplitudes = 80 * 4 * np.sin(roots) / (2 * roots + np.sin(2 * roots))
+    rates = roots / half
+    heat = 2 * 50 * np.sum(amplitudes * np.sin(roots) * np.tanh(rates * length))
+    flux = 50 * np.sum(amplitudes * rates * np.sinh(rates * length / 2) / np.cosh(rates * length))
+    assert ours["solution"].reaction(ours["root"]) == pytest.approx(heat, rel=1e-5)
+    assert ours["flux"]([0.05, 0]) == pytest.approx([flux, 0], abs=1e-4 * flux)
 
 
 def test_the_bracket_agrees_with_scikit_fem(run):
