@@ -71,7 +71,7 @@ static int smoother_fill(SumfactMultigrid multigrid, Level *level, CeedScalar *e
             isnan(largest) ? "a NaN" : "an infinity");
   CeedCheck(number > 0 || num_left_out <= (CeedScalar)level->constraints.count, ceed, CEED_ERROR_INCOMPATIBLE,
             "Multigrid needs a positive definite operator, but the diagonal is not positive at %.0f of the free unknowns: the operator is "
-            "indefinite, or no element reaches them",
+            "indefinite, a cell is inverted (det J < 0), or no element reaches them",
             (double)num_left_out - (double)level->constraints.count);
   smoother->largest  = largest_inverse > 0 ? largest : 1;
   smoother->smallest = largest_inverse > 0 ? 1 / largest_inverse : 1;

@@ -136,7 +136,10 @@ static int solve_start(Solve *solve, CeedScalar *square) {
     CeedCall(array_is_zero(solve, part, &has_no_guess));
   }
   if (has_no_guess) {
-    CeedCall(residual_measure(solve, is_zero ? NULL : solve->x, 0, square));
+    // A solver's first solve applies the operator in any case, so that one of no iterations does all of the set-up.
+    const bool skips_apply = is_zero && solve->solver->has_solved;
+
+    CeedCall(residual_measure(solve, skips_apply ? NULL : solve->x, 0, square));
     solve_set_reference(solve, *square);
     return CEED_ERROR_SUCCESS;
   }
@@ -231,6 +234,7 @@ int SumfactSolverSolve(SumfactSolver solver, CeedVector b, CeedVector x, const S
 
   solver->is_solving = false;
   CeedCall(vector_pair_unlock(&pair, error));
+  solver->has_solved = true;
   message_write(&solve);
   CeedCheck(result || solver->result.stop == SUMFACT_STOP_CONVERGED, ceed, CEED_ERROR_MINOR, "The solve failed: %s", solver->message);
   if (result) *result = &solver->result;

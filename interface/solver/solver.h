@@ -25,7 +25,7 @@ struct SumfactSolver_private {
   CeedInt                   max_iterations, restart;
   SumfactMonitor            monitor;
   void                     *monitor_data;
-  bool                      is_solving;
+  bool                      is_solving, has_solved;
 
   // In the backend's memory, allocated when first needed and kept.
   CeedScalar *work[MAX_WORK];

@@ -32,9 +32,12 @@ const char *staged_source(StagedKernel which) { return kernels[which].source; }
 
 static int kernel_build(Ceed ceed, StagedKernel which, StagedState *state) {
   // The passes take longest to compile, and come first in a large problem. The others that it will need are ready in the same time.
-  const GpuProgram usual[] = {
-      {.kernels = staged_source(STAGED_PASS)}, {.kernels = VECTOR_SOURCE}, {.kernels = staged_source(STAGED_SCATTER)}};
-  char failure[REASON_SIZE];
+  const GpuProgram usual[] = {{.kernels = staged_source(STAGED_PASS)},
+                              {.kernels = VECTOR_SOURCE},
+                              {.kernels = staged_source(STAGED_SCATTER)},
+                              {.kernels = staged_source(STAGED_CONTRACT)},
+                              {.kernels = staged_source(STAGED_CELLS)}};
+  char             failure[REASON_SIZE];
   if (which == STAGED_PASS) gpu_modules_preload(ceed, usual, (int)(sizeof usual / sizeof *usual));
   if (!state->modules[which])
     CeedCall(gpu_module_get(ceed, &(GpuProgram){.kernels = staged_source(which)}, &state->modules[which], failure, NULL));
