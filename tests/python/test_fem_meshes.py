@@ -40,11 +40,12 @@ def test_every_format_gives_the_same_groups(name):
     assert measures(mesh) == pytest.approx(np.pi * np.array([0.75, 0.75, 1, 1, 1.5]), rel=1e-5)
 
 
+@pytest.mark.parametrize("line_end", [b"\r\n", b"\r"])
 @pytest.mark.parametrize("name", ["", "-old"])
-def test_a_file_that_an_editor_saved_gives_the_same_mesh(name, tmp_path, capfd):
+def test_a_file_that_an_editor_saved_gives_the_same_mesh(name, line_end, tmp_path, capfd):
     clean = MESHES / f"ring-triangle-4{name}.msh"
     saved = tmp_path / "mon maillage é.MSH"
-    saved.write_bytes(codecs.BOM_UTF8 + clean.read_bytes().replace(b"\n", b"\r\n").rstrip())
+    saved.write_bytes(codecs.BOM_UTF8 + clean.read_bytes().replace(b"\n", line_end).rstrip())
     assert measures(fem.read_mesh(saved)) == measures(fem.read_mesh(clean))
     assert capfd.readouterr() == ("", "")
 
