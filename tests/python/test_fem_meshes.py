@@ -149,8 +149,10 @@ def test_groups_come_from_arrays_and_predicates():
         mesh.by_group({"lower": 2})
     with pytest.raises(ValueError, match=r"no group 'lowr' of cells.*cells: 'lower', 5; of facets: 'boundary', 'cut', 9"):
         mesh.dx("lowr")
-    with pytest.raises(ValueError, match=r"holds on no facets; the mesh spans \(0, 0\) to \(1, 1\)"):
+    with pytest.raises(ValueError, match=r"holds on no boundary facets; the mesh spans \(0, 0\) to \(1, 1\)"):
         mesh.ds(lambda x: x[0] > 1)
+    with pytest.raises(ValueError, match="join its conditions with &"):
+        mesh.ds(lambda x: x[0] > 0 and x[1] > 0)
     with pytest.raises(TypeError, match="True or False"):
         mesh.ds(lambda x: x[0] - 1)
     with pytest.raises(NotImplementedError, match="'cut' has 1 interior facets"):

@@ -135,6 +135,28 @@ def test_a_solve_may_end_at_the_rounding_error():
     assert u([300, 0.5])[1] == pytest.approx(4 * 300**3, rel=1e-3)
 
 
+@pytest.mark.parametrize("kind", ["triangle", "tetrahedron", "hexahedron"])
+def test_a_predicate_fixes_the_nodes_where_it_holds(kind):
+    mesh = (fem.unit_square if kind == "triangle" else fem.unit_cube)(4, kind)
+    space = fem.functionspace(mesh, ("Lagrange", 4))
+    x = space.tabulate_dof_coordinates().T.round(12)
+    middle, half = (lambda x: np.isclose(x[0], 0.5)), (lambda x: x[0] > 0.499)
+    for predicate in (middle, half, lambda x: LEFT(x) | (x.min(axis=0) == 1), lambda x: LEFT(x) | middle(x)):
+        assert space.locate_dofs(predicate).tolist() == np.flatnonzero(predicate(x)).tolist()
+    is_on_boundary = ((x == 0) | (x == 1)).any(axis=0)
+    assert space.locate_dofs(mesh.ds(half)).tolist() == np.flatnonzero(half(x) & is_on_boundary).tolist()
+    assert space.locate_dofs(mesh.dx(half)).tolist() == np.flatnonzero(half(x)).tolist()
+
+
+def test_a_condition_may_hold_inside_the_mesh():
+    mesh = fem.unit_square(4)
+    u, v = unknown_and_test(mesh, ("Lagrange", 2))
+    wall = mesh.ds(lambda x: x[0] < 0.1)
+    for inside in (lambda x: np.isclose(x[0], 0.5), lambda x: x[0] > 0.499):
+        solution = fem.solve(dot(grad(u), grad(v)) * dx, u, {wall: 0, inside: 1})
+        assert (solution.reaction(wall), solution.reaction(inside), u([0.7, 0.3])) == pytest.approx((-2, 2, 1))
+
+
 def stokes(viscosity=1.0):
     mesh = fem.unit_square(6)
     w, test = unknown_and_test(mesh, [("Lagrange", 2, (2,)), ("Lagrange", 1)])

@@ -10,7 +10,7 @@ import numpy as np
 
 from .._arrays import Array
 from .expressions import as_expression
-from .groups import Where
+from .groups import Where, describe
 from .interpolation import interpolate
 from .spaces import FunctionSpace, Part, nodes_held
 
@@ -69,11 +69,13 @@ class Constraints:
         for part, component, member in _pieces(self._space, value):
             nodes = nodes_held(part, holders)
             if len(nodes) == 0:
-                raise ValueError(f"the {part.family.name} space has no unknown on {where!r}: impose the condition in the form")
+                raise ValueError(f"the {part.family.name} space has no unknown on {describe(where)}: impose the condition in the form")
             shape = part.shape if component is None else ()
             values = interpolate(part, member, shape, [holder.patch for holder in holders], nodes)
             if not np.isfinite(values).all():
-                raise ValueError(f"the Dirichlet value on {where!r} is not finite at {np.count_nonzero(~np.isfinite(values))} unknowns")
+                raise ValueError(
+                    f"the Dirichlet value on {describe(where)} is not finite at {np.count_nonzero(~np.isfinite(values))} unknowns"
+                )
             if (expression := as_expression(member)) is not None:
                 self.expressions.append(expression)
             unknowns = part.unknowns(nodes)
@@ -86,7 +88,7 @@ class Constraints:
         else:
             is_chosen = np.isin(self.unknowns, self._space.locate_dofs(where))
         if not is_chosen.any():
-            raise ValueError(f"no unknown of {where!r} is fixed, so it has no reaction")
+            raise ValueError(f"no unknown of {describe(where)} is fixed, so it has no reaction")
         sums = []
         for part in self._space._parts:
             is_here = is_chosen & (self.unknowns >= part.start) & (self.unknowns < part.stop)

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
+import ufl
 
 from .._arrays import Array
 from .topology import Holder, Patch, distinct
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
     from .geometry import Geometry
 
 Predicate = Callable[[Array], Any]
-# A name, a tag, a predicate on coordinates, or a tuple of these.
+# A name, a tag, a predicate on coordinates, a measure, or a tuple of these.
 Where = str | int | Predicate | tuple[Any, ...]
 
 
@@ -33,12 +34,22 @@ class Group(NamedTuple):
         return repr(self.name) if self.tag is None else f"{self.name!r} ({self.tag})"
 
 
+def measure_dim(measure: Any) -> int:
+    """The dimension of what a mesh's dx or ds covers."""
+    return int(measure.ufl_domain().topological_dimension - (measure.integral_type() != "cell"))
+
+
+def describe(where: Where) -> str:
+    """A group as the user chose it, for a message."""
+    return "the chosen place" if callable(where) else repr(where)
+
+
 def _holds(predicate: Predicate, points: Array) -> Array:
     try:
         answers = np.asarray(predicate(points.T))
     except ValueError as error:
-        error.add_note("A predicate gets all the points at once, so join its conditions as in (x[0] > 1) | (x[1] > 1), or with &.")
-        raise
+        advice = "It gets all the points at once, so join its conditions with & and |, as in (x[0] > 1) | (x[1] > 1)"
+        raise ValueError(f"a predicate failed: {error}. {advice}") from error
     if answers.dtype != bool or answers.shape not in ((), (len(points),)):
         raise TypeError(
             f"a predicate gets x of the shape {points.T.shape} and must return True or False for each point, as numpy.isclose(x[0], 1) "
@@ -78,12 +89,43 @@ class Groups:
         return self._search([dim], where)[1]
 
     def holders(self, where: Where) -> list[Holder]:
-        """Where the cells have a group's entities. These are facets if possible, or else edges, vertices or cells."""
+        """Where the cells have a group's entities. A name or a tag stands for facets if possible, or else edges, vertices or cells."""
+        cell_dim = self._topology.dim
         if isinstance(where, tuple):
             return [holder for member in where for holder in self.holders(member)]
-        cell_dim = self._topology.dim
-        lower_dims = list(range(cell_dim - 1, -1, -1))
-        return self._topology.holders(*self._search(lower_dims if callable(where) else [*lower_dims, cell_dim], where))
+        if isinstance(where, ufl.Measure):
+            return self._holders_of_measure(where)
+        if callable(where):
+            return self._holders_satisfying(where)
+        return self._topology.holders(*self._search([*range(cell_dim - 1, -1, -1), cell_dim], where))
+
+    def _holders_of_measure(self, measure: Any) -> list[Holder]:
+        is_ours = getattr(measure.ufl_domain(), "_groups", None) is self
+        if not is_ours or measure.integral_type() not in ("cell", "exterior_facet"):
+            raise ValueError(f"only this mesh's own dx and ds stand for groups, not {measure}")
+        dim = measure_dim(measure)
+        labels = measure.subdomain_id() if isinstance(measure.subdomain_id(), tuple) else [measure.subdomain_id()]
+        return [Holder(patch, dim, patch.facet or 0) for label in labels for patch in self.patches(dim, label)]
+
+    def _holders_satisfying(self, predicate: Predicate) -> list[Holder]:
+        """Every entity whose vertices all satisfy a predicate.
+
+        If it holds on boundary facets only, those are taken alone. Otherwise an edge that cuts a corner between two sides would be too.
+        """
+        topology = self._topology
+        is_chosen = _holds(predicate, self._geometry.vertices)
+        if not is_chosen.any():
+            raise ValueError(self._explain_absence([0], predicate))
+        facets = topology.holders(topology.dim - 1, self._spanned(topology.dim - 1, self._boundary(), is_chosen))
+        is_elsewhere = is_chosen.copy()
+        for holder in facets:
+            is_elsewhere[holder.vertices()] = False
+        if not is_elsewhere.any():
+            return facets
+        holders = []
+        for dim in range(topology.dim + 1):
+            holders += topology.holders(dim, self._spanned(dim, np.arange(topology.entities(dim).total), is_chosen))
+        return holders
 
     def patches(self, dim: int, where: str | int) -> list[Patch]:
         """What a measure on cells or on facets covers."""
@@ -123,17 +165,18 @@ class Groups:
         return np.concatenate([np.empty(0, int), *found])
 
     def _satisfying(self, dim: int, predicate: Predicate) -> Array:
-        """The cells whose centres satisfy a predicate, or the other entities whose vertices all do. Facets must be on the boundary."""
-        topology = self._topology
-        if dim == topology.dim:
+        """The cells whose centres satisfy a predicate, or the boundary facets whose vertices all do."""
+        if dim == self._topology.dim:
             return np.flatnonzero(_holds(predicate, self._geometry.centres()))
-        is_chosen = _holds(predicate, self._geometry.vertices)
-        entities = topology.entities(dim)
-        candidates = self._boundary() if dim == topology.dim - 1 else np.arange(entities.total)
+        return self._spanned(dim, self._boundary(), _holds(predicate, self._geometry.vertices))
+
+    def _spanned(self, dim: int, candidates: Array, is_chosen: Array) -> Array:
+        """Those of some entities whose vertices are all chosen."""
+        of_cells = self._topology.entities(dim).of_cells
         found = [np.empty(0, int)]
-        for patch, _, local in topology.holders(dim, candidates):
-            corners = patch.rows(patch.block.vertices)[:, patch.block.cell.entities[dim][local]]
-            found.append(patch.rows(entities.of_cells[patch.block][local])[is_chosen[corners].all(axis=1)])
+        for holder in self._topology.holders(dim, candidates):
+            numbers = holder.patch.rows(of_cells[holder.patch.block][holder.local])
+            found.append(numbers[is_chosen[holder.vertices()].all(axis=1)])
         return np.concatenate(found)
 
     def _word(self, dim: int) -> str:
@@ -141,7 +184,8 @@ class Groups:
 
     def _explain_absence(self, dims: list[int], where: Where) -> str:
         if callable(where):
-            return f"the predicate holds on no {' or '.join(map(self._word, dims))}; the mesh spans {self._geometry.describe_extent()}"
+            entities = "boundary facets" if dims[0] == self._topology.dim - 1 else self._word(dims[0])
+            return f"the predicate holds on no {entities}; the mesh spans {self._geometry.describe_extent()}"
         listed = []
         for dim in range(self._topology.dim, -1, -1):
             labels = [str(group) for group in self._groups if group.dim == dim]

@@ -16,7 +16,7 @@ from .cells import Cell, cell_named
 from .elements import Family
 from .functions import Function
 from .geometry import describe_point
-from .groups import Groups, Where
+from .groups import Groups, Where, measure_dim
 from .node_order import ROUND_ORDER
 from .numbering import number_nodes
 from .ordering import order_mesh
@@ -32,10 +32,8 @@ class _Measure(ufl.Measure):  # type: ignore[misc]
     """A measure that also takes predicates, and that names an unknown group at once."""
 
     def __call__(self, subdomain_id: Where | None = None, *arguments: Any, **options: Any) -> Any:
-        mesh = self.ufl_domain()
         if subdomain_id is not None:
-            dim = mesh.topological_dimension - (self.integral_type() != "cell")
-            subdomain_id = mesh._groups.name_for(dim, subdomain_id)
+            subdomain_id = self.ufl_domain()._groups.name_for(measure_dim(self), subdomain_id)
         return super().__call__(subdomain_id, *arguments, **options)
 
 
@@ -88,7 +86,8 @@ class Mesh(ufl.Mesh):  # type: ignore[misc]
         """`points` has a row of coordinates for each point, and `cells` a row of points for each cell, in meshio's order.
 
         For several kinds of cell, give `cells` as a dictionary from kinds to arrays. A group, under its name or tag, is a predicate on
-        coordinates, or the numbers of cells, or a row of vertices for each facet.
+        coordinates, or the numbers of cells, or a row of vertices for each facet. A predicate finds facets on the
+        boundary only.
         """
         if isinstance(cells, Mapping) == (cell_type is not None):
             raise TypeError("give an array of cells and their cell_type, such as 'triangle', or else a dictionary from types to arrays")

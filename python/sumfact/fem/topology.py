@@ -75,6 +75,10 @@ class Holder(NamedTuple):
     dim: int
     local: int
 
+    def vertices(self) -> Array:
+        """The entity's vertices in each cell."""
+        return self.patch.rows(self.patch.block.vertices)[:, self.patch.block.cell.entities[self.dim][self.local]]
+
 
 class Entities(NamedTuple):
     """The entities of one dimension. `of_cells` has their numbers for each block: [local entity, cell]."""
