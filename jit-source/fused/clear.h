@@ -64,6 +64,7 @@ SF_INLINE void sf_clears_await(SF_GLOBAL sf_entry *vector, CeedSize length, cons
   const unsigned spare = sf_thread() == 0 && needed % 32 ? ~0u << needed % 32 : 0;
 
   if (sf_watched_word(needed) <= 0) return;
+  if (~(seen | spare)) seen = sf_clears_peek(flags, needed);
   while (~(seen | spare)) {
     const int share = (int)sf_flags_read(flags) < needed ? sf_flags_ticket(flags) : num_shares;
 

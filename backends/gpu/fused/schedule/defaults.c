@@ -91,7 +91,10 @@ static void lines_suit_mass(const Facts *facts, Schedule *schedule) {
   schedule->registers = registers_round(fit, CeedIntMax(need, fit->mass_side_registers * side));
   schedule->preload   = sizes->stored_values * side <= fit->mass_preload_values ? PRELOAD_FIRST : PRELOAD_NEVER;
   // One scalar is bound by the cache's requests, of which the scatter makes fewer in the order of the L-vector.
-  schedule->sorts_nodes = sizes->dim == 3 && sizes->point_values == 1 && facts->points > fit->mass_sorted_points;
+  schedule->sorts_nodes = sizes->dim == 3 && sizes->point_values == 1 && !facts->is_small;
+  // Each block empties the first cache once, when it acquires the clearers' flags. So blocks are made fewer, or need that cache less.
+  schedule->keeps_map = schedule->sorts_nodes && side >= fit->mass_keeping_side;
+  if (schedule->sorts_nodes && !schedule->keeps_map) schedule->slots *= 2;
   if (!facts->is_small || sizes->field_values > fit->mass_small_field_values) return;
   schedule->slots     = CeedIntMax(schedule->slots, facts->subgroup);
   schedule->threads   = fit->block_threads;
@@ -321,6 +324,7 @@ static void schedule_adapt(const Request *request, Schedule *schedule) {
   schedule->is_gather_slot_fastest = true;
   schedule->streams                = false;
   schedule->sorts_nodes            = false;
+  schedule->keeps_map              = false;
   schedule->prefetches_maps        = false;
 }
 

@@ -61,7 +61,7 @@ static const Fit h100 = {
     .crowded_threads         = 96,
     .rich_line_registers     = 168,
     .rich_preload_values     = 24,
-    .mass_sorted_points      = 27,
+    .mass_keeping_side       = 8,
 
     .light_block_lines      = 64,
     .max_threads            = 320,

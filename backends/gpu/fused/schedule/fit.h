@@ -49,7 +49,7 @@ typedef struct {
 
   int crowded_registers, crowded_threads;  // with so many registers, small elements take no more threads than this
   int rich_line_registers, rich_preload_values;
-  int mass_sorted_points;  // a scalar with more points sorts its nodes
+  int mass_keeping_side;  // a scalar with so many points a side keeps its node map
 
   // FAMILY_POINTS.
   int light_block_lines, max_threads;

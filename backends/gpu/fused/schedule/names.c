@@ -17,10 +17,23 @@ enum { ANY_COUNT = 1 << 16 };
   { #name, offsetof(Schedule, name), sizeof((Schedule){0}.name), most }
 
 static const Member members[SCHEDULE_MEMBERS] = {
-    MEMBER(family, FAMILY_COUNT - 1), MEMBER(threads, ANY_COUNT), MEMBER(slots, ANY_COUNT),      MEMBER(registers, ANY_COUNT),
-    MEMBER(slab_planes, ANY_COUNT),   MEMBER(first_direction, 2), MEMBER(is_slot_fastest, 1),    MEMBER(is_gather_slot_fastest, 1),
-    MEMBER(gathers_lines, 1),         MEMBER(sorts_nodes, 1),     MEMBER(preload, PRELOAD_LAST), MEMBER(prefetches, 1),
-    MEMBER(prefetches_maps, 1),       MEMBER(streams, 1),         MEMBER(pools_entries, 1),      MEMBER(is_compact, 1),
+    MEMBER(family, FAMILY_COUNT - 1),
+    MEMBER(threads, ANY_COUNT),
+    MEMBER(slots, ANY_COUNT),
+    MEMBER(registers, ANY_COUNT),
+    MEMBER(slab_planes, ANY_COUNT),
+    MEMBER(first_direction, 2),
+    MEMBER(is_slot_fastest, 1),
+    MEMBER(is_gather_slot_fastest, 1),
+    MEMBER(gathers_lines, 1),
+    MEMBER(sorts_nodes, 1),
+    MEMBER(keeps_map, 1),
+    MEMBER(preload, PRELOAD_LAST),
+    MEMBER(prefetches, 1),
+    MEMBER(prefetches_maps, 1),
+    MEMBER(streams, 1),
+    MEMBER(pools_entries, 1),
+    MEMBER(is_compact, 1),
 };
 
 int schedule_get(const Schedule *schedule, int member) {

@@ -6,8 +6,8 @@
 int map_owner(const Design *design, const GroupDesign *group) {
   int owner = design->num_groups - 1;
 
-  // A compiler that saw one sorted map would keep its entries in registers from the gather to the scatter.
-  if (group->order.sorted_slots) return (int)(group - design->groups);
+  // A compiler that sees one sorted map keeps its entries in registers from the gather to the scatter.
+  if (group->order.sorted_slots && !design->schedule.keeps_map) return (int)(group - design->groups);
   for (; &design->groups[owner] != group; owner--) {
     const GroupDesign *other = &design->groups[owner];
 

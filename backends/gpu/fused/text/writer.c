@@ -47,7 +47,7 @@ static void print_sorted_item(Writer *writer, const GroupDesign *group) {
   const int step = group->is_interleaved ? group->num_comp : 1;
 
   print(writer, "const int sf_rank = sf_number / %d %% %d;", step, group->order.sorted_slots * group->elem_size);
-  print(writer, "const unsigned sf_item = sf_number + %d * (sf_map%d[sf_rank] - sf_rank);", step, group_number(writer, group));
+  print(writer, "const unsigned sf_item = sf_number + %d * (sf_map%d[sf_rank] - sf_rank);", step, map_owner(writer->design, group));
 }
 
 void print_chunk_open(Writer *writer, const Items *items, LoopKind kind, int chunk) {
