@@ -88,10 +88,11 @@ TEST_ONCE(compact_data_gives_the_bits_of_whole_data) {
   enum { MANY_APPLIES = 12 };
   const Ceeds   ceeds      = ceeds_create();
   const Problem problems[] = {{3, 3, 6, CEED_GAUSS, 1, 331, CEED_EVAL_GRAD, .has_patterned_data = true},
+                              {3, 2, 6, CEED_GAUSS, 4, 163, CEED_EVAL_GRAD, .has_patterned_data = true},
                               {0, 4, 35, CEED_GAUSS, 1, 2003, CEED_EVAL_CURL, .has_patterned_data = true}};
-  for (int i = 0; i < 2 * (NUM_SETS + 1); i++) {
-    test_note("set %d, problem %d", i / 2, i % 2);
-    CeedOperator op    = problem_create(i / 2 < NUM_SETS ? ceeds.capped[i / 2] : test_ceed("/cpu/self:threads=3"), problems[i % 2]);
+  for (int i = 0; i < 3 * (NUM_SETS + 1); i++) {
+    test_note("set %d, problem %d", i / 3, i % 3);
+    CeedOperator op    = problem_create(i / 3 < NUM_SETS ? ceeds.capped[i / 3] : test_ceed("/cpu/self:threads=3"), problems[i % 3]);
     const Result first = operator_result(op, APPLY, 1);
     for (int run = 0; run < MANY_APPLIES; run++) {
       CHECK(!memcmp(first.values, operator_result(op, APPLY, 1).values, first.length * sizeof *first.values));

@@ -18,6 +18,15 @@ static int side_planes(Pipeline *pipeline, Direction direction, int planes) {
   return planes;
 }
 
+static int planes_count(Pipeline *pipeline) { return CeedIntMax(side_planes(pipeline, TO_NODES, side_planes(pipeline, TO_POINTS, 1)), 1); }
+
+bool groups_outgrow_cache(Pipeline *pipeline) {
+  enum { FIRST_CACHE_BYTES = 48 << 10 };
+  const Shape *shape  = &pipeline->plan->shape;
+  const int    planes = planes_count(pipeline);
+  return planes > 1 && (shape->in.size + shape->out.size) * (shape->num_points / planes) * pack_bytes(pipeline) >= FIRST_CACHE_BYTES;
+}
+
 // A QFunction's arguments in a higher precision than the packs' take at most this, so that they stay in the first-level cache.
 enum { STAGING_BYTES = 16 << 10 };
 
@@ -47,8 +56,8 @@ void groups_plan(Pipeline *pipeline, bool allows_slabs) {
   if (values > MAX_PACKS) pipeline_reserve(pipeline, values);
   pipeline->scratch = pipeline_reserve(pipeline, nodes + plane_stack);
 
-  const bool is_large = values * pack_bytes(pipeline) > WHOLE_ELEMENT_BYTES;
-  pipeline->num_slabs = allows_slabs && is_large ? CeedIntMax(side_planes(pipeline, TO_NODES, side_planes(pipeline, TO_POINTS, 1)), 1) : 1;
+  const bool is_large   = values * pack_bytes(pipeline) > WHOLE_ELEMENT_BYTES;
+  pipeline->num_slabs   = allows_slabs && is_large ? planes_count(pipeline) : 1;
   pipeline->slab_points = shape->num_points / pipeline->num_slabs;
   calls_plan(pipeline);
 }

@@ -48,6 +48,8 @@ bool split_is_suitable(const Kernels *kernels, const BasisTables *basis, bool ha
 // Whether a dense basis has tensor factors that save time.
 bool direct_beats_dense(const Pipeline *pipeline, const Group *group);
 
+// Whether the element is a hexahedron whose fields outgrow the first-level cache even in one plane.
+bool groups_outgrow_cache(Pipeline *pipeline);
 // Chooses the slabs, and reserves the scratch. Comes first in building a pipeline.
 void groups_plan(Pipeline *pipeline, bool allows_slabs);
 // Describes a group, and chooses its method.

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "backends/cpu/fused/groups.h"
 #include "backends/cpu/gallery/gallery.h"
 
 // An operator with fewer values at its points is done on one core before a team has woken up twice.
@@ -70,11 +71,24 @@ static int first_scatter_find(const Pipeline *pipeline) {
   return index;
 }
 
+// Half the lanes are about a tenth faster where they keep a batch in cache. A recompiled QFunction counts on the alignment of the widest.
+static void kernels_choose(Pipeline *pipeline, Task task) {
+  const Plan    *plan   = pipeline->plan;
+  const Kernels *widest = cpu_get(plan->ceed)->kernels;
+  pipeline->kernels     = plan->shape.is_single ? widest->single : widest;
+#ifdef __x86_64__
+  const bool may_halve = pipeline->kernels == &avx512_kernels && !plan->ceed->policy.recompiles && plan->qf->vector_length == 1;
+  if (may_halve && task == TASK_APPLY && groups_outgrow_cache(pipeline)) pipeline->kernels = &avx2_kernels;
+#else
+  (void)task;
+#endif
+}
+
 static void route_build(Route *route, const Plan *plan, Task task) {
-  Pipeline  *pipeline    = &route->pipeline;
-  const Cpu *cpu         = cpu_get(plan->ceed);
-  pipeline->plan         = plan;
-  pipeline->kernels      = plan->shape.is_single ? cpu->kernels->single : cpu->kernels;
+  Pipeline  *pipeline = &route->pipeline;
+  const Cpu *cpu      = cpu_get(plan->ceed);
+  pipeline->plan      = plan;
+  kernels_choose(pipeline, task);
   const int lanes        = pipeline->kernels->lanes;
   pipeline->num_batches  = ((CeedSize)plan->num_elem + lanes - 1) / lanes;
   pipeline->built_in     = gallery_find(pipeline->kernels, plan->qf);

@@ -44,7 +44,8 @@ static void compact_slab(Pipeline *pipeline, const Group *group, int slab) {
                          .num_points = plan->shape.num_points,
                          .first      = slab * pipeline->slab_points,
                          .length     = pipeline->slab_points,
-                         .at         = group->values};
+                         .at         = group->values,
+                         .scan_lanes = cpu_get(plan->ceed)->kernels->lanes};
   pipeline_append(pipeline, (Step){pipeline->kernels->expand, .expand = expand});
 }
 

@@ -146,9 +146,9 @@ typedef struct {
 // Writes [component][length] packs for the points from `first` on, of the components of stored data that are a number times a pattern.
 typedef struct {
   const CompactForm   *form;
-  const CompactArrays *arrays;  // whose corrections are in the order [batch][point][lane]
+  const CompactArrays *arrays;  // whose corrections are in the order [batch][point][lane] of batches with `scan_lanes`
   CeedInt              num_elem;
-  int                  num_comp, num_points, first, length, at;
+  int                  num_comp, num_points, first, length, at, scan_lanes;
 } Expand;
 
 // Subtracts the first of `length` packs from them all, `count` times over.

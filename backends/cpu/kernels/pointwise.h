@@ -66,10 +66,12 @@ enum { CORRECTS = true };
 #endif
 
 static void expand_apply(const Step *step, Batch *batch) {
-  const Expand        expand    = step->expand;
-  const CompactArrays arrays    = *expand.arrays;
-  const size_t        row_bytes = compact_row_bytes(expand.num_elem, expand.num_points);
-  Pace                pace      = pace_take(batch);
+  const Expand        expand     = step->expand;
+  const CompactArrays arrays     = *expand.arrays;
+  const size_t        row_bytes  = compact_row_bytes(expand.num_elem, expand.num_points);
+  const ptrdiff_t     step_bytes = expand.scan_lanes, element = batch->index * LANES, lane = element & (step_bytes - 1);
+  const ptrdiff_t     first_correction = (element - lane) * expand.num_points + expand.first * step_bytes + lane;
+  Pace                pace             = pace_take(batch);
   for (int c = 0; c < expand.num_comp; c++) {
     const StoredComponent component = expand.form->components[c];
     if (component.kind != STORED_BY_CELL) continue;
@@ -77,11 +79,10 @@ static void expand_apply(const Step *step, Batch *batch) {
     const CeedScalar *pattern = arrays.patterns + (size_t)component.pattern * expand.num_points + expand.first;
     Lanes            *out     = batch_packs(batch, expand.at + c * expand.length);
     if (CORRECTS && component.is_inexact) {
-      const int8_t *corrections =
-          arrays.corrections + component.row * row_bytes + (batch->index * expand.num_points + expand.first) * LANES;
-      const int8_t *later = corrections + expand.num_points * LANES + CORRECTIONS_LEAD;
-      for (int i = 0; i < expand.length * LANES; i += CACHE_LINE) __builtin_prefetch(later + i, 0, 2);
-      for (int i = 0; i < expand.length; i++) out[i] = (Lanes)((Bits)(cell * (Real)pattern[i]) + bytes_widen(corrections + i * LANES));
+      const int8_t *corrections = arrays.corrections + component.row * row_bytes + first_correction;
+      const int8_t *later       = corrections + expand.num_points * step_bytes + CORRECTIONS_LEAD;
+      for (int i = 0; i < expand.length * step_bytes; i += CACHE_LINE) __builtin_prefetch(later + i, 0, 2);
+      for (int i = 0; i < expand.length; i++) out[i] = (Lanes)((Bits)(cell * (Real)pattern[i]) + bytes_widen(corrections + i * step_bytes));
     } else {
       for (int i = 0; i < expand.length; i++) out[i] = cell * (Real)pattern[i];
     }
