@@ -27,7 +27,12 @@ int ref_qfunction_apply(CeedQFunction qf, void *context, size_t context_size, Ce
                         CeedScalar *const *out) {
   (void)context_size;
   if (!qf->object.ceed->policy.checks_access) return qfunction_call(qf, context, count, in, out);
-  for (CeedInt f = 0; f < qf->num_outputs; f++) memset(out[f], UNWRITTEN_BYTE, sizeof(CeedScalar) * qf->outputs[f]->size * count);
+  for (CeedInt f = 0; f < qf->num_outputs; f++) {
+    const size_t bytes = sizeof(CeedScalar) * qf->outputs[f]->size * count;
+
+    // An empty output has no array.
+    if (bytes) memset(out[f], UNWRITTEN_BYTE, bytes);
+  }
   CeedCall(qfunction_call(qf, context, count, in, out));
   return outputs_check_written(qf, count, out);
 }
