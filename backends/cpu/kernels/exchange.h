@@ -96,7 +96,7 @@ INLINE void half_widen(const Real *narrow, CeedScalar *wide) {
 #elif LANE_BYTES == 32
   _mm256_store_pd(wide, _mm256_cvtps_pd(_mm_load_ps(narrow)));
 #else
-  UNROLLED for (int lane = 0; lane < LANES / 2; lane++) wide[lane]   = narrow[lane];
+  UNROLLED for (int lane = 0; lane < LANES / 2; lane++) wide[lane] = narrow[lane];
 #endif
 }
 
@@ -106,7 +106,7 @@ INLINE void half_narrow(const CeedScalar *wide, Real *narrow) {
 #elif LANE_BYTES == 32
   _mm_store_ps(narrow, _mm256_cvtpd_ps(_mm256_loadu_pd(wide)));
 #else
-  UNROLLED for (int lane = 0; lane < LANES / 2; lane++) narrow[lane] = (Real)wide[lane];
+  *(Pair *)narrow                                                  = (Pair){(Real)wide[0], (Real)wide[1]};
 #endif
 }
 #endif
