@@ -60,13 +60,6 @@ BOX_TEST(an_operator_on_the_host_takes_the_vectors_of_any_ceed) {
   CHECK_NEAR(sum(y), 18, TEST_TOLERANCE);
 }
 
-BOX_TEST(objects_of_a_host_ceed_are_refused_on_a_device) {
-  const Box    box = box_of(test_ceed("/cpu/self/ref"), 1, 3, 2);
-  CeedOperator op  = new_operator(ceed, new_gallery(ceed, "MassApply"));
-
-  CHECK(CeedOperatorSetField(op, "u", box.restriction, box.basis, ACTIVE) == (resource_is_device() ? CEED_ERROR_INCOMPATIBLE : 0));
-}
-
 BOX_TEST(getters_return_what_was_set) {
   const Box           box = box_of(ceed, 2, 3, 2);
   CeedQFunction       qf  = new_gallery(ceed, "MassApply"), own_qf;

@@ -141,6 +141,26 @@ BOX_TEST(a_field_can_be_set_again_until_the_operator_is_used) {
   CHECK_ERROR(CeedOperatorSetField(op, "u", box.restriction, box.basis, ACTIVE), CEED_ERROR_INCOMPATIBLE, "set already");
 }
 
+BOX_TEST(objects_of_a_host_ceed_are_refused_on_a_device) {
+  // The checks read the messages of the newest Ceed.
+  const Box host_box = box_of(test_ceed("/cpu/self/ref"), 1, 3, 2);
+  Box       box      = box_of(test_ceed(test_resource()), 1, 3, 2);
+
+  CeedOperator with_host_restriction = new_evaluation(&box, CEED_EVAL_INTERP, host_box.restriction);
+
+  box.basis = host_box.basis;
+
+  CeedOperator with_host_basis = new_evaluation(&box, CEED_EVAL_INTERP, box.restriction);
+
+  if (resource_is_device()) {
+    CHECK_ERROR(apply_to_ones(with_host_restriction), CEED_ERROR_INCOMPATIBLE, "another Ceed");
+    CHECK_ERROR(apply_to_ones(with_host_basis), CEED_ERROR_INCOMPATIBLE, "another Ceed");
+  } else {
+    CHECK_OK(apply_to_ones(with_host_restriction));
+    CHECK_OK(apply_to_ones(with_host_basis));
+  }
+}
+
 BOX_TEST(objects_of_another_device_are_refused_only_when_the_operator_is_used) {
   if (!resource_is_device()) SKIP("the objects of all host Ceeds work together");
 
