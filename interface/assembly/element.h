@@ -25,10 +25,10 @@ typedef struct {
   Factor  *in, *out;
   bool     is_diagonal;  // only the entries whose two nodes are the same
   PairKind kind;
-  // Tensor pairs: the products of the 1D tables as [slot][point][output node][input node], or [slot][point][node].
-  // The variants that the last direction needs have the first `num_last_slots` slots.
+  // Tensor pairs: the products of the 1D tables as [place][point][output node][input node], or [place][point][node].
+  // The variants that the last direction needs have the first `num_last_variants` places.
   CeedInt     dim, points_1d, nodes_1d[2];
-  int         slots[NUM_VARIANTS], num_last_slots;
+  int         places[NUM_VARIANTS], num_last_variants;
   CeedScalar *products;
 } Pair;
 

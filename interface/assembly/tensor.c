@@ -31,7 +31,7 @@ static CeedSize pair_width(const Pair *pair) {
   return (CeedSize)pair->nodes_1d[SIDE_OUT] * (pair->is_diagonal ? 1 : pair->nodes_1d[SIDE_IN]);
 }
 
-static void slots_assign(Pair *pair) {
+static void places_assign(Pair *pair) {
   bool is_last[NUM_VARIANTS] = {false};
   int  count                 = 0;
 
@@ -40,11 +40,11 @@ static void slots_assign(Pair *pair) {
       is_last[term_variant(factor_row(pair->in, i), factor_row(pair->out, j), pair->dim - 1)] = true;
   }
   for (int variant = 0; variant < NUM_VARIANTS; variant++) {
-    if (is_last[variant]) pair->slots[variant] = count++;
+    if (is_last[variant]) pair->places[variant] = count++;
   }
-  pair->num_last_slots = count;
+  pair->num_last_variants = count;
   for (int variant = 0; variant < NUM_VARIANTS; variant++) {
-    if (!is_last[variant]) pair->slots[variant] = count++;
+    if (!is_last[variant]) pair->places[variant] = count++;
   }
 }
 
@@ -55,7 +55,7 @@ int tensor_prepare(Ceed ceed, Pair *pair) {
   pair->points_1d          = tables->num_points_1d;
   pair->nodes_1d[SIDE_IN]  = pair->in->basis ? pair->in->basis->tables.num_nodes_1d : pair->points_1d;
   pair->nodes_1d[SIDE_OUT] = pair->out->basis ? pair->out->basis->tables.num_nodes_1d : pair->points_1d;
-  slots_assign(pair);
+  places_assign(pair);
 
   const CeedSize width = pair_width(pair), count = NUM_VARIANTS * width * pair->points_1d;
   CeedScalar    *products;
@@ -66,7 +66,7 @@ int tensor_prepare(Ceed ceed, Pair *pair) {
       for (CeedInt m = 0; m < width; m++) {
         const CeedInt in = m % pair->nodes_1d[SIDE_IN], out = pair->is_diagonal ? m : m / pair->nodes_1d[SIDE_IN];
 
-        products[(pair->slots[variant] * pair->points_1d + q) * width + m] =
+        products[(pair->places[variant] * pair->points_1d + q) * width + m] =
             tables_entry_1d(factor_tables(pair->in), variant & 1, q, in) * tables_entry_1d(factor_tables(pair->out), variant & 2, q, out);
       }
     }
@@ -78,27 +78,27 @@ int tensor_prepare(Ceed ceed, Pair *pair) {
   return error;
 }
 
-// One slot of the sums that the last direction reads: [point][pairs of nodes in the other directions].
-static CeedSize slot_size(const Pair *pair) { return pair->points_1d * pair_width(pair) * (pair->dim == 3 ? pair_width(pair) : 1); }
+// One variant's part of the sums that the last direction reads: [point][pairs of nodes in the other directions].
+static CeedSize variant_size(const Pair *pair) { return pair->points_1d * pair_width(pair) * (pair->dim == 3 ? pair_width(pair) : 1); }
 
 // In 3D, a term after its first direction: [point][point][pair of nodes].
 static CeedSize partial_size(const Pair *pair) { return pair->dim == 3 ? pair_width(pair) * pair->points_1d * pair->points_1d : 0; }
 
 CeedSize tensor_work_size(const Pair *pair, CeedSize num_blocks) {
-  return num_blocks * (pair->num_last_slots * slot_size(pair) + partial_size(pair));
+  return num_blocks * (pair->num_last_variants * variant_size(pair) + partial_size(pair));
 }
 
 static const CeedScalar *pair_products(const Pair *pair, int variant) {
-  return pair->products + pair->slots[variant] * pair_width(pair) * pair->points_1d;
+  return pair->products + pair->places[variant] * pair_width(pair) * pair->points_1d;
 }
 
-// Contracts all directions of a term but the last, into its slot.
+// Contracts all directions of a term but the last, into its variant's sums.
 static int term_compute(const Pair *pair, const BlockRequest *request, StackedRow in, StackedRow out, bool add) {
   Ceed           ceed  = request->derivative->stage.plan->ceed;
-  const CeedSize width = pair_width(pair), points = pair->points_1d, sums_size = pair->num_last_slots * slot_size(pair);
+  const CeedSize width = pair_width(pair), points = pair->points_1d, sums_size = pair->num_last_variants * variant_size(pair);
   const CeedSize num_blocks = request->range.count * request->runs[0].count * request->runs[1].count;
   const bool     is_3d      = pair->dim == 3;
-  CeedScalar    *sums       = request->work + pair->slots[term_variant(in, out, pair->dim - 1)] * slot_size(pair);
+  CeedScalar    *sums       = request->work + pair->places[term_variant(in, out, pair->dim - 1)] * variant_size(pair);
   CeedScalar    *partial    = request->work + num_blocks * sums_size;
   Contraction    first      = {.sum = {points, width, 1, 0},
                                .a   = pair_products(pair, term_variant(in, out, 0)),
@@ -126,12 +126,12 @@ static int last_direction_compute(const Pair *pair, const BlockRequest *request)
   Ceed           ceed  = request->derivative->stage.plan->ceed;
   const CeedSize width = pair_width(pair), nodes_in = pair->is_diagonal ? 1 : pair->nodes_1d[SIDE_IN];
   CeedSize       sums_stride = 1, in_stride = 1, out_stride = pair->is_diagonal ? 1 : pair->in->num_nodes;
-  Contraction    last = {.sum = {(CeedSize)pair->num_last_slots * pair->points_1d, width, slot_size(pair) / pair->points_1d, 0},
+  Contraction    last = {.sum = {(CeedSize)pair->num_last_variants * pair->points_1d, width, variant_size(pair) / pair->points_1d, 0},
                          .a   = pair->products,
                          .b   = request->work,
                          .out = request->out};
 
-  contraction_add_last_axes(&last, request, 0, pair->num_last_slots * slot_size(pair));
+  contraction_add_last_axes(&last, request, 0, pair->num_last_variants * variant_size(pair));
   for (int d = 0; d < pair->dim; d++) {
     const CeedSize a = d == pair->dim - 1, b = a ? 0 : sums_stride;
 

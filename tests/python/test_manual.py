@@ -94,8 +94,8 @@ def assert_prints(printed, promised):
 @pytest.mark.parametrize("page", ["guide.md", "tutorial-c.md"])
 def test_the_programs_print_what_the_page_says(page, tmp_path):
     (tmp_path / "build").symlink_to(ROOT / "build")
-    for session in samples(page, "console"):
-        command, promised = session.split("$ ")[-1].split("\n", 1)
+    for transcript in samples(page, "console"):
+        command, promised = transcript.split("$ ")[-1].split("\n", 1)
         assert_prints(shell(command, tmp_path), promised)
 
 
