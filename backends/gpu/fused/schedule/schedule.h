@@ -1,7 +1,7 @@
 // A schedule says how a fused kernel divides its work. Every legal schedule computes the same thing, at its own speed.
 //
-// Three things are kept apart: which schedules are legal (legal.c), which is the default (defaults.c, with the numbers of fit.c), and
-// which is measured to be fastest (tune/).
+// Three things are kept apart: which schedules are legal (legal.c), which is the default (defaults.c, by the rules of rules.h and the
+// numbers of fit.c), and which is measured to be fastest (tune/).
 #pragma once
 
 #include "backends/gpu/fused/schedule/sizes.h"
