@@ -79,7 +79,7 @@ def test_a_linear_python_qfunction_is_assembled_with_no_apply(host, monkeypatch)
     def linear(u, k):
         return np.where(k > 1, u / k, 0) - np.exp(k) * u
 
-    monkeypatch.delattr(sf.operators._Operator, "apply")
+    monkeypatch.setattr(sf.operators._Operator, "apply", None)
     assert_allclose(pointwise(host, linear.build(host), k=vector_of(host, [0, 2])).diagonal(), [-1, 0.5 - np.exp(2)])
 
 
