@@ -85,10 +85,11 @@ TEST_ONCE(data_with_one_value_for_an_element_matches_plain_loops) {
 }
 
 TEST_ONCE(compact_data_gives_the_bits_of_whole_data) {
-  enum { MANY_APPLIES = 12 };
+  // Data is made compact only from half a MiB on, which takes more elements in single precision.
+  enum { MANY_APPLIES = 12, VECTOR_ELEMENTS = 163 * sizeof(double) / sizeof(CeedScalar) };
   const Ceeds   ceeds      = ceeds_create();
   const Problem problems[] = {{3, 3, 6, CEED_GAUSS, 1, 331, CEED_EVAL_GRAD, .has_patterned_data = true},
-                              {3, 2, 6, CEED_GAUSS, 4, 163, CEED_EVAL_GRAD, .has_patterned_data = true},
+                              {3, 2, 6, CEED_GAUSS, 4, VECTOR_ELEMENTS, CEED_EVAL_GRAD, .has_patterned_data = true},
                               {0, 4, 35, CEED_GAUSS, 1, 2003, CEED_EVAL_CURL, .has_patterned_data = true}};
   for (int i = 0; i < 3 * (NUM_SETS + 1); i++) {
     test_note("set %d, problem %d", i / 3, i % 3);
