@@ -143,9 +143,10 @@ static const char *tuned_run(Ceed ceed, const Case *c, const char *setting) {
 }
 
 // Tuning compiles dozens of kernels, so it runs on one resource. The added action shows that it leaves the output alone.
-TEST_ONCE(tuning_keeps_the_result_and_is_remembered) {
+TEST(tuning_keeps_the_result_and_is_remembered) {
+  if (strcmp(test_resource(), "/cpu/opencl") != 0) SKIP("it runs on /cpu/opencl alone");
+
   const Case  segments = {"MassApply", 1, 1, 1, 2, 2, CEED_GAUSS, .num_elem = 9};
-  const Ceed  ceed     = test_ceed("/cpu/opencl");
   const char *cache    = getenv("SUMFACT_CACHE_DIR");
   char       *former   = cache ? strcpy(test_allocate(strlen(cache) + 1, 1), cache) : NULL;
 
