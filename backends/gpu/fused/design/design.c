@@ -218,7 +218,8 @@ static bool group_is_finite(const GroupDesign *group) {
 static bool design_can_clear_ahead(const Design *design) {
   const GroupDesign *last = &design->groups[design->num_groups - 1];
 
-  if (!design->request->may_clear_ahead || design->request->task == TASK_POINT_BLOCKS || design->schedule.threads < 32) return false;
+  if (!design->request->may_clear_ahead || design->schedule.clears_apart) return false;
+  if (design->request->task == TASK_POINT_BLOCKS || design->schedule.threads < 32) return false;
   const GroupDesign *first_output   = last - last->num_blocks;
   const bool         is_only_output = first_output > design->groups && last->is_output && !first_output[-1].is_output;
   const bool         has_long_lines = last->kind == GROUP_FACTORED || (last->kind == GROUP_TENSOR && last->nodes > 2);

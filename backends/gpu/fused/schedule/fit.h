@@ -49,7 +49,8 @@ typedef struct {
 
   int crowded_registers, crowded_threads;  // with so many registers, small elements take no more threads than this
   int rich_line_registers, rich_preload_values;
-  int mass_keeping_side;  // a scalar with so many points a side keeps its node map
+  int mass_long_side;          // with fewer points a side, a thread of a scalar with sorted nodes takes two lines
+  int mass_keeping_registers;  // for small elements whose node map is kept
 
   // FAMILY_POINTS.
   int light_block_lines, max_threads;

@@ -33,6 +33,7 @@ static const Member members[SCHEDULE_MEMBERS] = {
     MEMBER(prefetches_maps, 1),
     MEMBER(streams, 1),
     MEMBER(pools_entries, 1),
+    MEMBER(clears_apart, 1),
     MEMBER(is_compact, 1),
 };
 

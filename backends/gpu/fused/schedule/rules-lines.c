@@ -28,14 +28,18 @@ static void lines_suit_mass(const Facts *facts, Schedule *schedule) {
   schedule->registers = registers_round(fit, CeedIntMax(need, fit->mass_side_registers * side));
   schedule->preload   = sizes->stored_values * side <= fit->mass_preload_values ? PRELOAD_FIRST : PRELOAD_NEVER;
   // One scalar is bound by the cache's requests, of which the scatter makes fewer in the order of the L-vector.
-  schedule->sorts_nodes = sizes->dim == 3 && sizes->point_values == 1 && !facts->is_small;
-  // Each block empties the first cache once, when it acquires the clearers' flags. So blocks are made fewer, or need that cache less.
-  schedule->keeps_map = schedule->sorts_nodes && side >= fit->mass_keeping_side;
-  if (schedule->sorts_nodes && !schedule->keeps_map) schedule->slots *= 2;
+  schedule->sorts_nodes = sizes->dim == 3 && sizes->point_values == 1 && facts->points > fit->small_points;
+  // Each block empties the first cache once, when it acquires the clearers' flags. So blocks need that cache less, and are made fewer.
+  schedule->keeps_map = schedule->sorts_nodes;
+  if (schedule->sorts_nodes && side < fit->mass_long_side) {
+    schedule->slots *= 2;
+    schedule->registers = CeedIntMax(schedule->registers, fit->mass_few_registers);
+  }
   if (!facts->is_small || sizes->field_values > fit->mass_small_field_values) return;
   schedule->slots     = CeedIntMax(schedule->slots, facts->subgroup);
   schedule->threads   = fit->block_threads;
   schedule->registers = sizes->num_comp > 1 ? fit->mass_many_registers : fit->mass_few_registers;
+  if (schedule->keeps_map) schedule->registers = fit->mass_keeping_registers;
 }
 
 // With one gradient, memory is the limit, and the registers are best spent on having the stored data in flight from the start.
@@ -45,7 +49,8 @@ static void lines_suit_light(const Facts *facts, Schedule *schedule) {
   const int  side = facts->sizes->points_1d;
 
   if (side > fit->light_interpolated_side && !facts->sizes->is_collocated) {
-    schedule->registers = fit->light_registers;
+    schedule->registers  = fit->light_registers;
+    schedule->prefetches = facts->sizes->stored_values && facts->sizes->dim == 3;
   } else if (facts->sizes->stored_values * side <= fit->preload_values) {
     schedule->preload   = PRELOAD_FIRST;
     schedule->registers = side <= fit->preload_side ? fit->preload_registers : fit->long_preload_registers;
@@ -96,11 +101,17 @@ Schedule schedule_lines(const Facts *facts) {
   if (!sizes->has_derivatives) lines_suit_mass(facts, &schedule);
   if (facts->is_light) lines_suit_light(facts, &schedule);
   if (facts->is_rich && sizes->points_1d == 2) lines_suit_rich(facts, &schedule);
-  if (facts->is_small && schedule.registers >= facts->fit->crowded_registers) {
+  const bool is_crowded = schedule.registers >= facts->fit->crowded_registers;
+
+  if (is_crowded && facts->is_small) {
     schedule.threads = CeedIntMin(schedule.threads, ceil_multiple(facts->fit->crowded_threads, facts->subgroup));
   }
+  if (is_crowded && sizes->dim == 3 && !facts->is_small && facts->is_short && sizes->stored_values && !sizes->has_factors) {
+    schedule.slots   = CeedIntMax(1, schedule.slots / 2);
+    schedule.threads = ceil_multiple(schedule.slots * lines, facts->subgroup);
+  }
   if (facts->is_bare && sizes->dim == 3) lines_suit_bare(facts, &schedule);
-  if (!schedule.preload) schedule.prefetches = facts->is_small || (sizes->has_derivatives && facts->is_short);
+  if (!schedule.preload) schedule.prefetches |= facts->is_small || (sizes->has_derivatives && facts->is_short);
   schedule.slots = slots_limit(facts, schedule.slots);
   return schedule;
 }

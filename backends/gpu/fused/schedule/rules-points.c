@@ -9,11 +9,14 @@ static void points_preload(const Facts *facts, Schedule *schedule) {
 
   if (!stored || facts->is_heavy || facts->sizes->has_factors || facts->request->task != TASK_APPLY) return;
   if (facts->is_light && stored <= fit->preload_values) {
+    const bool is_lean = facts->sizes->stored_values && facts->sizes->dim == 3 && facts->sizes->points_1d <= fit->preload_side;
+
     schedule->preload   = PRELOAD_FIRST;
-    schedule->registers = fit->long_preload_registers;
+    schedule->registers = is_lean ? fit->preload_registers : fit->long_preload_registers;
   } else if (stored <= fit->late_preload_values) {
     schedule->preload   = PRELOAD_LAST;
     schedule->registers = fit->late_preload_registers + 4 * stored / 3;
+    if (facts->is_small && facts->sizes->is_collocated) schedule->prefetches_maps = false;
   }
 }
 
@@ -41,7 +44,10 @@ static void points_suit_tensors(const Facts *facts, Schedule *schedule) {
   const int    threads     = facts->is_small ? fit->small_threads : CeedIntMin(slots * lines, fit->max_threads);
 
   // Floats leave room for twice the elements, which fill the threads better where a stage has fewer lines than they.
-  const int copies = facts->is_bare && facts->request->shape->is_single && sizes->num_comp > 1 && lines < block_lines ? 2 : 1;
+  const bool has_room = facts->is_bare && facts->request->shape->is_single && lines < block_lines;
+  // A short element with nothing to interpolate is over too soon.
+  const bool is_brief = facts->is_short && sizes->is_collocated && sizes->stored_values && sizes->dim == 3 && !facts->is_heavy;
+  const int  copies   = sizes->num_comp > 1 && (has_room || is_brief) ? 2 : 1;
 
   schedule->slots      = slots_limit(facts, facts->is_small ? CeedIntMax(slots, fit->small_block_slots) : copies * slots);
   schedule->threads    = ceil_multiple(threads, facts->subgroup);
