@@ -1,15 +1,54 @@
 // A restriction's offsets and orientations, as backends and clients read them.
 #include <string.h>
 
-#include "interface/restriction/restriction.h"
+#include "interface/restriction/passes.h"
+
+bool restriction_keep_packed(CeedElemRestriction restriction, const PackedOffsets *packed) {
+  const CeedElemRestriction owner  = restriction_owner(restriction);
+  MirrorSide               *device = &owner->offsets.sides[CEED_MEM_DEVICE];
+
+  if (owner->keeps_device_offsets || owner->packed.memory) return false;
+  memory_release(owner->object.ceed, CEED_MEM_DEVICE, device->owned);
+  *device       = (MirrorSide){0};
+  owner->packed = *packed;
+  return true;
+}
+
+// Makes one side of the offsets from the packed ones.
+static int offsets_restore(CeedElemRestriction owner, CeedMemType type, Passes *passes) {
+  MirrorSide *side = &owner->offsets.sides[type];
+
+  CeedCall(passes_open(owner, CEED_MEM_DEVICE, passes));
+  if (!side->owned) CeedCall(memory_allocate(passes->ceed, type, owner->offsets.bytes, &side->owned));
+  CeedCall(memory_copy(passes->ceed, side->owned, type, passes->pass.offsets, CEED_MEM_DEVICE, owner->offsets.bytes));
+  side->is_current = true;
+  return CEED_ERROR_SUCCESS;
+}
+
+static int offsets_get(CeedElemRestriction owner, CeedMemType type, const CeedInt **offsets) {
+  const bool is_side = type == CEED_MEM_HOST || type == CEED_MEM_DEVICE;
+
+  if (owner->packed.memory && is_side && !owner->offsets.sides[type].is_current) {
+    Passes passes = {0};
+
+    CeedCall(passes_close(&passes, offsets_restore(owner, type, &passes)));
+  }
+  if (type == CEED_MEM_DEVICE) owner->keeps_device_offsets = true;
+  return mirror_get(owner->object.ceed, &owner->offsets, type, ACCESS_READ, offsets);
+}
+
+int restriction_orients(CeedElemRestriction restriction, CeedMemType type, const void **orients) {
+  *orients = NULL;
+  if (restriction->orientation == ORIENTATION_NONE) return CEED_ERROR_SUCCESS;
+  return mirror_get(restriction->object.ceed, &restriction_owner(restriction)->orients, type, ACCESS_READ, orients);
+}
 
 int restriction_arrays(CeedElemRestriction restriction, CeedMemType type, RestrictionArrays *arrays) {
-  const Ceed                ceed  = restriction->object.ceed;
   const CeedElemRestriction owner = restriction_owner(restriction);
-  *arrays                         = (RestrictionArrays){0};
-  if (owner->offsets.bytes) CeedCall(mirror_get(ceed, &owner->offsets, type, ACCESS_READ, &arrays->offsets));
-  if (restriction->orientation != ORIENTATION_NONE) CeedCall(mirror_get(ceed, &owner->orients, type, ACCESS_READ, &arrays->orients));
-  return CEED_ERROR_SUCCESS;
+
+  *arrays = (RestrictionArrays){0};
+  if (owner->offsets.bytes) CeedCall(offsets_get(owner, type, &arrays->offsets));
+  return restriction_orients(restriction, type, &arrays->orients);
 }
 
 CeedMemType restriction_side(CeedElemRestriction restriction) {
@@ -45,6 +84,10 @@ static int lend(CeedElemRestriction rstr, CeedRestrictionType kind, CeedMemType 
   const CeedElemRestriction owner      = restriction_owner(rstr);
   const bool                is_offsets = kind == CEED_RESTRICTION_STANDARD;
 
+  const CeedInt *plain;
+
+  // Blocked offsets are made on the host.
+  if (is_offsets) CeedCall(offsets_get(owner, owner->block_size > 1 ? CEED_MEM_HOST : type, &plain));
   Mirror  empty  = {0};
   Mirror *mirror = is_offsets ? &owner->offsets : kind == rstr->type ? &owner->orients : &empty;
   if (owner->block_size > 1 && mirror->bytes) {

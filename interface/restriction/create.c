@@ -40,6 +40,7 @@ static void release(CeedObject object) {
   if (rstr->attachment.destroy) rstr->attachment.destroy(object->ceed, rstr->attachment.data);
   if (rstr->fused_attachment.destroy) rstr->fused_attachment.destroy(object->ceed, rstr->fused_attachment.data);
   mirror_release(object->ceed, &rstr->offsets);
+  memory_release(object->ceed, CEED_MEM_DEVICE, rstr->packed.memory);
   mirror_release(object->ceed, &rstr->orients);
   mirror_release(object->ceed, &rstr->blocked_offsets);
   mirror_release(object->ceed, &rstr->blocked_orients);
@@ -106,6 +107,7 @@ static int attach_arrays(CeedElemRestriction rstr, GivenArrays given) {
   if (rstr->orientation == ORIENTATION_SIGNS) CeedCall(attach(ceed, &rstr->orients, nodes * sizeof(bool), given, given.orients, "orients"));
   if (rstr->orientation == ORIENTATION_TRIDIAGONAL) CeedCall(attach(ceed, &rstr->orients, 3 * nodes, given, given.orients, "curl_orients"));
   CeedCall(restriction_check_offsets(rstr));
+  rstr->keeps_device_offsets = given.type == CEED_MEM_DEVICE && given.mode != CEED_COPY_VALUES;
 
   if (given.mode == CEED_OWN_POINTER) {
     adopt(&rstr->offsets, given.type);

@@ -8,6 +8,22 @@
 // Enough threads to fill the largest GPUs, and few enough that each may end with an atomic operation on one word.
 enum { MAX_WORKERS = 1 << 18 };
 
+static int offsets_unpack(const PackedOffsets *packed, Passes *passes) {
+  const SfPass plain = passes->pass;
+  SfPass      *pass  = &passes->pass;
+  unsigned    *offsets;
+
+  CeedCall(passes_take(passes, pass->num_entries, &offsets));
+  pass->offsets = (const int *)packed->entries;
+  pass->table   = packed->table;
+  pass->size    = packed->size;
+  pass->out     = offsets;
+  CeedCall(passes_run(passes, SF_PASS_UNPACK, 0, (pass->num_entries + pass->size - 1) / pass->size * pass->size));
+  *pass         = plain;
+  pass->offsets = (const int *)offsets;
+  return CEED_ERROR_SUCCESS;
+}
+
 int passes_open(CeedElemRestriction restriction, CeedMemType side, Passes *passes) {
   const CeedElemRestriction owner = restriction_owner(restriction);
 
@@ -17,6 +33,14 @@ int passes_open(CeedElemRestriction restriction, CeedMemType side, Passes *passe
                           .comp_stride = restriction->comp_stride,
                           .elem_size   = restriction_nodes(restriction),
                           .num_comp    = restriction->num_comp};
+  if (side == CEED_MEM_HOST) {
+    RestrictionArrays arrays;
+
+    CeedCall(restriction_arrays(restriction, side, &arrays));
+    passes->pass.offsets = arrays.offsets;
+    return CEED_ERROR_SUCCESS;
+  }
+  if (owner->packed.memory && !owner->offsets.sides[side].is_current) return offsets_unpack(&owner->packed, passes);
   return mirror_get(passes->ceed, &owner->offsets, side, ACCESS_READ, &passes->pass.offsets);
 }
 

@@ -22,7 +22,7 @@ SF_INLINE unsigned sf_count_claim(unsigned *count, unsigned value) { return *cou
 
 #include "jit-source/passes/pass.h"
 
-enum { PASSES_MAX_ARRAYS = 12 };
+enum { PASSES_MAX_ARRAYS = 13 };
 
 typedef struct {
   Ceed        ceed;
@@ -32,7 +32,7 @@ typedef struct {
   void       *arrays[PASSES_MAX_ARRAYS];
 } Passes;
 
-// Fills in a zeroed record for a restriction that has elements. Close it also after a failure.
+// Fills in a zeroed record for a restriction that has elements. Its offsets last until it is closed, which is due also after a failure.
 int passes_open(CeedElemRestriction restriction, CeedMemType side, Passes *passes);
 // Frees the arrays, and returns `error`.
 int passes_close(Passes *passes, int error);

@@ -15,6 +15,13 @@ static inline bool orientation_mixes_nodes(Orientation orientation) {
   return orientation == ORIENTATION_TRIDIAGONAL || orientation == ORIENTATION_UNSIGNED_TRIDIAGONAL;
 }
 
+// Offsets on the device as SF_PASS_PACK leaves them: in groups of `size`, in the order of `table`, and some of them complemented.
+typedef struct {
+  void           *memory;  // that holds both arrays; NULL if there are none
+  const unsigned *entries, *table;
+  CeedSize        size;
+} PackedOffsets;
+
 struct CeedElemRestriction_private {
   struct CeedObject_private object;
   CeedRestrictionType       type;
@@ -26,6 +33,8 @@ struct CeedElemRestriction_private {
   CeedInt                   num_points, min_points, max_points;  // at points, where `elem_size` is 0
   CeedElemRestriction       original;                            // in a copy, the owner of the arrays
   Mirror                    offsets, orients;                    // read them through restriction_arrays
+  PackedOffsets             packed;                              // these may stand in for the device's side of `offsets`
+  bool                      keeps_device_offsets;                // but not once someone may hold that side's address
   // In the owner of the offsets: the part of them that names nodes, which at points follows the elements' starts, and its extremes.
   CeedSize   first_position, end_position;
   CeedInt    lowest_offset, highest_offset;
@@ -42,6 +51,12 @@ typedef struct {
 } RestrictionArrays;
 
 int restriction_arrays(CeedElemRestriction restriction, CeedMemType type, RestrictionArrays *arrays);
+// The orientations alone, or NULL if there are none.
+int restriction_orients(CeedElemRestriction restriction, CeedMemType type, const void **orients);
+
+// Frees the offsets on the device, unless someone may hold them, since `packed` can give them back. Returns whether it has done so, and
+// taken over that memory.
+bool restriction_keep_packed(CeedElemRestriction restriction, const PackedOffsets *packed);
 
 // From this many offsets on, a device goes through them sooner than the host, for all its launches and waits.
 enum { MIN_DEVICE_OFFSETS = 1 << 18 };

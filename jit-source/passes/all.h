@@ -14,6 +14,7 @@ SF_INLINE void sf_pass_work(const SfPass *pass, CeedSize worker) {
     case SF_PASS_ALIASES: sf_pass_aliases(pass, worker); break;
     case SF_PASS_MULTIPLICITY: sf_pass_multiplicity(pass, worker); break;
     case SF_PASS_REPEATS: sf_pass_repeats(pass, worker); break;
+    case SF_PASS_UNPACK: sf_pass_unpack(pass, worker); break;
     case SF_PASS_UNUSED:
     case SF_PASS_UNMARKED: sf_pass_unwritten(pass, worker, pass->kind == SF_PASS_UNUSED); break;
     case SF_PASS_FIRST_USERS: sf_pass_first_users(pass, worker); break;

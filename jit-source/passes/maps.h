@@ -24,6 +24,17 @@ SF_INLINE void sf_pass_pack(const SfPass *pass, CeedSize worker, bool has_places
   }
 }
 
+// Over the places of a map that was packed with no places in a buffer, and stands in for `offsets`: writes the plain offsets to `out`.
+SF_INLINE void sf_pass_unpack(const SfPass *pass, CeedSize worker) {
+  SF_EACH_ITEM (place) {
+    const CeedSize group  = sf_quotient(place, pass->size) * pass->size;
+    const CeedSize entry  = group + pass->table[place - group];
+    const int      packed = pass->offsets[place];
+
+    if (entry < pass->num_entries) pass->out[entry] = (unsigned)(packed < 0 ? ~packed : packed);
+  }
+}
+
 // Over the vector: sets `out` for the pages, of 2^size entries, in which a kernel does not store every entry. It stores the marked nodes,
 // or with `stores_shared` all nodes.
 SF_INLINE void sf_pass_unwritten(const SfPass *pass, CeedSize worker, bool stores_shared) {

@@ -42,22 +42,31 @@ static int restriction_create(Ceed ceed, const Mesh *mesh, CeedSize length, Ceed
   return error;
 }
 
-// Gives the multiplicities, the mass matrix's action on `u` and its diagonal, one after another.
-static CeedScalar *results_compute(Ceed ceed, const Mesh *mesh, CeedMemType type, const CeedInt *offsets, CeedScalar *u) {
-  const CeedSize      length  = mesh_length(mesh);
-  CeedScalar         *results = test_allocate(3 * length, sizeof *results);
-  CeedElemRestriction restriction;
-  CeedBasis           basis;
-  CeedQFunction       qf;
-  CeedOperator        op;
-  CeedVector          in, out;
+static CeedOperator mass_create(Ceed ceed, CeedElemRestriction restriction) {
+  CeedBasis     basis;
+  CeedQFunction qf;
+  CeedOperator  op;
 
-  CHECK_OK(restriction_create(ceed, mesh, length, type, offsets, &restriction));
   CHECK_OK(CeedBasisCreateTensorH1Lagrange(ceed, 2, NUM_COMP, P, P, CEED_GAUSS, &basis));
   CHECK_OK(CeedQFunctionCreateIdentity(ceed, NUM_COMP, CEED_EVAL_INTERP, CEED_EVAL_INTERP, &qf));
   CHECK_OK(CeedOperatorCreate(ceed, qf, NULL, NULL, &op));
   CHECK_OK(CeedOperatorSetField(op, "input", restriction, basis, CEED_VECTOR_ACTIVE));
   CHECK_OK(CeedOperatorSetField(op, "output", restriction, basis, CEED_VECTOR_ACTIVE));
+  CHECK_OK(CeedQFunctionDestroy(&qf));
+  CHECK_OK(CeedBasisDestroy(&basis));
+  return op;
+}
+
+// Gives the multiplicities, the mass matrix's action on `u` and its diagonal, one after another.
+static CeedScalar *results_compute(Ceed ceed, const Mesh *mesh, CeedMemType type, const CeedInt *offsets, CeedScalar *u) {
+  const CeedSize      length  = mesh_length(mesh);
+  CeedScalar         *results = test_allocate(3 * length, sizeof *results);
+  CeedElemRestriction restriction;
+  CeedVector          in, out;
+
+  CHECK_OK(restriction_create(ceed, mesh, length, type, offsets, &restriction));
+  CeedOperator op = mass_create(ceed, restriction);
+
   CHECK_OK(CeedVectorCreate(ceed, length, &in));
   CHECK_OK(CeedVectorCreate(ceed, length, &out));
   CHECK_OK(CeedVectorSetArray(in, CEED_MEM_HOST, CEED_COPY_VALUES, u));
@@ -75,8 +84,6 @@ static CeedScalar *results_compute(Ceed ceed, const Mesh *mesh, CeedMemType type
   CHECK_OK(CeedVectorDestroy(&in));
   CHECK_OK(CeedVectorDestroy(&out));
   CHECK_OK(CeedOperatorDestroy(&op));
-  CHECK_OK(CeedQFunctionDestroy(&qf));
-  CHECK_OK(CeedBasisDestroy(&basis));
   CHECK_OK(CeedElemRestrictionDestroy(&restriction));
   return results;
 }
@@ -121,6 +128,71 @@ TEST(offsets_in_device_memory_are_summed_in_order_and_in_windows) {
 TEST(long_offsets_from_the_host_give_its_results) {
   device_require();
   mesh_check(ceed, test_ceed("/cpu/self"), &(Mesh){"30000 elements", 30000, 2, 1, 2000, false}, CEED_MEM_HOST);
+}
+
+// Returns whether the operator was fused.
+static bool mass_lower(Ceed ceed, CeedElemRestriction restriction, const char *schedule) {
+  CeedOperator               op = mass_create(ceed, restriction);
+  const SumfactOperatorInfo *info;
+
+  setenv("SUMFACT_SCHEDULE", schedule, 1);
+  const int error = SumfactOperatorGetInfo(op, &info);
+
+  unsetenv("SUMFACT_SCHEDULE");
+  CHECK_OK(error);
+  const bool is_fused = info->route == SUMFACT_ROUTE_FUSED;
+
+  CHECK_OK(CeedOperatorDestroy(&op));
+  return is_fused;
+}
+
+static void offsets_check(Ceed ceed, const CeedInt *actual, CeedMemType type, const CeedInt *expected, CeedInt count) {
+  CeedInt *copy = test_allocate(count, sizeof *copy);
+
+  CHECK_OK(memory_copy(ceed, copy, CEED_MEM_HOST, actual, type, count * sizeof *copy));
+  CHECK(!memcmp(copy, expected, count * sizeof *copy));
+}
+
+TEST(a_node_map_takes_the_place_of_the_offsets_and_gives_them_back) {
+  device_require();
+  const char    *schedules[] = {"is_gather_slot_fastest=0", "is_gather_slot_fastest=1", "sorts_nodes=1"};
+  const Mesh     mesh        = {"", 71, 2, 1, 40, false};
+  const CeedInt *offsets     = offsets_draw(&mesh);
+
+  if (ceed->policy.is_deterministic || !gpu_capabilities(ceed)->has_atomic_add) SKIP("its node maps have places in a buffer");
+  for (int i = 0; i < 3; i++) {
+    CeedElemRestriction restriction;
+
+    test_note("%s", schedules[i]);
+    CHECK_OK(restriction_create(ceed, &mesh, mesh_length(&mesh), CEED_MEM_DEVICE, offsets, &restriction));
+    const bool is_fused = mass_lower(ceed, restriction, schedules[i]);
+
+    CHECK(is_fused == !mirror_storage(&restriction->offsets, CEED_MEM_DEVICE));
+    for (int side = 0; side < 2; side++) {
+      const CeedMemType type = (side + i) % 2 ? CEED_MEM_DEVICE : CEED_MEM_HOST;
+      const CeedInt    *lent;
+
+      CHECK_OK(CeedElemRestrictionGetOffsets(restriction, type, &lent));
+      offsets_check(ceed, lent, type, offsets, mesh.num_elem * SIZE);
+      CHECK_OK(CeedElemRestrictionRestoreOffsets(restriction, &lent));
+    }
+    CHECK_OK(CeedElemRestrictionDestroy(&restriction));
+  }
+}
+
+TEST(offsets_that_a_client_has_seen_on_the_device_stay_where_they_are) {
+  device_require();
+  const Mesh          mesh    = {"", 71, 2, 1, 40, false};
+  const CeedInt      *offsets = offsets_draw(&mesh), *lent;
+  CeedElemRestriction restriction;
+
+  CHECK_OK(restriction_create(ceed, &mesh, mesh_length(&mesh), CEED_MEM_DEVICE, offsets, &restriction));
+  CHECK_OK(CeedElemRestrictionGetOffsets(restriction, CEED_MEM_DEVICE, &lent));
+  mass_lower(ceed, restriction, "");
+  CHECK(lent == mirror_storage(&restriction->offsets, CEED_MEM_DEVICE));
+  offsets_check(ceed, lent, CEED_MEM_DEVICE, offsets, mesh.num_elem * SIZE);
+  CHECK_OK(CeedElemRestrictionRestoreOffsets(restriction, &lent));
+  CHECK_OK(CeedElemRestrictionDestroy(&restriction));
 }
 
 TEST(an_offset_out_of_range_is_found_on_the_device) {

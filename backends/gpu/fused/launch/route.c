@@ -46,12 +46,7 @@ static int group_prepare(const Plan *plan, const Design *design, const GroupDesi
   }
   if (group->compact) ready->compact = &plan->compact[group->index];
   if (group->kind == GROUP_PROBE) return CEED_ERROR_SUCCESS;
-  if (group->orientation != ORIENTATION_NONE) {
-    RestrictionArrays arrays;
-
-    CeedCall(restriction_arrays(restriction, CEED_MEM_DEVICE, &arrays));
-    ready->orients = arrays.orients;
-  }
+  if (group->orientation != ORIENTATION_NONE) CeedCall(restriction_orients(restriction, CEED_MEM_DEVICE, &ready->orients));
   if (!group_has_map(group)) return CEED_ERROR_SUCCESS;
   CeedCall(node_map_get(
       restriction, &(MapKey){group_map_kind(plan, ready), group->order, group->addressing == ADDRESS_BUFFERED ? window : 0}, &ready->map));

@@ -70,25 +70,31 @@ static int entries_make(Builder *builder) {
   const MapOrder *order  = &map->key.order;
   const CeedInt   count  = order->is_elem_fastest ? MAP_LANES : CeedIntMax(1, order->sorted_slots);
   const CeedSize  size = (CeedSize)count * pass->elem_size, total = pass->num_entries;
-  const CeedSize  front = order->sorted_slots ? size : 0, length = front + (total + size - 1) / size * size;
+  const CeedSize  length = (total + size - 1) / size * size;
   const CeedSize  window = map->key.window ? (CeedSize)map->key.window * pass->elem_size : total;
-  unsigned       *entries, *table;
+  // The table of the order lies beside the entries, and before them if the kernel reads it.
+  const CeedSize table_start = order->sorted_slots ? 0 : length, entries_start = order->sorted_slots ? size : 0;
+  unsigned      *memory;
 
-  CeedCall(passes_take(passes, length, &entries));
-  table = entries;
-  if (!front) CeedCall(passes_take(passes, size, &table));
-  CeedCall(order_write(passes, order, count, table));
+  CeedCall(passes_take(passes, length + size, &memory));
+  const PackedOffsets packed = {memory, memory + entries_start, memory + table_start, size};
+
+  CeedCall(order_write(passes, order, count, memory + table_start));
   for (CeedSize begin = 0; begin < total; begin += window) {
     const CeedSize end = begin + window < total ? begin + window : total;
 
     if (map->key.window) CeedCall(builder_place_window(builder, begin, end));
     pass->size  = size;
-    pass->table = table;
-    pass->out   = entries + front;
+    pass->table = packed.table;
+    pass->out   = memory + entries_start;
     CeedCall(passes_run(passes, map->key.window ? SF_PASS_PACK_PLACES : SF_PASS_PACK, begin, end));
   }
-  CeedCall(passes_keep_on_device(passes, entries, length, &map->owned_entries));
+  CeedCall(passes_keep_on_device(passes, memory, length + size, &map->owned_entries));
   map->entries = map->owned_entries;
+  // A map with no places in a buffer still has every offset, so the device need not hold them twice.
+  const bool stands_in = !map->key.window && passes->side == CEED_MEM_DEVICE;
+
+  if (stands_in && restriction_keep_packed(builder->restriction, &packed)) map->owned_entries = NULL;
   return CEED_ERROR_SUCCESS;
 }
 

@@ -31,8 +31,8 @@ typedef struct {
 typedef struct NodeMap {
   struct NodeMap *next;
   MapKey          key;
-  const CeedInt  *entries;  // on the device
-  CeedInt        *owned_entries;
+  const CeedInt  *entries;        // on the device
+  CeedInt        *owned_entries;  // NULL if they are the restriction's
   // Why the nodes cannot be buffered, or NULL. A map with a refusal has no arrays.
   const char *refusal;
 
