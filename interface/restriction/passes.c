@@ -74,10 +74,7 @@ int passes_run_with(Passes *passes, SfPassKind kind, CeedSize begin, CeedSize en
 
       return backend->pass(passes->ceed, &shared);
     }
-    if (sf_pass_is_on_chains(kind))
-      sf_chain_pass_work(&pass, 0);
-    else
-      sf_pass_work(&pass, 0);
+    sf_pass_work(&pass, 0);
     return CEED_ERROR_SUCCESS;
   }
   SfPass queued = pass;

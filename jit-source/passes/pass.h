@@ -29,7 +29,13 @@ typedef enum {
   SF_PASS_OWNERS,
 } SfPassKind;
 
-SF_INLINE bool sf_pass_is_on_chains(int kind) { return kind >= SF_PASS_CHAIN && kind <= SF_PASS_PLACE; }
+enum { SF_SURVEY_PASSES, SF_CHAIN_PASSES, SF_MAP_PASSES, SF_OWNER_PASSES };
+
+SF_INLINE int sf_pass_file(int kind) {
+  if (kind < SF_PASS_CHAIN) return SF_SURVEY_PASSES;
+  if (kind < SF_PASS_PACK) return SF_CHAIN_PASSES;
+  return kind < SF_PASS_FIRST_ENTRIES ? SF_MAP_PASSES : SF_OWNER_PASSES;
+}
 
 // Where a pass leaves a number among its `results`, which start as zeros and only rise.
 enum {

@@ -15,30 +15,31 @@ static const struct {
   const char *source, *name;
   size_t      shared_scalars;
 } kernels[STAGED_COUNT] = {
-    [STAGED_UPDATE]     = {VECTOR_SOURCE, "sf_update", 0},
-    [STAGED_NORM]       = {VECTOR_SOURCE, "sf_norm", SF_STAGED_THREADS},
-    [STAGED_CONTRACT]   = KERNEL("contract"),
-    [STAGED_CHEBYSHEV]  = KERNEL("chebyshev"),
-    [STAGED_GATHER]     = KERNEL("gather"),
-    [STAGED_SCATTER]    = KERNEL("scatter"),
-    [STAGED_ORIENT]     = KERNEL("orient"),
-    [STAGED_PASS]       = PASS_KERNEL("sf_pass_work"),
-    [STAGED_CHAIN_PASS] = PASS_KERNEL("sf_chain_pass_work"),
-    [STAGED_PAD]        = KERNEL("pad"),
-    [STAGED_CELLS]      = KERNEL("cells"),
+    [STAGED_UPDATE]      = {VECTOR_SOURCE, "sf_update", 0},
+    [STAGED_NORM]        = {VECTOR_SOURCE, "sf_norm", SF_STAGED_THREADS},
+    [STAGED_CONTRACT]    = KERNEL("contract"),
+    [STAGED_CHEBYSHEV]   = KERNEL("chebyshev"),
+    [STAGED_GATHER]      = KERNEL("gather"),
+    [STAGED_SCATTER]     = KERNEL("scatter"),
+    [STAGED_ORIENT]      = KERNEL("orient"),
+    [STAGED_SURVEY_PASS] = PASS_KERNEL("sf_survey_pass_work"),
+    [STAGED_CHAIN_PASS]  = PASS_KERNEL("sf_chain_pass_work"),
+    [STAGED_MAP_PASS]    = PASS_KERNEL("sf_map_pass_work"),
+    [STAGED_OWNER_PASS]  = PASS_KERNEL("sf_owner_pass_work"),
+    [STAGED_PAD]         = KERNEL("pad"),
+    [STAGED_CELLS]       = KERNEL("cells"),
 };
 
 const char *staged_source(StagedKernel which) { return kernels[which].source; }
 
 static int kernel_build(Ceed ceed, StagedKernel which, StagedState *state) {
-  // The passes take longest to compile, and come first in a large problem. The others that it will need are ready in the same time.
-  const GpuProgram usual[] = {{.kernels = staged_source(STAGED_PASS)},
-                              {.kernels = VECTOR_SOURCE},
-                              {.kernels = staged_source(STAGED_SCATTER)},
-                              {.kernels = staged_source(STAGED_CONTRACT)},
+  // The survey comes first in a large problem. The others that it will need are ready in the same time.
+  const GpuProgram usual[] = {{.kernels = staged_source(STAGED_SURVEY_PASS)}, {.kernels = staged_source(STAGED_MAP_PASS)},
+                              {.kernels = staged_source(STAGED_OWNER_PASS)},  {.kernels = VECTOR_SOURCE},
+                              {.kernels = staged_source(STAGED_SCATTER)},     {.kernels = staged_source(STAGED_CONTRACT)},
                               {.kernels = staged_source(STAGED_CELLS)}};
   char             failure[REASON_SIZE];
-  if (which == STAGED_PASS) gpu_modules_preload(ceed, usual, (int)(sizeof usual / sizeof *usual));
+  if (which == STAGED_SURVEY_PASS) gpu_modules_preload(ceed, usual, (int)(sizeof usual / sizeof *usual));
   if (!state->modules[which])
     CeedCall(gpu_module_get(ceed, &(GpuProgram){.kernels = staged_source(which)}, &state->modules[which], failure, NULL));
   CeedCheck(state->modules[which], ceed, CEED_ERROR_BACKEND, "Cannot build the kernel %s: %s", kernels[which].name, failure);

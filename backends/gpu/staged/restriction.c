@@ -146,6 +146,11 @@ int staged_pad(CeedElemRestriction points, ElemRange range, PadValue value, Ceed
 }
 
 int staged_pass(Ceed ceed, const SfPass *pass) {
+  static const StagedKernel kernels[] = {[SF_SURVEY_PASSES] = STAGED_SURVEY_PASS,
+                                         [SF_CHAIN_PASSES]  = STAGED_CHAIN_PASS,
+                                         [SF_MAP_PASSES]    = STAGED_MAP_PASS,
+                                         [SF_OWNER_PASSES]  = STAGED_OWNER_PASS};
+
   const KernelArgument arguments[] = {
       GPU_VALUE(pass->kind),      GPU_VALUE(pass->begin),     GPU_VALUE(pass->end),         GPU_VALUE(pass->num_workers),
       GPU_VALUE(pass->size),      GPU_VALUE(pass->marks),     GPU_VALUE(pass->num_entries), GPU_VALUE(pass->comp_stride),
@@ -154,5 +159,5 @@ int staged_pass(Ceed ceed, const SfPass *pass) {
       GPU_POINTER(pass->bins),    GPU_POINTER(pass->links),   GPU_POINTER(pass->table),     GPU_POINTER(pass->work),
       GPU_POINTER(pass->out),     GPU_POINTER(pass->results)};
 
-  return STAGED_LAUNCH(ceed, sf_pass_is_on_chains(pass->kind) ? STAGED_CHAIN_PASS : STAGED_PASS, pass->num_workers, arguments);
+  return STAGED_LAUNCH(ceed, kernels[sf_pass_file(pass->kind)], pass->num_workers, arguments);
 }
