@@ -4,24 +4,24 @@
 // a ticket raises its bit only when the word 31 before its own is full, so the last 32 words that a worker needs vouch for all the rest.
 #pragma once
 
-// Clears one share of the pages, with all the threads of a block.
+// Clears one share of the pages, with all the threads of a block. Their numbers are first read together into `numbers`, since a read that
+// follows the stores would wait behind them.
 SF_INLINE void sf_clear_share(SF_GLOBAL sf_entry *vector, CeedSize length, const SF_GLOBAL int *pages, const SF_GLOBAL int *bounds,
-                              int share, int threads) {
+                              int share, int threads, SF_SHARED int *numbers) {
   const int first = bounds[share], count = bounds[share + 1] - first;
 
-  // The pages' numbers are read several at a time, since each read waits behind the stores before it.
-  SF_LOOP (round, (count + 7) / 8) {
-    int numbers[8];
+  SF_LOOP (pass, (count + threads - 1) / threads) {
+    const int page = pass * threads + sf_thread();
 
-    SF_FOR (i, 8) numbers[i] = pages[first + (8 * round + i < count ? 8 * round + i : count - 1)];
-    SF_LOOP (pass, (SF_PAGE_ENTRIES + threads - 1) / threads) {
-      const int place = pass * threads + sf_thread();
+    if (page < count) numbers[page] = pages[first + page];
+  }
+  sf_barrier();
+  SF_PAIRS (page, count) {
+    SF_FOR (pass, (SF_PAGE_ENTRIES + threads - 1) / threads) {
+      const int      place = pass * threads + sf_thread();
+      const CeedSize entry = (CeedSize)numbers[page] * SF_PAGE_ENTRIES + place;
 
-      SF_FOR (i, 8) {
-        const CeedSize entry = (CeedSize)numbers[i] * SF_PAGE_ENTRIES + place;
-
-        if (8 * round + i < count && place < SF_PAGE_ENTRIES && entry < length) vector[entry] = 0;
-      }
+      if (place < SF_PAGE_ENTRIES && entry < length) vector[entry] = 0;
     }
   }
 }
@@ -37,16 +37,18 @@ SF_INLINE void sf_share_finish(SF_GLOBAL unsigned *flags, int share) {
   sf_flags_raise(word, 1u << share % 32);
 }
 
-// The work of a clearer. A worker may have taken its ticket, and then the last clearers find no share left.
+// The work of a clearer. A worker may have taken its ticket, and then the last clearers find no share left. `room` holds the ticket, and
+// after it the numbers of the share's pages.
 SF_INLINE void sf_clear_next_share(SF_GLOBAL sf_entry *vector, CeedSize length, const SF_GLOBAL int *pages, const SF_GLOBAL int *bounds,
-                                   SF_GLOBAL unsigned *flags, int num_shares, int threads, SF_SHARED int *ticket) {
-  if (sf_thread() == 0) *ticket = sf_flags_ticket(flags);
+                                   SF_GLOBAL unsigned *flags, int num_shares, int threads, SF_SHARED int *room) {
+  if (sf_thread() == 0) room[0] = sf_flags_ticket(flags);
   sf_barrier();
-  const int share = *ticket;
+  const int share = room[0];
 
-  if (share < num_shares) sf_clear_share(vector, length, pages, bounds, share, threads);
+  if (share >= num_shares) return;
+  sf_clear_share(vector, length, pages, bounds, share, threads, room + 1);
   sf_barrier();
-  if (share < num_shares && sf_thread() == 0) sf_share_finish(flags, share);
+  if (sf_thread() == 0) sf_share_finish(flags, share);
 }
 
 // The word of flags that a thread watches for the first `needed` shares, or one below 1 if it watches none.

@@ -47,8 +47,11 @@ TEST(an_output_larger_than_the_cache_is_cleared_by_its_kernel) {
     // With the last block first, no clearer has started when a worker needs it.
     setenv("SIMULATOR_REVERSES_BLOCKS", "1", 1);
     result_check(ceed, &c, ACTION, NULL);
+    setenv("SUMFACT_SCHEDULE", "waits_late=1,clears_apart=0", 1);
+    result_check(ceed, &c, ACTION, NULL);
     unsetenv("SIMULATOR_REVERSES_BLOCKS");
     result_check(ceed, &c, DIAGONAL, NULL);
+    unsetenv("SUMFACT_SCHEDULE");
     *device = real;
     CHECK(kind == 2 ? last_route.clearers.first_needed > 4 : last_route.clearers.count > 2 * last_route.clearers.front);
   }

@@ -3,12 +3,13 @@
 
 #include <stdlib.h>
 
+#include "backends/gpu/fused/text/text.h"
 #include "backends/gpu/gpu.h"
 
 // A clearer with far fewer pages than this in the mean wastes its place on a compute unit, and one with far more keeps the workers waiting.
-enum { SHARE = 36, MAX_SHARE = 2 * SHARE, MIN_SHIFT = 2 };
+enum { SHARE = MAX_SHARE_PAGES / 2, MIN_SHIFT = 2 };
 // Clearers run ahead by as much traffic as their zeros survive in the cache, but at least by some workers on each compute unit.
-enum { CACHE_PARTS = 3, MIN_UNIT_LEAD = 6 };
+enum { CACHE_PERCENT = 27, MIN_UNIT_LEAD = 5 };
 
 static CeedSize round_workers(int shift) { return ((CeedSize)1 << shift) - 1; }
 
@@ -19,7 +20,7 @@ static void rounds_pace(const NodeMap *map, CeedSize round_elements, int last_ro
   ends[last_round] = needed;
   for (int round = last_round - 1; round >= 0; round--) {
     while (needed && map->page_users[needed - 1] / round_elements > round) needed--;
-    ends[round] = CeedIntMax(needed, ends[round + 1] - MAX_SHARE);
+    ends[round] = CeedIntMax(needed, ends[round + 1] - MAX_SHARE_PAGES);
   }
 }
 
@@ -48,7 +49,7 @@ int clearers_create(const Plan *plan, const NodeMap *map, CeedSize num_workers, 
   clearers->shift = MIN_SHIFT;
   while (round_workers(clearers->shift + 1) <= most && round_workers(clearers->shift + 1) <= num_workers) clearers->shift++;
   const int      period = (int)round_workers(clearers->shift), last_round = (int)num_workers / period;
-  const CeedSize lead = (CeedSize)device->cache_bytes / CACHE_PARTS / (plan->bytes_per_apply / num_workers + 1);
+  const CeedSize lead = (CeedSize)device->cache_bytes / 100 * CACHE_PERCENT / (plan->bytes_per_apply / num_workers + 1);
 
   CeedCall(ALLOCATE(plan->ceed, last_round + 1, &ends));
   rounds_pace(map, (CeedSize)period * slots, last_round, ends);

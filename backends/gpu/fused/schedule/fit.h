@@ -24,6 +24,8 @@ typedef struct {
   int small_points, small_mass_points;        // an element of at most so many, with and without derivatives, is small
   int short_points;                           // with at most so many, a block is over too soon to hide its first loads
 
+  int computing_apart_side;  // with no stored data and at most so many points a side, the output is cleared before the kernel
+
   // Where each family is fastest: at most these.
   int lines_field_values, lines_per_element;
   int lines_mass_values, lines_mixed_values, lines_vector_values, lines_collocated_vector_values;  // line values
@@ -49,11 +51,13 @@ typedef struct {
 
   int crowded_registers, crowded_threads;  // with so many registers, small elements take no more threads than this
   int rich_line_registers, rich_preload_values;
-  int mass_long_side;          // with fewer points a side, a thread of a scalar with sorted nodes takes two lines
-  int mass_keeping_registers;  // for small elements whose node map is kept
+  int mass_long_side;  // with fewer points a side, a thread of a scalar with sorted nodes takes two lines
+  int mass_double_registers, mass_double_side_registers;  // for those: at least, and for each point of a side
+  int mass_keeping_registers;                             // for small elements whose node map is kept
 
   // FAMILY_POINTS.
   int light_block_lines, max_threads;
+  int light_sorting_side;  // from so many points a side on, a light operator sorts its nodes
   int dense_block_points, dense_min_slots;
   int small_threads, slab_threads;
   int plain_field_values, plain_registers;  // a QFunction of at most so many values takes this cap

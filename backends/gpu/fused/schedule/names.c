@@ -34,6 +34,7 @@ static const Member members[SCHEDULE_MEMBERS] = {
     MEMBER(streams, 1),
     MEMBER(pools_entries, 1),
     MEMBER(clears_apart, 1),
+    MEMBER(waits_late, 1),
     MEMBER(is_compact, 1),
 };
 

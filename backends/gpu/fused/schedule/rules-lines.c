@@ -32,8 +32,10 @@ static void lines_suit_mass(const Facts *facts, Schedule *schedule) {
   // Each block empties the first cache once, when it acquires the clearers' flags. So blocks need that cache less, and are made fewer.
   schedule->keeps_map = schedule->sorts_nodes;
   if (schedule->sorts_nodes && side < fit->mass_long_side) {
+    const int for_two_lines = CeedIntMax(fit->mass_double_registers, fit->mass_double_side_registers * side);
+
     schedule->slots *= 2;
-    schedule->registers = CeedIntMax(schedule->registers, fit->mass_few_registers);
+    schedule->registers = CeedIntMax(schedule->registers, registers_round(fit, for_two_lines));
   }
   if (!facts->is_small || sizes->field_values > fit->mass_small_field_values) return;
   schedule->slots     = CeedIntMax(schedule->slots, facts->subgroup);

@@ -41,9 +41,10 @@ Schedule schedule_tensor(const Facts *facts, Family family) {
   const Sizes *sizes = facts->sizes;
   // These have few subgroups in flight, and wait for memory without using all of its bandwidth.
   const bool hides_little = facts->is_short || sizes->field_values > facts->fit->plain_field_values || !sizes->stored_values;
-  // With no stored data at all, memory is not the limit, and waiting for clearers costs more than it saves.
-  const bool computes = sizes->has_derivatives && !sizes->stored_values && !sizes->cell_values;
-  const bool waits    = sizes->has_derivatives && !facts->is_light && !sizes->has_factors && hides_little;
+  // With no stored data at all, memory is not the limit, and for short lines waiting for clearers costs more than it saves.
+  const bool computes     = sizes->has_derivatives && !sizes->stored_values && !sizes->cell_values && !facts->request->shape->is_single;
+  const bool clears_apart = facts->request->task != TASK_APPLY || (computes && sizes->points_1d <= facts->fit->computing_apart_side);
+  const bool waits        = sizes->has_derivatives && !facts->is_light && !sizes->has_factors && hides_little;
 
   return (Schedule){.family                 = family,
                     .first_direction        = 1,
@@ -51,7 +52,7 @@ Schedule schedule_tensor(const Facts *facts, Family family) {
                     .is_gather_slot_fastest = facts->is_small && !sizes->has_factors,
                     .gathers_lines          = sizes->dim == 3,
                     .prefetches_maps        = waits,
-                    .clears_apart           = computes && !facts->request->shape->is_single,
-                    .streams                = !facts->is_small,
+                    .clears_apart           = clears_apart,
+                    .streams                = !facts->is_small || sizes->has_inner_nodes,
                     .pools_entries          = sizes->num_comp > 1 || sizes->has_factors || !sizes->has_derivatives};
 }

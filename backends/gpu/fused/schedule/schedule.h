@@ -38,6 +38,7 @@ typedef struct {
   bool    streams;          // stored data is read so that it leaves the cache first
   bool    pools_entries;    // table entries are read from constant memory, not built from literals
   bool    clears_apart;     // a large output is cleared before the kernel, and not by some of its blocks
+  bool    waits_late;       // a block waits for those that clear just before its scatter, and not after its point stage
   bool    is_compact;       // loops over passes are never unrolled, and the QFunction is not inlined
   // If not 0, a hexahedron too large for shared memory goes through the whole kernel in slabs of this many planes of points.
   int slab_planes;
@@ -58,7 +59,7 @@ Schedule schedule_of_family(const Request *request, const Sizes *sizes, Family f
 bool schedule_relax(const Request *request, int spilled_bytes, Schedule *schedule);
 
 // names.c numbers the members. The family comes first, and those that pick one of a few ways come last.
-enum { SCHEDULE_FIRST_CHOICE = 5, SCHEDULE_MEMBERS = 18 };
+enum { SCHEDULE_FIRST_CHOICE = 5, SCHEDULE_MEMBERS = 19 };
 
 typedef struct {
   char text[512];

@@ -47,7 +47,8 @@ static void sizes_add_basis(Sizes *sizes, const BasisTables *basis) {
   if (!basis->is_tensor) return;
   sizes->is_collocated = basis->is_collocated && (sizes->is_collocated || !sizes->has_tensor);
   sizes->has_tensor    = true;
-  sizes->max_side      = CeedIntMax(sizes->max_side, CeedIntMax(basis->num_nodes_1d, basis->num_points_1d));
+  sizes->has_inner_nodes |= basis->num_nodes_1d > 2;
+  sizes->max_side = CeedIntMax(sizes->max_side, CeedIntMax(basis->num_nodes_1d, basis->num_points_1d));
 }
 
 static void sizes_add_side(Sizes *sizes, const Request *request, Side side) {

@@ -9,6 +9,7 @@ typedef struct {
   bool     has_factors;
   int      dim, points_1d;   // of the tensor bases; 0 unless every basis is one, and they agree
   int      max_side;         // the most nodes or points in a direction of a tensor basis
+  bool     has_inner_nodes;  // some tensor basis has more than two nodes in a direction
   bool     is_collocated;    // every tensor basis is
   bool     has_derivatives;  // some field is a gradient, divergence or curl
   bool     mixes_nodes;      // some group with a basis has a tridiagonal orientation

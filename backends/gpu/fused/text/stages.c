@@ -258,6 +258,11 @@ static void print_move(Writer *writer, const GroupDesign *group) {
   if (move.chunk < move.passes) print(writer, "}");
 }
 
+static void print_clears_wait(Writer *writer) {
+  if (!writer->design->clears_ahead) return;
+  print(writer, "sf_clears_await(%s, sf_num_needed, sf_flags_seen);", clearing_arguments(writer->design).text);
+}
+
 static void print_step(Writer *writer, bool is_output, int step) {
   const Design *design   = writer->design;
   bool          has_work = false;
@@ -265,10 +270,9 @@ static void print_step(Writer *writer, bool is_output, int step) {
   for (int i = 0; i < design->num_groups; i++) {
     if (!step_has_work(&design->groups[i], is_output, step)) continue;
     has_work = true;
-    if (step == 0 && !(is_output && design->clears_ahead)) print_early_loads(writer, &design->groups[i]);
+    if (step == 0) print_early_loads(writer, &design->groups[i]);
   }
-  if (is_output && step == 0 && design->clears_ahead)
-    print(writer, "sf_clears_await(%s, sf_num_needed, sf_flags_seen);", clearing_arguments(design).text);
+  if (is_output && step == 0 && design->schedule.waits_late) print_clears_wait(writer);
   if (has_work && (is_output || step > 0)) print(writer, "sf_barrier();");
   for (int i = 0; i < design->num_groups; i++) {
     const GroupDesign *group = &design->groups[i];
@@ -301,9 +305,6 @@ void print_input_stages(Writer *writer) {
 }
 
 void print_output_stages(Writer *writer) {
-  const Design *design = writer->design;
-
-  // Acquiring the clearers' flags empties the cache that has had the node map since the gather, so it is asked for sooner.
-  if (design->clears_ahead) print_early_loads(writer, &design->groups[design->num_groups - 1]);
+  if (!writer->design->schedule.waits_late) print_clears_wait(writer);
   for (int step = 3; step >= 0; step--) print_step(writer, true, step);
 }

@@ -44,15 +44,17 @@ typedef struct {
 enum { MAX_ARGUMENTS = ARGUMENT_INPUT + 7 * PLAN_MAX };
 // A node map with the element fastest is [element / MAP_LANES][node][element % MAP_LANES].
 enum { MAP_LANES = 32 };
-// The entries of an output that are cleared together, when its kernel clears it.
-enum { PAGE_ENTRIES = 256 };
+// The entries of an output that are cleared together, when its kernel clears it, and the most such pages that one block clears.
+enum { PAGE_ENTRIES = 256, MAX_SHARE_PAGES = 144 };
 // How many items a thread of jit-source/fused/sum.h takes, how many values of each it loads at once, and the threads of its blocks.
 enum { SUM_ITEMS = 2, SUM_RANKS = 2 };
 static inline int sum_threads(const Capabilities *device) { return CeedIntMin(256, device->max_block_threads); }
 
 // The size of the kernel's shared array, which is never empty.
 static inline int shared_scalars(const Design *design) {
-  return CeedIntMax(1, ceil_div((int)design_shared_bytes(design), sizeof(CeedScalar)));
+  const int clearer_bytes = design->clears_ahead ? (1 + MAX_SHARE_PAGES) * (int)sizeof(int) : 1;
+
+  return ceil_div(CeedIntMax(clearer_bytes, (int)design_shared_bytes(design)), sizeof(CeedScalar));
 }
 
 typedef struct {
