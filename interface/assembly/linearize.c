@@ -23,7 +23,7 @@ static CeedSize linearizer_lay_out(void *data, Arena *arena) {
   linearizer->units       = arena_take(arena, num_points * (2 * derivative->num_in - 1));
   linearizer->units_count = 0;
   for (int i = 0; i < shape->out.num_fields; i++) {
-    linearizer->out[i] = arena_take(arena, plan_field_is_active(&shape->out, i) ? 0 : num_points * shape->out.fields[i].size);
+    linearizer->out[i] = arena_take(arena, shape->out.fields[i].is_active ? 0 : num_points * shape->out.fields[i].size);
   }
 
   const CeedSize on_top = stage_lay_out(&derivative->stage, arena);
@@ -45,10 +45,10 @@ static int linearizer_evaluate(Linearizer *linearizer, ElemRange range) {
   CeedCall(stage_load_inputs(stage, range));
   for (CeedSize a = 0; a < derivative->num_in; a++) {
     for (int i = 0; i < shape->in.num_fields; i++) {
-      if (plan_field_is_active(&shape->in, i)) stage->in[i] = linearizer->units + (middle - a + shape->in.fields[i].first_active) * count;
+      if (shape->in.fields[i].is_active) stage->in[i] = linearizer->units + (middle - a + shape->in.fields[i].first_active) * count;
     }
     for (int i = 0; i < shape->out.num_fields; i++) {
-      if (!plan_field_is_active(&shape->out, i)) continue;
+      if (!shape->out.fields[i].is_active) continue;
       linearizer->out[i] = derivative->values + (a * derivative->num_out + shape->out.fields[i].first_active) * count;
     }
     CeedCall(evaluator_run(&linearizer->evaluator, (CeedInt)count, stage->in, linearizer->out));

@@ -3,13 +3,14 @@
 
 // Lists the offers that must all have a route for the task to be fused. There are none if it cannot be.
 static int route_offers(CeedOperator op, Task task, Offer *offers[MAX_SUB_PLANS], int *count) {
-  Lowering   *lowering = op->lowering;
-  const Plan *plan     = &lowering->plan;
+  Lowering               *lowering = op->lowering;
+  const Plan             *plan     = &lowering->plan;
+  const BoundField *const fields[] = {op->fields[SIDE_IN].storage, op->fields[SIDE_OUT].storage};
 
   offers[0] = &lowering->offers[task];
   *count    = task == TASK_APPLY || plan_may_fuse_assembly(plan, task);
   if (task == TASK_APPLY || !*count || !plan_needs_split(plan) || plan_is_empty(plan)) return CEED_ERROR_SUCCESS;
-  if (!lowering->splits[task]) CeedCall(split_create(plan, task, &lowering->splits[task]));
+  if (!lowering->splits[task]) CeedCall(split_create(plan, fields, task, &lowering->splits[task]));
   *count = split_offers(lowering->splits[task], offers);
   return CEED_ERROR_SUCCESS;
 }

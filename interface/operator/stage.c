@@ -29,7 +29,7 @@ static void side_measure(const Stage *stage, const SideShape *side, CeedTranspos
                          CeedSize *scratch) {
   for (const FieldShape *field = side->fields; field < side->fields + side->num_fields; field++) {
     if (field->basis == PLAN_ABSENT || field->group == PLAN_ABSENT) continue;
-    if (stage->skips_active && (direction == CEED_TRANSPOSE || side->groups[field->group].is_active)) continue;
+    if (stage->skips_active && (direction == CEED_TRANSPOSE || field->is_active)) continue;
 
     CeedBasis       basis      = stage->plan->bases[field->basis];
     BasisEvaluation evaluation = stage_evaluation(stage, field, (ElemRange){.count = 1, .max_points = num_points}, direction);
@@ -52,7 +52,7 @@ CeedSize stage_lay_out(Stage *stage, Arena *arena) {
   stage->nodes = arena_take(arena, nodes);
   for (int i = 0; i < shape->in.num_fields; i++) {
     const FieldShape *field      = &shape->in.fields[i];
-    const bool        is_skipped = stage->skips_active && plan_field_is_active(&shape->in, i);
+    const bool        is_skipped = stage->skips_active && field->is_active;
 
     stage->storage[i] = arena_take(arena, is_skipped ? 0 : field->size * num_points);
   }

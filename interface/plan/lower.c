@@ -72,7 +72,7 @@ static void group_wire(const Shape *shape, SideShape *side, int index) {
   for (FieldShape *field = side->fields; field < side->fields + side->num_fields; field++) {
     if (field->group != index) continue;
     field->first_row = basis && field->mode != CEED_EVAL_INTERP ? group->num_value_rows : 0;
-    field->num_rows  = field->size / shape->restrictions[group->restriction].num_comp;
+    field->num_rows  = field->size / group->num_comp;
   }
 }
 
@@ -90,12 +90,17 @@ static void plan_add_side(Plan *plan, const BoundField *fields, int count, SideS
                           .first_active = (CeedInt)side->active_size};
     side->size += field->size;
     if (field->mode == CEED_EVAL_WEIGHT) continue;
-    field->group = side_add_group(side, (GroupShape){.vector      = side_add_vector(side, vectors, bound->vector),
-                                                     .restriction = plan_add_restriction(plan, bound->restriction),
-                                                     .basis       = field->basis,
-                                                     .modes       = field->mode,
-                                                     .is_active   = bound->vector == CEED_VECTOR_ACTIVE});
-    if (plan_field_is_active(side, i)) side->active_size += field->size;
+    field->is_active = bound->vector == CEED_VECTOR_ACTIVE;
+    field->group     = side_add_group(side, (GroupShape){.vector      = side_add_vector(side, vectors, bound->vector),
+                                                         .restriction = plan_add_restriction(plan, bound->restriction),
+                                                         .basis       = field->basis,
+                                                         .modes       = field->mode,
+                                                         .elem_size   = restriction_nodes(bound->restriction),
+                                                         .num_comp    = bound->restriction->num_comp,
+                                                         .orientation = bound->restriction->orientation,
+                                                         .is_active   = field->is_active});
+    for (int j = 0; j < i; j++) field->is_repeat |= side->fields[j].group == field->group && side->fields[j].mode == field->mode;
+    if (field->is_active) side->active_size += field->size;
   }
   for (int i = 0; i < side->num_groups; i++) group_wire(&plan->shape, side, i);
 }
@@ -120,7 +125,7 @@ static void shape_find_shifts(Shape *shape) {
   }
   for (GroupShape *group = shape->in.groups; group < shape->in.groups + shape->in.num_groups; group++) {
     const BasisTables *basis    = shape_basis(shape, group->basis);
-    const bool         is_plain = shape->restrictions[group->restriction].orientation == ORIENTATION_NONE;
+    const bool         is_plain = group->orientation == ORIENTATION_NONE;
 
     group->may_shift = basis && basis->is_tensor && is_plain && !group->num_value_rows && basis_ignores_constants(basis);
   }

@@ -24,12 +24,14 @@ typedef struct {
 
 // A group is the fields on one side that share a vector, restriction and basis: gathered and interpolated, or added back, once.
 typedef struct {
-  int      vector;       // index among the side's vectors
-  int      restriction;  // index among the distinct restrictions
-  int      basis;        // index among the distinct bases, or PLAN_ABSENT for CEED_EVAL_NONE
-  unsigned modes;        // the union of its fields' CeedEvalMode bits; several fields may have the same mode
-  bool     is_active;
-  bool     shares_vector;  // with another group of its side
+  int         vector;               // index among the side's vectors
+  int         restriction;          // index among the distinct restrictions
+  int         basis;                // index among the distinct bases, or PLAN_ABSENT for CEED_EVAL_NONE
+  unsigned    modes;                // the union of its fields' CeedEvalMode bits; several fields may have the same mode
+  CeedInt     elem_size, num_comp;  // of its restriction, as is the next
+  Orientation orientation;
+  bool        is_active;
+  bool        shares_vector;  // with another group of its side
   // Only gradients are taken, for data that is stored. A route does well to subtract the element's first node from the others: geometry
   // then loses no digits to its distance from the origin, so that of a box is the same at every point.
   bool may_shift;
@@ -42,6 +44,8 @@ typedef struct {
   CeedInt      size;
   int          group;  // PLAN_ABSENT for a weight
   int          basis;  // as in its group; set for a weight too
+  bool         is_active;
+  bool         is_repeat;  // an earlier field has the same group and mode, and so the same rows
   // Its rows among those of its group. Entry k * num_comp + c of the field is component c in row first_row + k.
   int     first_row, num_rows;
   CeedInt first_active;  // the sum of the sizes of the active fields before it
@@ -140,10 +144,6 @@ static inline const char      *side_name(Side side) { return side == SIDE_IN ? "
 static inline const SideShape *shape_side(const Shape *shape, Side side) { return side == SIDE_IN ? &shape->in : &shape->out; }
 static inline const SideShape *plan_side(const Plan *plan, Side side) { return shape_side(&plan->shape, side); }
 static inline bool             plan_is_empty(const Plan *plan) { return !plan->num_elem || !plan->shape.num_points; }
-
-static inline bool plan_field_is_active(const SideShape *side, int index) {
-  return side->fields[index].group != PLAN_ABSENT && side->groups[side->fields[index].group].is_active;
-}
 
 // NULL for PLAN_ABSENT.
 static inline const BasisTables *shape_basis(const Shape *shape, int index) { return index == PLAN_ABSENT ? NULL : shape->bases[index]; }

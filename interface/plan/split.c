@@ -48,27 +48,15 @@ bool plan_may_fuse_assembly(const Plan *plan, Task task) {
   return true;
 }
 
-static BoundField field_rebind(const Plan *plan, Side side, int index) {
-  const SideShape  *shape = plan_side(plan, side);
-  const FieldShape *field = &shape->fields[index];
-  BoundField        bound = {.declared = (side == SIDE_IN ? plan->qf->inputs : plan->qf->outputs)[index],
-                             .basis    = field->basis == PLAN_ABSENT ? CEED_BASIS_NONE : plan->bases[field->basis]};
-
-  if (field->group == PLAN_ABSENT) return bound;
-  bound.restriction = plan->restrictions[shape->groups[field->group].restriction];
-  bound.vector      = (side == SIDE_IN ? plan->in_vectors : plan->out_vectors)[shape->groups[field->group].vector];
-  return bound;
-}
-
-static void sub_plan_lower(const Split *split, GroupPair pair, Plan *plan) {
+static void sub_plan_lower(const Split *split, const BoundField *const fields[2], GroupPair pair, Plan *plan) {
   const Plan                       *whole = split->whole;
   const SideShape                  *in = &whole->shape.in, *out = &whole->shape.out;
   BoundField                        inputs[CEED_FIELD_MAX], outputs[CEED_FIELD_MAX];
   struct CeedQFunctionField_private plain[CEED_FIELD_MAX];
 
   for (int i = 0; i < in->num_fields; i++) {
-    inputs[i] = field_rebind(whole, SIDE_IN, i);
-    if (!plan_field_is_active(in, i) || in->fields[i].group == pair.in) continue;
+    inputs[i] = fields[SIDE_IN][i];
+    if (!in->fields[i].is_active || in->fields[i].group == pair.in) continue;
     // At points there are no strided fields without a basis, so the zeros are nodal values.
     inputs[i].vector = split->zeros;
     if (whole->points) continue;
@@ -78,7 +66,7 @@ static void sub_plan_lower(const Split *split, GroupPair pair, Plan *plan) {
   }
   // An assembly writes no passive output, so any vector will do.
   for (int i = 0; i < out->num_fields; i++) {
-    outputs[i] = field_rebind(whole, SIDE_OUT, i);
+    outputs[i] = fields[SIDE_OUT][i];
     if (out->fields[i].group != pair.out) outputs[i].vector = split->zeros;
   }
   plan->ceed             = whole->ceed;
@@ -98,7 +86,7 @@ static int blanks_create(Split *split) {
   CeedCall(CeedVectorCreate(whole->ceed, length, &split->zeros));
   CeedCall(CeedVectorSetValue(split->zeros, 0));
   for (int i = 0; i < in->num_fields; i++) {
-    if (!plan_field_is_active(in, i) || whole->points) continue;
+    if (!in->fields[i].is_active || whole->points) continue;
     const CeedSize l_size = (CeedSize)whole->num_elem * whole->shape.num_points * in->fields[i].size;
 
     CeedCall(CeedElemRestrictionCreateStrided(whole->ceed, whole->num_elem, whole->shape.num_points, in->fields[i].size, l_size,
@@ -107,7 +95,7 @@ static int blanks_create(Split *split) {
   return CEED_ERROR_SUCCESS;
 }
 
-int split_create(const Plan *plan, Task task, Split **result) {
+int split_create(const Plan *plan, const BoundField *const fields[2], Task task, Split **result) {
   GroupPair pairs[CEED_FIELD_MAX * CEED_FIELD_MAX];
   const int count = pairs_list(&plan->shape, task, pairs);
   Split    *split;
@@ -123,7 +111,7 @@ int split_create(const Plan *plan, Task task, Split **result) {
   for (; split->count < count; split->count++) {
     SubPlan *sub = &split->subs[split->count];
 
-    sub_plan_lower(split, pairs[split->count], &sub->plan);
+    sub_plan_lower(split, fields, pairs[split->count], &sub->plan);
     sub->offer = (Offer){.plan = &sub->plan, .task = task};
   }
   *result = split;
@@ -144,10 +132,8 @@ int split_offers(Split *split, Offer *offers[MAX_SUB_PLANS]) {
 }
 
 // The entries of an element in the side's one active group.
-static CeedSize active_entries(const Shape *shape, const SideShape *side) {
-  const RestrictionShape *restriction = &shape->restrictions[side->groups[side->first_active_group].restriction];
-
-  return (CeedSize)restriction->elem_size * restriction->num_comp;
+static CeedSize active_entries(const SideShape *side) {
+  return (CeedSize)side->groups[side->first_active_group].elem_size * side->groups[side->first_active_group].num_comp;
 }
 
 static int subs_run(Split *split, const Bindings *whole, const CeedScalar *zeros) {
@@ -157,7 +143,7 @@ static int subs_run(Split *split, const Bindings *whole, const CeedScalar *zeros
     const Shape *shape     = &sub->plan.shape;
     const bool   is_matrix = sub->offer.task == TASK_MATRIX;
 
-    if (is_matrix) target.length = sub->plan.num_elem * active_entries(shape, &shape->in) * active_entries(shape, &shape->out);
+    if (is_matrix) target.length = sub->plan.num_elem * active_entries(&shape->in) * active_entries(&shape->out);
     Bindings bindings = {.out = {target}, .coordinates = whole->coordinates};
 
     for (int i = 0; i < shape->in.num_vectors; i++) {

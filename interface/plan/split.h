@@ -16,8 +16,8 @@ static inline bool plan_needs_split(const Plan *plan) {
   return plan->shape.in.num_active_groups > 1 || plan->shape.out.num_active_groups > 1;
 }
 
-// The plan outlives the split. Sets `*split` only on success.
-int  split_create(const Plan *plan, Task task, Split **split);
+// `fields` are those that the plan was lowered from, by Side. The plan outlives the split. Sets `*split` only on success.
+int  split_create(const Plan *plan, const BoundField *const fields[2], Task task, Split **split);
 void split_destroy(Split *split);
 // Lists the sub-plans' offers, and returns their number. The split can run if all have a route.
 int split_offers(Split *split, Offer *offers[MAX_SUB_PLANS]);

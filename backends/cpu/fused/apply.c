@@ -11,14 +11,6 @@ static void donor_find(const Pipeline *pipeline, Group *output, Group *inputs, b
   }
 }
 
-// Whether an earlier output already has the packs of this one.
-static bool output_is_repeat(const SideShape *side, int index) {
-  for (int i = 0; i < index; i++) {
-    if (side->fields[i].group == side->fields[index].group && side->fields[i].mode == side->fields[index].mode) return true;
-  }
-  return false;
-}
-
 // `own` has the packs of the fields that have some of their own, weights and repeated outputs, and is negative for the others.
 static void slab_append(Pipeline *pipeline, const Group *inputs, const Group *outputs, const int *own, int slab) {
   const SideShape *in = &pipeline->plan->shape.in, *out = &pipeline->plan->shape.out;
@@ -61,7 +53,7 @@ void pipeline_build_apply(Pipeline *pipeline) {
   }
   for (int i = 0; i < shape->out.num_fields; i++) {
     const int size                = shape->out.fields[i].size * pipeline->slab_points;
-    own[shape->in.num_fields + i] = output_is_repeat(&shape->out, i) ? pipeline_reserve(pipeline, size) : -1;
+    own[shape->in.num_fields + i] = shape->out.fields[i].is_repeat ? pipeline_reserve(pipeline, size) : -1;
   }
   for (int slab = 0; slab < pipeline->num_slabs; slab++) slab_append(pipeline, inputs, outputs, own, slab);
   for (int i = 0; i < shape->out.num_groups; i++) group_end(pipeline, &outputs[i]);

@@ -99,11 +99,10 @@ void pipeline_build_diagonal(Pipeline *pipeline, bool has_blocks) {
   else
     factored_prepare(&assembly, &contractions);
 
-  const RestrictionUse    use         = assembly.out.use;
-  const RestrictionShape *restriction = &pipeline->plan->shape.restrictions[use.restriction];
-  const int               P = restriction->elem_size, num_comp = restriction->num_comp;
-  const CeedSize          count = has_blocks ? (CeedSize)num_comp * num_comp : num_comp;
-  int                     at    = pipeline_reserve(pipeline, count * P);
+  const RestrictionUse use = assembly.out.use;
+  const int            P = assembly.out.shape->elem_size, num_comp = assembly.out.num_comp;
+  const CeedSize       count = has_blocks ? (CeedSize)num_comp * num_comp : num_comp;
+  int                  at    = pipeline_reserve(pipeline, count * P);
   for (int c = 0; c < num_comp && pipeline_is_sound(pipeline); c++) {
     assembly_linearise(&assembly, c);
     if (!has_blocks) diagonal_append(&assembly, &contractions, c, at + c * P);
@@ -111,7 +110,7 @@ void pipeline_build_diagonal(Pipeline *pipeline, bool has_blocks) {
   }
   if (contractions.node_scales)
     pipeline_scale(pipeline, (Scaling){contractions.node_scales, at, at, (int)count, P, .in_stride = P, .in_step = 1});
-  if (orientation_mixes_nodes(restriction->orientation)) {
+  if (orientation_mixes_nodes(assembly.out.shape->orientation)) {
     const int       oriented  = pipeline_reserve(pipeline, count * P);
     const Orienting orienting = {.count = (int)count, .in = at, .out = oriented, .node_stride = 1, .column_stride = P, .transposes = true};
     orientation_apply(pipeline, use, true, orienting);

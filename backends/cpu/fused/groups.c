@@ -10,7 +10,7 @@ static int side_planes(Pipeline *pipeline, Direction direction, int planes) {
   const SideShape *side = plan_side(pipeline->plan, direction == TO_POINTS ? SIDE_IN : SIDE_OUT);
   for (int i = 0; i < side->num_groups && planes; i++) {
     const Group group = group_describe(pipeline, direction, &side->groups[i]);
-    if (group.is_collocated && group_is_oriented(pipeline, &group)) return 0;
+    if (group.is_collocated && group_is_oriented(&group)) return 0;
     if (!group.basis) continue;
     if (!group.basis->is_tensor || group.basis->dim != 3) return 0;
     planes = group.basis->num_points_1d;
@@ -63,14 +63,13 @@ void groups_plan(Pipeline *pipeline, bool allows_slabs) {
 }
 
 Group group_describe(Pipeline *pipeline, Direction direction, const GroupShape *shape) {
-  const Shape *whole = &pipeline->plan->shape;
-  Group        group = {
-             .use        = {direction, shape->restriction, shape->vector, NULL},
-             .shape      = shape,
-             .basis      = shape_basis(whole, shape->basis),
-             .num_comp   = whole->restrictions[shape->restriction].num_comp,
-             .has_values = shape->num_value_rows > 0,
-             .has_slopes = shape->num_rows > shape->num_value_rows,
+  Group group = {
+      .use        = {direction, shape->restriction, shape->vector, NULL},
+      .shape      = shape,
+      .basis      = shape_basis(&pipeline->plan->shape, shape->basis),
+      .num_comp   = shape->num_comp,
+      .has_values = shape->num_value_rows > 0,
+      .has_slopes = shape->num_rows > shape->num_value_rows,
   };
   if (!group.basis) {
     group.is_collocated = true;
@@ -86,14 +85,10 @@ Group group_describe(Pipeline *pipeline, Direction direction, const GroupShape *
   return group;
 }
 
-bool group_is_oriented(const Pipeline *pipeline, const Group *group) {
-  return pipeline->plan->shape.restrictions[group->use.restriction].orientation != ORIENTATION_NONE;
-}
-
 // Moves the nodes between the vector and the packs at `at`.
 static void nodes_move(Pipeline *pipeline, const Group *group, int at) {
-  const int size = pipeline->plan->shape.restrictions[group->use.restriction].elem_size;
-  if (!group_is_oriented(pipeline, group)) {
+  const int size = group->shape->elem_size;
+  if (!group_is_oriented(group)) {
     move_append_whole(pipeline, group->use, at, group->is_collocated ? pipeline->slab_points : size);
     return;
   }

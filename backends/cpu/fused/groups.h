@@ -53,11 +53,11 @@ bool groups_outgrow_cache(Pipeline *pipeline);
 // Chooses the slabs, and reserves the scratch. Comes first in building a pipeline.
 void groups_plan(Pipeline *pipeline, bool allows_slabs);
 // Describes a group, and chooses its method.
-Group group_describe(Pipeline *pipeline, Direction direction, const GroupShape *shape);
-void  group_start(Pipeline *pipeline, Group *group);
-void  group_pass(Pipeline *pipeline, const Group *group, int slab);
-void  group_end(Pipeline *pipeline, const Group *group);
-bool  group_is_oriented(const Pipeline *pipeline, const Group *group);
+Group              group_describe(Pipeline *pipeline, Direction direction, const GroupShape *shape);
+void               group_start(Pipeline *pipeline, Group *group);
+void               group_pass(Pipeline *pipeline, const Group *group, int slab);
+void               group_end(Pipeline *pipeline, const Group *group);
+static inline bool group_is_oriented(const Group *group) { return group->shape->orientation != ORIENTATION_NONE; }
 // The [Q][P] table of a row of a dense basis.
 static inline const CeedScalar *group_table(const Pipeline *pipeline, const Group *group, int row) {
   return row_table(group_row(&pipeline->plan->shape, group->shape, row));

@@ -19,15 +19,13 @@ static void passive_fields_append(Assembly *assembly) {
   }
   for (int i = 0; i < shape->in.num_fields; i++) {
     const FieldShape *field = &shape->in.fields[i];
-    assembly->fields[i]     = field->mode == CEED_EVAL_WEIGHT       ? weights_reserve(pipeline, shape->bases[field->basis])
-                              : plan_field_is_active(&shape->in, i) ? -1
-                                                                    : group_field(&groups[field->group], field->mode, 0);
+    assembly->fields[i]     = field->mode == CEED_EVAL_WEIGHT ? weights_reserve(pipeline, shape->bases[field->basis])
+                              : field->is_active              ? -1
+                                                              : group_field(&groups[field->group], field->mode, 0);
   }
-  unsigned modes = 0;
   for (int i = 0; i < shape->out.num_fields; i++) {
-    const FieldShape *field    = &shape->out.fields[i];
-    const bool        is_first = plan_field_is_active(&shape->out, i) && !(modes & field->mode);
-    if (is_first) modes |= field->mode;
+    const FieldShape *field                    = &shape->out.fields[i];
+    const bool        is_first                 = field->is_active && !field->is_repeat;
     assembly->fields[shape->in.num_fields + i] = is_first ? -1 : pipeline_reserve(pipeline, (CeedSize)field->size * assembly->points);
   }
 }
@@ -74,7 +72,7 @@ void assembly_linearise(const Assembly *assembly, int comp) {
     }
     pipeline_call(assembly->pipeline, fields);
     for (int i = 0; i < out->num_fields; i++) {
-      if (own_outputs[i] < 0 || !plan_field_is_active(out, i)) continue;
+      if (own_outputs[i] < 0 || !out->fields[i].is_active) continue;
       const int first = linear_at(assembly, row, out->fields[i].first_row, 0);
       pipeline_sum(assembly->pipeline, own_outputs[i], first, out->fields[i].size * assembly->points);
     }

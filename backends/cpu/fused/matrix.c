@@ -32,7 +32,7 @@ static void dense_prepare(const Assembly *assembly, DenseTables *tables) {
   Pipeline    *pipeline = assembly->pipeline;
   const Group *in = &assembly->in, *out = &assembly->out;
   const int    Q = assembly->points, rows = out->basis->num_nodes, columns = in->basis->num_nodes;
-  tables->is_oriented = group_is_oriented(pipeline, in) || group_is_oriented(pipeline, out);
+  tables->is_oriented = group_is_oriented(in) || group_is_oriented(out);
   tables->weighted    = pipeline_reserve(pipeline, (CeedSize)MAX_PANEL_ROWS * in->shape->num_rows * Q);
   tables->entries     = pipeline_reserve(pipeline, (CeedSize)(tables->is_oriented ? rows : MAX_PANEL_ROWS) * columns);
   tables->oriented    = pipeline_reserve(pipeline, tables->is_oriented ? (CeedSize)rows * columns : 0);
@@ -59,7 +59,7 @@ static void dense_orient(const Assembly *assembly, const DenseTables *tables, Pa
   int       at = tables->entries, spare = tables->oriented;
   for (int side = 0; side < 2; side++) {
     const Group *group = side ? &assembly->out : &assembly->in;
-    if (!group_is_oriented(assembly->pipeline, group)) continue;
+    if (!group_is_oriented(group)) continue;
     const Orienting orienting = {.count         = side ? columns : rows,
                                  .in            = at,
                                  .out           = spare,
@@ -195,7 +195,7 @@ static bool groups_are_tensor(Pipeline *pipeline, const Group *in, const Group *
   if (!group_is_tensor(in) || !group_is_tensor(out) || in->basis->dim != out->basis->dim) {
     pipeline_refuse(pipeline, "only one active basis is a tensor product, or their dimensions differ");
   }
-  if (group_is_oriented(pipeline, in) || group_is_oriented(pipeline, out)) pipeline_refuse(pipeline, "an active tensor basis is oriented");
+  if (group_is_oriented(in) || group_is_oriented(out)) pipeline_refuse(pipeline, "an active tensor basis is oriented");
   return true;
 }
 

@@ -15,13 +15,11 @@ static CeedScalar *group_nodal(const PointsBatch *batch, Side side, int index) {
 }
 
 // The rows of all of a group's components.
-static int group_size(const PointsBatch *batch, const GroupShape *group) {
-  return group->num_rows * group_num_comp(batch->route->plan, group);
-}
+static int group_size(const GroupShape *group) { return group->num_rows * group->num_comp; }
 
 // The scalars of one component's nodal values.
 static CeedSize group_nodal_stride(const PointsBatch *batch, const GroupShape *group) {
-  return (CeedSize)batch_shape(batch)->bases[group->basis]->num_nodes * batch->route->lanes;
+  return (CeedSize)group->elem_size * batch->route->lanes;
 }
 
 static Factors1d basis_factors(const PointsBatch *batch, int index) {
@@ -42,15 +40,14 @@ static Component component_at(const PointsBatch *batch, const GroupShape *group,
 
 // Takes all components of a group from `nodal` to its rows if it is an input, and adds them back if it is an output.
 static void group_sweep(const PointsBatch *batch, Side side, int index, CeedScalar *nodal) {
-  const PointKernels *kernels  = batch->route->kernels;
-  const GroupShape   *group    = &shape_side(batch_shape(batch), side)->groups[index];
-  const Factors1d     factors  = basis_factors(batch, group->basis);
-  const int           num_comp = group_num_comp(batch->route->plan, group);
-  CeedScalar         *rows     = group_rows(batch, side, index);
+  const PointKernels *kernels = batch->route->kernels;
+  const GroupShape   *group   = &shape_side(batch_shape(batch), side)->groups[index];
+  const Factors1d     factors = basis_factors(batch, group->basis);
+  CeedScalar         *rows    = group_rows(batch, side, index);
 
-  for (int comp = 0; comp < num_comp; comp++) {
+  for (int comp = 0; comp < group->num_comp; comp++) {
     const Component component =
-        component_at(batch, group, nodal + comp * group_nodal_stride(batch, group), rows + comp * batch_row_size(batch), num_comp);
+        component_at(batch, group, nodal + comp * group_nodal_stride(batch, group), rows + comp * batch_row_size(batch), group->num_comp);
 
     (side == SIDE_IN ? kernels->evaluate : kernels->integrate)(&factors, &component);
   }
@@ -94,7 +91,7 @@ static void slab_load(PointsBatch *batch) {
     if (group->basis != PLAN_ABSENT)
       group_sweep(batch, SIDE_IN, i, group_nodal(batch, SIDE_IN, i));
     else
-      points_load(batch, batch->bindings->in[group->vector], group_size(batch, group), group_rows(batch, SIDE_IN, i));
+      points_load(batch, batch->bindings->in[group->vector], group_size(group), group_rows(batch, SIDE_IN, i));
   }
 }
 
@@ -102,7 +99,7 @@ static void slab_load(PointsBatch *batch) {
 static CeedScalar *field_rows(const PointsBatch *batch, Side side, const FieldShape *field) {
   const GroupShape *group = &shape_side(batch_shape(batch), side)->groups[field->group];
 
-  return group_rows(batch, side, field->group) + field->first_row * group_num_comp(batch->route->plan, group) * batch_row_size(batch);
+  return group_rows(batch, side, field->group) + field->first_row * group->num_comp * batch_row_size(batch);
 }
 
 // Zeroes the results of the lanes that only repeat their piece's last point.
@@ -114,7 +111,7 @@ static void slab_clear_padding(const PointsBatch *batch) {
       for (int i = 0; i < out->num_groups; i++) {
         CeedScalar *values = group_rows(batch, SIDE_OUT, i) + round * batch->route->lanes + lane;
 
-        for (int row = 0; row < group_size(batch, &out->groups[i]); row++) values[row * batch_row_size(batch)] = 0;
+        for (int row = 0; row < group_size(&out->groups[i]); row++) values[row * batch_row_size(batch)] = 0;
       }
     }
   }
@@ -135,9 +132,9 @@ static void slab_call(PointsBatch *batch) {
     in[i] = shape->in.fields[i].mode == CEED_EVAL_WEIGHT ? ones : field_rows(batch, SIDE_IN, &shape->in.fields[i]);
   }
   for (int i = 0; i < shape->out.num_fields; i++) {
-    const bool is_repeat = workspace->repeats[i] != PLAN_ABSENT;
+    const FieldShape *field = &shape->out.fields[i];
 
-    out[i] = is_repeat ? batch_array(batch, workspace->repeats[i]) : field_rows(batch, SIDE_OUT, &shape->out.fields[i]);
+    out[i] = field->is_repeat ? batch_array(batch, workspace->repeats[i]) : field_rows(batch, SIDE_OUT, field);
   }
   if (batch->is_trial) {
     route->recompiled.num_points = num_points;
@@ -148,7 +145,7 @@ static void slab_call(PointsBatch *batch) {
   for (int i = 0; i < shape->out.num_fields; i++) {
     const FieldShape *field = &shape->out.fields[i];
 
-    if (workspace->repeats[i] == PLAN_ABSENT) continue;
+    if (!field->is_repeat) continue;
     route->kernels->multiply(out[i], ones, field->size, batch->num_rounds, true, field_rows(batch, SIDE_OUT, field));
   }
   if (batch->has_padding) slab_clear_padding(batch);
@@ -172,9 +169,9 @@ static void slab_probe(PointsBatch *batch, int row, int comp) {
   const GroupShape *group     = &in->groups[in->first_active_group];
   CeedScalar       *rows      = group_rows(batch, SIDE_IN, in->first_active_group);
   const size_t      row_bytes = batch_row_size(batch) * sizeof *rows;
-  const int         probed    = row * group_num_comp(batch->route->plan, group) + comp;
+  const int         probed    = row * group->num_comp + comp;
 
-  memset(rows, 0, group_size(batch, group) * row_bytes);
+  memset(rows, 0, group_size(group) * row_bytes);
   memcpy(rows + probed * batch_row_size(batch), batch_array(batch, batch->route->workspace.weights), row_bytes);
   slab_call(batch);
 }
@@ -205,7 +202,7 @@ static void slab_add_diagonal(PointsBatch *batch) {
   const int         index    = shape->out.first_active_group;
   const GroupShape *in       = &shape->in.groups[shape->in.first_active_group];
   const GroupShape *out      = &shape->out.groups[index];
-  const int         num_comp = group_num_comp(batch->route->plan, out);
+  const int         num_comp = out->num_comp;
 
   for (int row = 0; row < in->num_rows; row++) {
     const Factors1d products = factors_times_row(batch, in->basis, group_row(shape, in, row));
@@ -226,7 +223,7 @@ static void slab_respond_to_node(const PointsBatch *batch, int node) {
   const PointsRoute *route     = batch->route;
   const Shape       *shape     = batch_shape(batch);
   const GroupShape  *in        = &shape->in.groups[shape->in.first_active_group];
-  const int          size      = group_size(batch, &shape->out.groups[shape->out.first_active_group]);
+  const int          size      = group_size(&shape->out.groups[shape->out.first_active_group]);
   const Factors1d    factors   = basis_factors(batch, in->basis);
   CeedScalar        *unit      = batch_array(batch, route->workspace.unit);
   CeedScalar        *unit_rows = batch_array(batch, route->workspace.unit_rows);
@@ -243,24 +240,23 @@ static void slab_respond_to_node(const PointsBatch *batch, int node) {
 }
 
 static void slab_add_matrix(PointsBatch *batch) {
-  const Plan       *plan          = batch->route->plan;
   const Shape      *shape         = batch_shape(batch);
   const int         index         = shape->out.first_active_group;
   const GroupShape *in            = &shape->in.groups[shape->in.first_active_group];
   const GroupShape *out           = &shape->out.groups[index];
-  const CeedSize    response_size = group_size(batch, out) * batch_row_size(batch);
+  const CeedSize    response_size = group_size(out) * batch_row_size(batch);
   CeedScalar       *responses     = batch_array(batch, batch->route->workspace.responses);
   CeedScalar       *column        = group_nodal(batch, SIDE_OUT, index);
 
-  for (int comp = 0; comp < group_num_comp(plan, in); comp++) {
+  for (int comp = 0; comp < in->num_comp; comp++) {
     for (int row = 0; row < in->num_rows; row++) {
       slab_probe(batch, row, comp);
       memcpy(responses + row * response_size, group_rows(batch, SIDE_OUT, index), response_size * sizeof *responses);
     }
-    for (int node = 0; node < shape->bases[in->basis]->num_nodes; node++) {
+    for (int node = 0; node < in->elem_size; node++) {
       slab_respond_to_node(batch, node);
       group_sweep(batch, SIDE_OUT, index, column);
-      column += group_num_comp(plan, out) * group_nodal_stride(batch, out);
+      column += out->num_comp * group_nodal_stride(batch, out);
     }
   }
 }

@@ -93,8 +93,7 @@ int owners_find(PointsRoute *route) {
 // The nodes of the batch's cells, for a restriction with offsets.
 static LaneEntries batch_nodes(const PointsBatch *batch, const GroupShape *group) {
   const CeedElemRestriction restriction = batch->route->plan->restrictions[group->restriction];
-  LaneEntries               nodes       = {
-                          .count = restriction->elem_size, .num_comp = restriction->num_comp, .scale = 1, .comp_stride = restriction->comp_stride};
+  LaneEntries nodes = {.count = group->elem_size, .num_comp = group->num_comp, .scale = 1, .comp_stride = restriction->comp_stride};
 
   for (int lane = 0; lane < batch->route->lanes; lane++) {
     nodes.indices[lane] = batch->route->offsets[group->restriction] + (CeedSize)batch_lane_piece(batch, lane)->cell * nodes.count;
@@ -201,7 +200,7 @@ static void point_store(const PointsBatch *batch, const CeedScalar *values, int 
 void points_store(const PointsBatch *batch, int index) {
   const PointsRoute *route    = batch->route;
   const GroupShape  *group    = &route->plan->shape.out.groups[index];
-  const int          num_comp = group_num_comp(route->plan, group);
+  const int          num_comp = group->num_comp;
   const CeedScalar  *rows     = batch_array(batch, route->workspace.rows[SIDE_OUT][index]);
   CeedScalar        *vector   = batch->bindings->out[group->vector].values;
 
@@ -224,13 +223,13 @@ void points_store(const PointsBatch *batch, int index) {
 
 // A cell's entries run by input component, output component, output node and input node.
 void matrices_add(const PointsBatch *batch) {
-  const PointsRoute      *route   = batch->route;
-  const Shape            *shape   = &route->plan->shape;
-  const RestrictionShape *in      = &shape->restrictions[shape->in.groups[shape->in.first_active_group].restriction];
-  const RestrictionShape *out     = &shape->restrictions[shape->out.groups[shape->out.first_active_group].restriction];
-  const CeedSize          height  = (CeedSize)out->num_comp * out->elem_size;
-  const CeedSize          stride  = height * route->lanes;
-  const CeedScalar       *columns = batch_array(batch, route->workspace.nodal[SIDE_OUT][shape->out.first_active_group]);
+  const PointsRoute *route   = batch->route;
+  const Shape       *shape   = &route->plan->shape;
+  const GroupShape  *in      = &shape->in.groups[shape->in.first_active_group];
+  const GroupShape  *out     = &shape->out.groups[shape->out.first_active_group];
+  const CeedSize     height  = (CeedSize)out->num_comp * out->elem_size;
+  const CeedSize     stride  = height * route->lanes;
+  const CeedScalar  *columns = batch_array(batch, route->workspace.nodal[SIDE_OUT][shape->out.first_active_group]);
 
   for (int lane = 0; lane < batch->num_pieces; lane++) {
     CeedScalar *entry = batch->bindings->out[0].values + batch->pieces[lane].cell * height * in->num_comp * in->elem_size;

@@ -27,7 +27,7 @@ static const char *route_find_refusal(PointsRoute *route) {
   if (route->lanes % plan->qf->vector_length) return "the QFunction's vector length does not divide the points of a batch";
   for (Side side = SIDE_IN; side <= SIDE_OUT && route->task != TASK_APPLY; side++) {
     const SideShape  *fields      = plan_side(plan, side);
-    const Orientation orientation = plan->shape.restrictions[fields->groups[fields->first_active_group].restriction].orientation;
+    const Orientation orientation = fields->groups[fields->first_active_group].orientation;
 
     if (orientation_mixes_nodes(orientation) || (orientation != ORIENTATION_NONE && route->task == TASK_MATRIX)) {
       return "an assembly at points has an oriented restriction";

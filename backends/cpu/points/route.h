@@ -21,7 +21,7 @@ typedef struct {
   CeedSize factors[PLAN_MAX];           // by basis, or PLAN_ABSENT if no group has it
   CeedSize nodal[2][CEED_FIELD_MAX];    // by group: [component][node]
   CeedSize rows[2][CEED_FIELD_MAX];     // by group: [row][component][round]
-  CeedSize repeats[CEED_FIELD_MAX];     // by output field: its own array if an earlier field has its rows, or else PLAN_ABSENT
+  CeedSize repeats[CEED_FIELD_MAX];     // by output field: its own array, if it is a repeat
   CeedSize sums, sums_size;             // the nodal values of all outputs
   CeedSize turned;                      // an output's nodal values after its orientation
   CeedSize products;                    // of a diagonal: its factors times those of one input row
@@ -86,10 +86,6 @@ static inline CeedSize batch_row_size(const PointsBatch *batch) { return (CeedSi
 
 static inline const Piece *batch_lane_piece(const PointsBatch *batch, int lane) {
   return &batch->pieces[CeedIntMin(lane, batch->num_pieces - 1)];
-}
-
-static inline int group_num_comp(const Plan *plan, const GroupShape *group) {
-  return plan->shape.restrictions[group->restriction].num_comp;
 }
 
 // An assembly writes its active output alone, to target 0.

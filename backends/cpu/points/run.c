@@ -53,8 +53,7 @@ static int targets_prepare(PointsBatch *job) {
   for (const GroupShape *group = out->groups; group < out->groups + out->num_groups && route->task == TASK_APPLY; group++) {
     const Target *target = &job->bindings->out[group->vector];
 
-    job->stores[group->vector] =
-        target->overwrite && group->basis == PLAN_ABSENT && points_cover(route->points, group_num_comp(route->plan, group), target);
+    job->stores[group->vector] = target->overwrite && group->basis == PLAN_ABSENT && points_cover(route->points, group->num_comp, target);
   }
   for (int i = 0; i < (route->task == TASK_APPLY ? out->num_vectors : 1); i++) {
     const Target *target = &job->bindings->out[i];

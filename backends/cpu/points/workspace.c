@@ -17,15 +17,8 @@ static CeedSize workspace_take_rows(Workspace *workspace, CeedSize num_rows) {
 // As Factors1d has them.
 static int basis_factor_rows(const BasisTables *basis) { return 3 * 2 * basis->num_nodes_1d; }
 
-static CeedSize group_nodal_size(const Plan *plan, const GroupShape *group) {
-  return group->basis == PLAN_ABSENT ? 0 : (CeedSize)group_num_comp(plan, group) * plan->shape.bases[group->basis]->num_nodes;
-}
-
-static bool output_is_repeat(const SideShape *out, const FieldShape *field) {
-  for (const FieldShape *other = out->fields; other < field; other++) {
-    if (other->group == field->group && other->first_row == field->first_row) return true;
-  }
-  return false;
+static CeedSize group_nodal_size(const GroupShape *group) {
+  return group->basis == PLAN_ABSENT ? 0 : (CeedSize)group->num_comp * group->elem_size;
 }
 
 static void rows_lay_out(const Plan *plan, Workspace *workspace) {
@@ -38,32 +31,29 @@ static void rows_lay_out(const Plan *plan, Workspace *workspace) {
     for (int i = 0; i < shape_side(shape, side)->num_groups; i++) {
       const GroupShape *group = &shape_side(shape, side)->groups[i];
 
-      workspace->rows[side][i] = workspace_take_rows(workspace, (CeedSize)group->num_rows * group_num_comp(plan, group));
+      workspace->rows[side][i] = workspace_take_rows(workspace, (CeedSize)group->num_rows * group->num_comp);
       if (group->basis == PLAN_ABSENT || workspace->factors[group->basis] != PLAN_ABSENT) continue;
       workspace->factors[group->basis] = workspace_take_rows(workspace, basis_factor_rows(shape->bases[group->basis]));
     }
   }
   for (int i = 0; i < shape->out.num_fields; i++) {
-    const FieldShape *field = &shape->out.fields[i];
-
-    workspace->repeats[i] = output_is_repeat(&shape->out, field) ? workspace_take_rows(workspace, field->size) : PLAN_ABSENT;
+    if (shape->out.fields[i].is_repeat) workspace->repeats[i] = workspace_take_rows(workspace, shape->out.fields[i].size);
   }
 }
 
 static void nodes_lay_out(const PointsRoute *route, Workspace *workspace) {
-  const Plan  *plan    = route->plan;
-  const Shape *shape   = &plan->shape;
+  const Shape *shape   = &route->plan->shape;
   CeedSize     columns = 1;
   CeedSize     largest = 0;
 
-  if (route->task == TASK_MATRIX) columns = group_nodal_size(plan, &shape->in.groups[shape->in.first_active_group]);
+  if (route->task == TASK_MATRIX) columns = group_nodal_size(&shape->in.groups[shape->in.first_active_group]);
   for (int i = 0; i < shape->in.num_groups; i++) {
-    workspace->nodal[SIDE_IN][i] = workspace_take(workspace, group_nodal_size(plan, &shape->in.groups[i]));
+    workspace->nodal[SIDE_IN][i] = workspace_take(workspace, group_nodal_size(&shape->in.groups[i]));
   }
   workspace->sums = workspace->size;
   for (int i = 0; i < shape->out.num_groups; i++) {
     const GroupShape *group = &shape->out.groups[i];
-    const CeedSize    size  = route_writes(route, group) ? group_nodal_size(plan, group) : 0;
+    const CeedSize    size  = route_writes(route, group) ? group_nodal_size(group) : 0;
 
     workspace->nodal[SIDE_OUT][i] = workspace_take(workspace, columns * size);
     if (size > largest) largest = size;
@@ -82,7 +72,7 @@ static void assembly_lay_out(const PointsRoute *route, Workspace *workspace) {
     workspace->products = workspace_take_rows(workspace, basis_factor_rows(basis));
     return;
   }
-  workspace->responses = workspace_take_rows(workspace, (CeedSize)in->num_rows * out->num_rows * group_num_comp(route->plan, out));
+  workspace->responses = workspace_take_rows(workspace, (CeedSize)in->num_rows * out->num_rows * out->num_comp);
   workspace->unit      = workspace_take(workspace, basis->num_nodes);
   workspace->unit_rows = workspace_take_rows(workspace, in->num_rows);
 }

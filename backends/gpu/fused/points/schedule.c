@@ -31,14 +31,13 @@ int patch_directions(const BasisTables *basis, int num_comp) {
 static void patches_measure(const Shape *shape, int *count, int *nodes) {
   for (Side side = SIDE_IN; side <= SIDE_OUT; side++) {
     for (int i = 0; i < shape_side(shape, side)->num_groups; i++) {
-      const GroupShape  *group    = &shape_side(shape, side)->groups[i];
-      const BasisTables *basis    = shape_basis(shape, group->basis);
-      const int          num_comp = shape->restrictions[group->restriction].num_comp;
+      const GroupShape  *group = &shape_side(shape, side)->groups[i];
+      const BasisTables *basis = shape_basis(shape, group->basis);
 
       if (!basis) continue;
-      const int patch_nodes = CeedIntPow(basis->num_nodes_1d, patch_directions(basis, num_comp));
+      const int patch_nodes = CeedIntPow(basis->num_nodes_1d, patch_directions(basis, group->num_comp));
 
-      *count = CeedIntMax(*count, num_comp * basis->num_nodes / patch_nodes);
+      *count = CeedIntMax(*count, group->num_comp * basis->num_nodes / patch_nodes);
       *nodes = CeedIntMax(*nodes, patch_nodes);
     }
   }

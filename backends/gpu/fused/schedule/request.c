@@ -50,16 +50,14 @@ static bool factors_pay(const Request *request) {
 
   for (Side side = SIDE_IN; side <= SIDE_OUT && !shape->is_at_points && !shape->transfer.has_owners; side++) {
     for (int i = 0; i < shape_side(shape, side)->num_groups; i++) {
-      const GroupShape       *group       = &shape_side(shape, side)->groups[i];
-      const RestrictionShape *restriction = &shape->restrictions[group->restriction];
-      const BasisTables      *basis       = shape_basis(shape, group->basis);
+      const GroupShape  *group = &shape_side(shape, side)->groups[i];
+      const BasisTables *basis = shape_basis(shape, group->basis);
 
       num_groups++;
       if (!basis || basis->is_tensor) continue;
-      if (!basis->factors || orientation_mixes_nodes(restriction->orientation) || !blocks_all_count(shape, group, basis->factors))
-        return false;
+      if (!basis->factors || orientation_mixes_nodes(group->orientation) || !blocks_all_count(shape, group, basis->factors)) return false;
       num_groups += basis->factors->num_blocks;
-      products += (CeedSize)restriction->num_comp * group->num_rows * basis->num_points * basis->num_nodes;
+      products += (CeedSize)group->num_comp * group->num_rows * basis->num_points * basis->num_nodes;
     }
   }
   return products > fit_of(request->device)->unfactored_products && num_groups <= PLAN_MAX;
