@@ -79,11 +79,10 @@ static int tally_operator(Tally *tally, CeedOperator op) {
 }
 
 int CeedOperatorCompositeGetMultiplicity(CeedOperator op, CeedInt num_skip_indices, CeedInt *skip_indices, CeedVector mult) {
-  Leaves   leaves;
-  CeedSize lengths[2];
-  CeedInt  num_subs;
-  bool     is_skipped[CEED_COMPOSITE_MAX] = {false};
-  Tally    tally                          = {0};
+  Leaves  leaves;
+  CeedInt num_subs;
+  bool    is_skipped[CEED_COMPOSITE_MAX] = {false};
+  Tally   tally                          = {0};
 
   REQUIRE(op, mult);
 
@@ -97,8 +96,8 @@ int CeedOperatorCompositeGetMultiplicity(CeedOperator op, CeedInt num_skip_indic
               skip_indices[i], num_subs);
     is_skipped[skip_indices[i]] = true;
   }
-  CeedCall(operator_ready_leaves(op, &leaves, lengths));
-  CeedCall(call_check_vector(op, mult, lengths[SIDE_IN], "multiplicity"));
+  CeedCall(operator_ready_leaves(op, &leaves));
+  CeedCall(call_check_vector(op, mult, leaves.lengths[SIDE_IN], "multiplicity"));
   if (!mult->length) return CEED_ERROR_SUCCESS;
 
   int error = ALLOCATE(ceed, mult->length, &tally.counts);

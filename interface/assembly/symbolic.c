@@ -71,11 +71,12 @@ static int point_blocks_check(CeedOperator leaf, CeedElemRestriction *model) {
 }
 
 int assembly_check(CeedOperator op, Task task, Leaves *leaves, CeedSize *count) {
-  Ceed                ceed = op->object.ceed;
-  CeedSize            lengths[2], total = 0;
-  CeedElemRestriction model = NULL;
+  Ceed                ceed    = op->object.ceed;
+  const CeedSize     *lengths = leaves->lengths;
+  CeedSize            total   = 0;
+  CeedElemRestriction model   = NULL;
 
-  CeedCall(operator_ready_leaves(op, leaves, lengths));
+  CeedCall(operator_ready_leaves(op, leaves));
   CeedCheck(task == TASK_MATRIX || lengths[SIDE_IN] == lengths[SIDE_OUT], ceed, CEED_ERROR_DIMENSION,
             "Only a square operator has a diagonal, but the active input has length %td and the output %td", lengths[SIDE_IN],
             lengths[SIDE_OUT]);
@@ -166,11 +167,12 @@ static int leaves_list(const Leaves *leaves, Task task, Coordinates next) {
 static int symbolic(CeedOperator op, Task task, CeedSize *num_entries, CeedInt **rows, CeedInt **cols) {
   Ceed        ceed = op->object.ceed;
   Leaves      leaves;
-  CeedSize    count, num_rows, num_cols;
+  CeedSize    count;
   Coordinates all = {NULL, NULL};
 
   CeedCall(assembly_check(op, task, &leaves, &count));
-  CeedCall(CeedOperatorGetActiveVectorLengths(op, &num_cols, &num_rows));
+  const CeedSize num_rows = leaves.lengths[SIDE_OUT], num_cols = leaves.lengths[SIDE_IN];
+
   CeedCheck(num_rows - 1 <= INT32_MAX && num_cols - 1 <= INT32_MAX, ceed, CEED_ERROR_DIMENSION,
             "The indices of a %td by %td matrix do not fit a CeedInt", num_rows, num_cols);
 

@@ -10,15 +10,14 @@ static int apply_leaf(CeedOperator leaf, int index, Bindings *bindings, void *da
 }
 
 static int apply(CeedOperator op, CeedVector in, CeedVector out, bool overwrites_active, bool overwrites_passive, CeedRequest *request) {
-  Leaves   leaves;
-  CeedSize lengths[2];
-  bool     has_work = false;
+  Leaves leaves;
+  bool   has_work = false;
 
-  CeedCall(operator_ready_leaves(op, &leaves, lengths));
+  CeedCall(operator_ready_leaves(op, &leaves));
   for (int i = 0; i < leaves.count; i++) has_work |= leaves.items[i]->num_elem > 0;
   // A side with no active field takes any vector, or none.
-  if (lengths[SIDE_IN] >= 0) CeedCall(call_check_vector(op, in, has_work ? lengths[SIDE_IN] : 0, "input"));
-  if (lengths[SIDE_OUT] >= 0 || out) CeedCall(call_check_vector(op, out, has_work ? lengths[SIDE_OUT] : 0, "output"));
+  if (leaves.lengths[SIDE_IN] >= 0) CeedCall(call_check_vector(op, in, has_work ? leaves.lengths[SIDE_IN] : 0, "input"));
+  if (leaves.lengths[SIDE_OUT] >= 0 || out) CeedCall(call_check_vector(op, out, has_work ? leaves.lengths[SIDE_OUT] : 0, "output"));
   CeedCall(leaves_make_offers(&leaves, TASK_APPLY));
   for (int i = 0; i < leaves.count; i++) {
     bool is_fused;
@@ -28,7 +27,7 @@ static int apply(CeedOperator op, CeedVector in, CeedVector out, bool overwrites
   CeedCall(call_run(&(Call){.op                 = op,
                             .leaves             = &leaves,
                             .in                 = in,
-                            .out                = overwrites_active || (has_work && lengths[SIDE_OUT] >= 0) ? out : NULL,
+                            .out                = overwrites_active || (has_work && leaves.lengths[SIDE_OUT] >= 0) ? out : NULL,
                             .overwrites_active  = overwrites_active,
                             .overwrites_passive = overwrites_passive,
                             .action             = apply_leaf}));

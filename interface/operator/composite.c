@@ -20,7 +20,9 @@ int operator_leaves(CeedOperator op, Leaves *leaves) {
   return leaves_collect(op, NULL, leaves);
 }
 
-static int leaves_active_lengths(Ceed ceed, const Leaves *leaves, CeedSize lengths[2]) {
+static int leaves_active_lengths(Ceed ceed, Leaves *leaves) {
+  CeedSize *lengths = leaves->lengths;
+
   for (Side side = SIDE_IN; side <= SIDE_OUT; side++) {
     lengths[side] = leaves->count ? -1 : 0;
     for (int i = 0; i < leaves->count; i++) {
@@ -36,32 +38,30 @@ static int leaves_active_lengths(Ceed ceed, const Leaves *leaves, CeedSize lengt
   return CEED_ERROR_SUCCESS;
 }
 
-int operator_ready_leaves(CeedOperator op, Leaves *leaves, CeedSize lengths[2]) {
+int operator_ready_leaves(CeedOperator op, Leaves *leaves) {
   CeedCall(operator_leaves(op, leaves));
   for (int i = 0; i < leaves->count; i++) {
     CeedCall(fields_check_complete(leaves->items[i]));
     CeedCall(operator_check_ceed(op, leaves->items[i]));
   }
-  return leaves_active_lengths(op->object.ceed, leaves, lengths);
+  return leaves_active_lengths(op->object.ceed, leaves);
 }
 
 int CeedOperatorCheckReady(CeedOperator op) {
-  Leaves   leaves;
-  CeedSize lengths[2];
+  Leaves leaves;
 
   REQUIRE(op);
-  return operator_ready_leaves(op, &leaves, lengths);
+  return operator_ready_leaves(op, &leaves);
 }
 
 int CeedOperatorGetActiveVectorLengths(CeedOperator op, CeedSize *input_size, CeedSize *output_size) {
-  Leaves   leaves;
-  CeedSize lengths[2];
+  Leaves leaves;
 
   REQUIRE(op);
   CeedCall(operator_leaves(op, &leaves));
-  CeedCall(leaves_active_lengths(op->object.ceed, &leaves, lengths));
-  if (input_size) *input_size = lengths[SIDE_IN];
-  if (output_size) *output_size = lengths[SIDE_OUT];
+  CeedCall(leaves_active_lengths(op->object.ceed, &leaves));
+  if (input_size) *input_size = leaves.lengths[SIDE_IN];
+  if (output_size) *output_size = leaves.lengths[SIDE_OUT];
   return CEED_ERROR_SUCCESS;
 }
 
@@ -71,8 +71,7 @@ static int composite_require(CeedOperator op) {
 }
 
 int CeedOperatorCompositeAddSub(CeedOperator composite_op, CeedOperator sub_op) {
-  Leaves   leaves;
-  CeedSize lengths[2];
+  Leaves leaves;
 
   REQUIRE(composite_op, sub_op);
 
@@ -85,7 +84,7 @@ int CeedOperatorCompositeAddSub(CeedOperator composite_op, CeedOperator sub_op) 
   CeedCheck(++leaves.num_nested <= OPERATOR_MAX_NESTED, ceed, CEED_ERROR_UNSUPPORTED, "Nested composites may hold %d operators in all",
             OPERATOR_MAX_NESTED);
   CeedCall(leaves_collect(sub_op, composite_op, &leaves));
-  CeedCall(leaves_active_lengths(ceed, &leaves, lengths));
+  CeedCall(leaves_active_lengths(ceed, &leaves));
   composite_op->subs[composite_op->num_subs++] = object_reference(sub_op);
   return CEED_ERROR_SUCCESS;
 }

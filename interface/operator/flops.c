@@ -40,10 +40,10 @@ static int leaf_add_flops(CeedOperator op, CeedSize *flops) {
 
 int CeedOperatorGetFlopsEstimate(CeedOperator op, CeedSize *flops) {
   Leaves   leaves;
-  CeedSize lengths[2], total = 0;
+  CeedSize total = 0;
 
   REQUIRE(op, flops);
-  CeedCall(operator_ready_leaves(op, &leaves, lengths));
+  CeedCall(operator_ready_leaves(op, &leaves));
   for (int i = 0; i < leaves.count; i++) CeedCall(leaf_add_flops(leaves.items[i], &total));
   *flops = total;
   return CEED_ERROR_SUCCESS;

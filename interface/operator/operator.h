@@ -57,11 +57,13 @@ enum { OPERATOR_MAX_NESTED = 512 };
 typedef struct {
   int          count, num_nested;
   CeedOperator items[OPERATOR_MAX_NESTED];
+  CeedSize     lengths[2];  // of the active vectors, by Side, or -1
 } Leaves;
 
+// Sets all but `lengths`.
 int operator_leaves(CeedOperator op, Leaves *leaves);
-// The same, after checking that the operator is ready. `lengths` gets the active lengths by Side, or -1.
-int operator_ready_leaves(CeedOperator op, Leaves *leaves, CeedSize lengths[2]);
+// Sets those too, after checking that the operator is ready.
+int operator_ready_leaves(CeedOperator op, Leaves *leaves);
 
 // Raises `code` if the operator is a composite. `action` completes "Cannot ...".
 int operator_require_plain(CeedOperator op, int code, const char *action);

@@ -116,11 +116,10 @@ int CeedOperatorGetActiveElemRestriction(CeedOperator op, CeedElemRestriction *a
 }
 
 int CeedOperatorHasTensorBases(CeedOperator op, bool *has_tensor_bases) {
-  Leaves   leaves;
-  CeedSize lengths[2];
+  Leaves leaves;
 
   REQUIRE(op, has_tensor_bases);
-  CeedCall(operator_ready_leaves(op, &leaves, lengths));
+  CeedCall(operator_ready_leaves(op, &leaves));
   *has_tensor_bases = true;
   for (int leaf = 0; leaf < leaves.count; leaf++) {
     for (Side side = SIDE_IN; side <= SIDE_OUT; side++) {

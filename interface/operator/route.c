@@ -30,10 +30,9 @@ static int leaves_list_offers(const Leaves *leaves, Task task, Offers *list) {
 }
 
 int operator_list_offers(CeedOperator op, Task task, Offers *offers) {
-  Leaves   leaves;
-  CeedSize lengths[2];
+  Leaves leaves;
 
-  CeedCall(operator_ready_leaves(op, &leaves, lengths));
+  CeedCall(operator_ready_leaves(op, &leaves));
   return leaves_list_offers(&leaves, task, offers);
 }
 
@@ -128,13 +127,13 @@ int route_run_fused(CeedOperator op, Task task, Bindings *bindings) {
 
 int SumfactOperatorGetInfo(CeedOperator op, const SumfactOperatorInfo **info) {
   Leaves              leaves;
-  CeedSize            lengths[2], bytes = 0, compact_bytes = 0;
+  CeedSize            bytes = 0, compact_bytes = 0;
   SumfactOperatorInfo slowest = {
       .route = SUMFACT_ROUTE_STAGED, .reason = "the composite is empty", .kernel = "", .registers = -1, .spilled_bytes = -1};
   int top_rank = -2;
 
   REQUIRE(op, info);
-  CeedCall(operator_ready_leaves(op, &leaves, lengths));
+  CeedCall(operator_ready_leaves(op, &leaves));
   CeedCall(leaves_make_offers(&leaves, TASK_APPLY));
   for (int i = 0; i < leaves.count; i++) {
     CeedOperator        leaf = leaves.items[i];

@@ -3,36 +3,33 @@
 
 #include "interface/operator/lowering.h"
 
-static int operator_lengths(CeedOperator op, const char *role, CeedSize lengths[2]) {
-  Leaves leaves;
-
-  CeedCall(operator_ready_leaves(op, &leaves, lengths));
-  CeedCheck(lengths[SIDE_IN] >= 0 && lengths[SIDE_OUT] >= 0, op->object.ceed, CEED_ERROR_INCOMPLETE,
+static int map_list_leaves(CeedOperator op, const char *role, Leaves *leaves) {
+  CeedCall(operator_ready_leaves(op, leaves));
+  CeedCheck(leaves->lengths[SIDE_IN] >= 0 && leaves->lengths[SIDE_OUT] >= 0, op->object.ceed, CEED_ERROR_INCOMPLETE,
             "The %s must have an active input and an active output", role);
   return CEED_ERROR_SUCCESS;
 }
 
 int operator_square_length(CeedOperator op, const char *role, CeedSize *length) {
-  CeedSize lengths[2];
+  Leaves leaves;
 
-  CeedCall(operator_lengths(op, role, lengths));
-  CeedCheck(lengths[SIDE_IN] == lengths[SIDE_OUT], op->object.ceed, CEED_ERROR_DIMENSION,
-            "The %s must be square, but its input has length %td and its output %td", role, lengths[SIDE_IN], lengths[SIDE_OUT]);
-  *length = lengths[SIDE_IN];
+  CeedCall(map_list_leaves(op, role, &leaves));
+  CeedCheck(leaves.lengths[SIDE_IN] == leaves.lengths[SIDE_OUT], op->object.ceed, CEED_ERROR_DIMENSION,
+            "The %s must be square, but its input has length %td and its output %td", role, leaves.lengths[SIDE_IN],
+            leaves.lengths[SIDE_OUT]);
+  *length = leaves.lengths[SIDE_IN];
   return CEED_ERROR_SUCCESS;
 }
 
 int map_create(Ceed ceed, CeedOperator op, CeedSize num_rows, CeedSize num_columns, const char *role, LinearMap *map) {
-  CeedSize lengths[2];
-  Leaves   leaves;
+  Leaves leaves;
 
   CeedCheck(ceeds_work_together(ceed, op->object.ceed), ceed, CEED_ERROR_INCOMPATIBLE, "The %s belongs to %s, and cannot be used on %s",
             role, op->object.ceed->resource, ceed->resource);
-  CeedCall(operator_lengths(op, role, lengths));
-  CeedCheck(lengths[SIDE_OUT] == num_rows && lengths[SIDE_IN] == num_columns, ceed, CEED_ERROR_DIMENSION,
-            "The %s is %td by %td, but must be %td by %td", role, lengths[SIDE_OUT], lengths[SIDE_IN], num_rows, num_columns);
+  CeedCall(map_list_leaves(op, role, &leaves));
+  CeedCheck(leaves.lengths[SIDE_OUT] == num_rows && leaves.lengths[SIDE_IN] == num_columns, ceed, CEED_ERROR_DIMENSION,
+            "The %s is %td by %td, but must be %td by %td", role, leaves.lengths[SIDE_OUT], leaves.lengths[SIDE_IN], num_rows, num_columns);
   // Once an operator has a plan, its fields cannot change, and so neither can its lengths.
-  CeedCall(operator_leaves(op, &leaves));
   for (int i = 0; i < leaves.count; i++) CeedCall(lowering_update(leaves.items[i]));
   map->op = object_reference(op);
   CeedCall(CeedVectorCreate(ceed, num_columns, &map->in));

@@ -100,10 +100,9 @@ static const char *plan_obstacle(const Plan *plan) {
 
 // Lists the plain operators that have elements, with current plans.
 static int leaves_lower(CeedOperator op, Leaves *leaves) {
-  CeedSize lengths[2];
-  int      count = 0;
+  int count = 0;
 
-  CeedCall(operator_ready_leaves(op, leaves, lengths));
+  CeedCall(operator_ready_leaves(op, leaves));
   for (int i = 0; i < leaves->count; i++) {
     CeedCall(lowering_update(leaves->items[i]));
     if (!plan_is_empty(&leaves->items[i]->lowering->plan)) leaves->items[count++] = leaves->items[i];
