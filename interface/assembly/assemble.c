@@ -6,7 +6,6 @@
 typedef struct {
   Task     task;
   CeedSize count, starts[OPERATOR_MAX_NESTED + 1];  // the values, and in the matrix the first of each leaf
-  bool     is_cached[OPERATOR_MAX_NESTED], is_fused[OPERATOR_MAX_NESTED];
 } Assembly;
 
 static int assemble_leaf(CeedOperator leaf, int index, Bindings *bindings, void *data) {
@@ -23,12 +22,12 @@ static int assemble_leaf(CeedOperator leaf, int index, Bindings *bindings, void 
     CeedCall(array_fill(leaf->object.ceed, whole.values + end, next - end, 0));
     own.out[0] = (Target){whole.values + start, end - start, true};
   }
-  if (assembly->is_fused[index])
+  if (!linearization_is_kept(leaf) && leaf->lowering->is_fused[assembly->task])
     CeedCall(route_run_fused(leaf, assembly->task, &own));
   else
-    CeedCall(staged_assemble(leaf, assembly->task, assembly->is_cached[index], &own));
+    CeedCall(staged_assemble(leaf, assembly->task, &own));
   if (assembly->task == TASK_MATRIX) return CEED_ERROR_SUCCESS;
-  return repeats_add(leaf, assembly->task, assembly->is_cached[index], &own);
+  return repeats_add(leaf, assembly->task, &own);
 }
 
 static int assemble(CeedOperator op, Task task, CeedVector assembled, bool overwrites, CeedRequest *request) {
@@ -40,24 +39,27 @@ static int assemble(CeedOperator op, Task task, CeedVector assembled, bool overw
   if (object_ceed(assembled)) CeedCall(vector_check_access(assembled, overwrites ? ACCESS_OVERWRITE : ACCESS_UPDATE));
   CeedCall(leaves_make_offers(&all, task));
   for (CeedSize i = 0, start = 0; i < all.count; start += leaf_num_entries(all.items[i++])) {
-    CeedOperator leaf  = all.items[i];
-    const int    index = leaves.count;
+    CeedOperator leaf = all.items[i];
 
     if (!leaf_num_entries(leaf) || plan_is_empty(&leaf->lowering->plan)) continue;
-    assembly.starts[index]       = start;
-    leaves.items[leaves.count++] = leaf;
-    CeedCall(linearization_prepare(leaf, &assembly.is_cached[index]));
-    if (!assembly.is_cached[index]) CeedCall(route_choose(leaf, task, true, &assembly.is_fused[index]));
+    assembly.starts[leaves.count] = start;
+    leaves.items[leaves.count++]  = leaf;
+    if (linearization_is_kept(leaf)) {
+      CeedCall(linearization_update(leaf));
+    } else {
+      linearization_forget(leaf);
+      CeedCall(route_choose(leaf, task));
+    }
   }
   assembly.starts[leaves.count] = assembly.count;
-  CeedCall(call_run(&(Call){.op                = op,
-                            .leaves            = &leaves,
-                            .out               = assembled,
-                            .overwrites_active = overwrites,
-                            .is_assembly       = true,
-                            .skips_inputs      = assembly.is_cached,
-                            .action            = assemble_leaf,
-                            .data              = &assembly}));
+  CeedCall(call_run(&(Call){.op                   = op,
+                            .leaves               = &leaves,
+                            .out                  = assembled,
+                            .overwrites_active    = overwrites,
+                            .is_assembly          = true,
+                            .takes_linearizations = true,
+                            .action               = assemble_leaf,
+                            .data                 = &assembly}));
   return request_finish(op->object.ceed, request);
 }
 

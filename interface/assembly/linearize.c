@@ -28,7 +28,7 @@ static CeedSize linearizer_lay_out(void *data, Arena *arena) {
 
   const CeedSize on_top = stage_lay_out(&derivative->stage, arena);
 
-  return on_top + linearizer->consumer->lay_out(linearizer->consumer->data, arena);
+  return on_top + (linearizer->consumer->lay_out ? linearizer->consumer->lay_out(linearizer->consumer->data, arena) : 0);
 }
 
 static int linearizer_evaluate(Linearizer *linearizer, ElemRange range) {
@@ -100,12 +100,6 @@ typedef struct {
   Target             *target;
 } Storing;
 
-static CeedSize storing_lay_out(void *data, Arena *arena) {
-  (void)data;
-  (void)arena;
-  return 0;
-}
-
 static int storing_chunk(void *data, ElemRange range) {
   Storing    *storing = data;
   const Plan *plan    = storing->derivative.stage.plan;
@@ -119,15 +113,16 @@ static int storing_leaf(CeedOperator leaf, int index, Bindings *bindings, void *
   Storing storing = {.restriction = data, .target = &bindings->out[0]};
 
   (void)index;
-  return linearize_chunks(leaf, bindings, false, &storing.derivative, &(ChunkWork){storing_lay_out, storing_chunk, .data = &storing});
+  return linearize_chunks(leaf, bindings, false, &storing.derivative, &(ChunkWork){.run = storing_chunk, .data = &storing});
 }
 
 static int pair_fill(CeedOperator op, CeedVector values, CeedElemRestriction restriction) {
-  Leaves leaves;
-  bool   is_fused;
+  Leaves      leaves;
+  const char *host_reason;
 
   CeedCall(operator_leaves(op, &leaves));
-  CeedCall(route_choose(op, TASK_APPLY, false, &is_fused));
+  if (!plan_is_empty(&op->lowering->plan)) CeedCall(qfunction_prepare(op->qf, &host_reason));
+  op->is_setup_done = true;
   return call_run(&(Call){.op                = op,
                           .leaves            = &leaves,
                           .out               = values,
@@ -186,7 +181,7 @@ int linearization_create(CeedOperator op, CeedVector *values, CeedElemRestrictio
   return pair_create(op, values, restriction);
 }
 
-static int linearization_update(CeedOperator op) {
+int linearization_update(CeedOperator op) {
   Linearization *cache = op->linearization;
 
   if (!cache->values) {
@@ -196,12 +191,6 @@ static int linearization_update(CeedOperator op) {
   }
   cache->is_stale = false;
   return CEED_ERROR_SUCCESS;
-}
-
-int linearization_prepare(CeedOperator op, bool *is_cached) {
-  *is_cached = linearization_is_kept(op);
-  if (!*is_cached) linearization_forget(op);
-  return *is_cached ? linearization_update(op) : CEED_ERROR_SUCCESS;
 }
 
 int linearization_check_points(CeedOperator op) {

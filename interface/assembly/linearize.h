@@ -11,13 +11,13 @@ typedef struct {
   CeedScalar *values;           // D(b, a) is component a * num_out + b, in the stage's layout, and zero in the padding
 } Derivative;
 
-// Runs `consumer` on each chunk, with `derivative` filled in for it.
+// Runs `consumer` on each chunk, with `derivative` filled in for it. One with no arrays of its own needs no `lay_out`.
 int linearize_chunks(CeedOperator op, const Bindings *bindings, bool from_cache, Derivative *derivative, const ChunkWork *consumer);
 
 // As CeedOperatorLinearAssembleQFunction for a plain operator, but an active field at points need have no basis.
 int linearization_create(CeedOperator op, CeedVector *values, CeedElemRestriction *restriction);
-// Brings the cache up to date if an assembly has to use it, and says whether it has to.
-int linearization_prepare(CeedOperator op, bool *is_cached);
+// Brings the cache, which exists, up to date.
+int linearization_update(CeedOperator op);
 
 // Refuses active fields with no basis in an operator at points.
 int linearization_check_points(CeedOperator op);

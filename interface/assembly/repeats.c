@@ -235,7 +235,7 @@ static int prober_prepare(CeedOperator op, Prober *prober) {
   return assembly_scatter(op, prober->out.index, prober->task, &prober->scatter);
 }
 
-static int pair_add(CeedOperator op, Task task, int in, int out, bool from_cache, Bindings *bindings) {
+static int pair_add(CeedOperator op, Task task, int in, int out, Bindings *bindings) {
   const Ceed ceed   = op->object.ceed;
   Prober     prober = {.ceed = ceed, .task = task, .target = bindings->out[0].values};
   ElemRange *spans;
@@ -249,7 +249,7 @@ static int pair_add(CeedOperator op, Task task, int in, int out, bool from_cache
   const ChunkWork work  = {prober_lay_out, prober_chunk, &prober, spans, spans_list(&prober, spans)};
   int             error = prober_prepare(op, &prober);
 
-  if (!error) error = linearize_chunks(op, bindings, from_cache, &prober.derivative, &work);
+  if (!error) error = linearize_chunks(op, bindings, linearization_is_kept(op), &prober.derivative, &work);
   free(spans);
   free(prober.listed);
   free(prober.entries);
@@ -257,14 +257,14 @@ static int pair_add(CeedOperator op, Task task, int in, int out, bool from_cache
   return error;
 }
 
-int repeats_add(CeedOperator op, Task task, bool from_cache, Bindings *bindings) {
+int repeats_add(CeedOperator op, Task task, Bindings *bindings) {
   const ActiveGroups *in = &op->assembly_data->sides[SIDE_IN], *out = &op->assembly_data->sides[SIDE_OUT];
 
   for (int i = 0; i < in->count; i++) {
     // The diagonal of a curl-oriented restriction is defined without them.
     if (orientation_mixes_nodes(in->restrictions[i]->orientation)) continue;
     for (int j = 0; j < out->count; j++) {
-      if (in->restrictions[i] == out->restrictions[j]) CeedCall(pair_add(op, task, i, j, from_cache, bindings));
+      if (in->restrictions[i] == out->restrictions[j]) CeedCall(pair_add(op, task, i, j, bindings));
     }
   }
   return CEED_ERROR_SUCCESS;

@@ -5,4 +5,4 @@
 #include "interface/assembly/assembly.h"
 
 // Adds them to the bindings' target, which holds the rest.
-int repeats_add(CeedOperator op, Task task, bool from_cache, Bindings *bindings);
+int repeats_add(CeedOperator op, Task task, Bindings *bindings);

@@ -140,7 +140,7 @@ static void assembler_destroy(Assembler *assembler) {
   free(assembler);
 }
 
-int staged_assemble(CeedOperator op, Task task, bool from_cache, Bindings *bindings) {
+int staged_assemble(CeedOperator op, Task task, Bindings *bindings) {
   Assembler *assembler;
 
   CeedCall(ALLOCATE(op->object.ceed, 1, &assembler));
@@ -154,7 +154,7 @@ int staged_assemble(CeedOperator op, Task task, bool from_cache, Bindings *bindi
   // No chunk writes the matrix of an empty cell.
   if (!error && op->points && !op->points->min_points) error = target_clear(assembler->ceed, assembler->target);
   if (!error)
-    error = linearize_chunks(op, bindings, from_cache, &assembler->derivative,
+    error = linearize_chunks(op, bindings, linearization_is_kept(op), &assembler->derivative,
                              &(ChunkWork){assembler_lay_out, assembler_chunk, .data = assembler});
   if (!error && task != TASK_MATRIX) error = target_clear(assembler->ceed, assembler->target);
   assembler_destroy(assembler);

@@ -4,4 +4,4 @@
 #include "interface/assembly/assembly.h"
 
 // Assembles one plain operator into `bindings->out[0]`, as Bindings describes. It has active groups on both sides.
-int staged_assemble(CeedOperator op, Task task, bool from_cache, Bindings *bindings);
+int staged_assemble(CeedOperator op, Task task, Bindings *bindings);

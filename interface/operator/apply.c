@@ -5,7 +5,7 @@
 static int apply_leaf(CeedOperator leaf, int index, Bindings *bindings, void *data) {
   (void)index;
   (void)data;
-  if (leaf->lowering->offers[TASK_APPLY].answer.route) return route_run_fused(leaf, TASK_APPLY, bindings);
+  if (leaf->lowering->is_fused[TASK_APPLY]) return route_run_fused(leaf, TASK_APPLY, bindings);
   return stage_apply(&leaf->lowering->plan, bindings);
 }
 
@@ -19,11 +19,7 @@ static int apply(CeedOperator op, CeedVector in, CeedVector out, bool overwrites
   if (leaves.lengths[SIDE_IN] >= 0) CeedCall(call_check_vector(op, in, has_work ? leaves.lengths[SIDE_IN] : 0, "input"));
   if (leaves.lengths[SIDE_OUT] >= 0 || out) CeedCall(call_check_vector(op, out, has_work ? leaves.lengths[SIDE_OUT] : 0, "output"));
   CeedCall(leaves_make_offers(&leaves, TASK_APPLY));
-  for (int i = 0; i < leaves.count; i++) {
-    bool is_fused;
-
-    CeedCall(route_choose(leaves.items[i], TASK_APPLY, true, &is_fused));
-  }
+  for (int i = 0; i < leaves.count; i++) CeedCall(route_choose(leaves.items[i], TASK_APPLY));
   CeedCall(call_run(&(Call){.op                 = op,
                             .leaves             = &leaves,
                             .in                 = in,

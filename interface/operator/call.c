@@ -82,7 +82,9 @@ static Operand *binder_operand(Binder *binder, CeedVector vector) {
   return &binder->operands[binder->count - 1];
 }
 
-static bool leaf_has_inputs(const Call *call, int leaf) { return !call->skips_inputs || !call->skips_inputs[leaf]; }
+static bool leaf_has_inputs(const Call *call, int leaf) {
+  return !call->takes_linearizations || !linearization_is_kept(call->leaves->items[leaf]);
+}
 
 // The vectors that a leaf reads, as the plan numbers them and then its coordinates. Returns their number.
 static int leaf_inputs(const Call *call, int leaf, CeedVector *vectors) {

@@ -12,10 +12,10 @@ typedef struct {
   CeedVector    in, out;  // NULL where there is none; their lengths have been checked
   bool          overwrites_active, overwrites_passive;
   // An assembly reads no active input, and each leaf has `out` as its only target.
-  bool        is_assembly;
-  const bool *skips_inputs;  // optional, by leaf: its passive inputs and its context are not needed
-  LeafAction  action;
-  void       *data;
+  bool       is_assembly;
+  bool       takes_linearizations;  // a leaf whose linearization is kept then needs neither its passive inputs nor its context
+  LeafAction action;
+  void      *data;
 } Call;
 
 // A refusal changes nothing. Arrays that overlap are untangled through copies, so that the Bindings hold what they promise.

@@ -8,9 +8,10 @@
 struct Lowering {
   Plan    plan;
   Offer   offers[TASK_COUNT];
-  Split  *splits[TASK_COUNT];  // in place of the offer, for an assembly with several active groups on a side
-  Steady *steady;              // NULL unless the apply has stored data that could be compact
-  bool    has_worked[2];       // its last apply, and its last assembly, succeeded
+  Split  *splits[TASK_COUNT];    // in place of the offer, for an assembly with several active groups on a side
+  Steady *steady;                // NULL unless the apply has stored data that could be compact
+  bool    is_fused[TASK_COUNT];  // the route that was last chosen
+  bool    has_worked[2];         // its last apply, and its last assembly, succeeded
 };
 
 // Makes `op->lowering` current, for a plain operator that has all its fields.
@@ -22,8 +23,7 @@ int operator_list_offers(CeedOperator op, Task task, Offers *offers);
 // Compiles side by side what these operators need for `task`, unless they have it.
 int leaves_make_offers(const Leaves *leaves, Task task);
 
-// Does all that can decline or compile before `task` runs. The fused route is not asked for unless `may_fuse` is set.
-// `*is_fused` says which route to take. Needs a current lowering.
-int route_choose(CeedOperator op, Task task, bool may_fuse, bool *is_fused);
+// Does all that can decline or compile before `task` runs, and sets the lowering's `is_fused`. Needs a current lowering.
+int route_choose(CeedOperator op, Task task);
 // Runs a fused route with the context locked.
 int route_run_fused(CeedOperator op, Task task, Bindings *bindings);

@@ -64,11 +64,13 @@ static int route_describe(CeedOperator op, const Offer *offer, SumfactOperatorIn
   return CEED_ERROR_SUCCESS;
 }
 
-static int route_print(CeedOperator op, const Offer *offer) {
+// Prints each answer once, for CEED_DEBUG.
+static int route_report(CeedOperator op, Offer *offer) {
   static const char *const tasks[] = {"apply", "diagonal", "point blocks", "matrix"}, *const routes[] = {"fused", "staged", "host"};
   SumfactOperatorInfo info;
   const char         *name;
 
+  if (!op->object.ceed->is_debug || offer->is_reported) return CEED_ERROR_SUCCESS;
   CeedCall(route_describe(op, offer, &info));
   CeedCall(CeedOperatorGetName(op, &name));
   printf("Plan of operator \"%s\" (%s)\n", name, tasks[offer->task]);
@@ -80,11 +82,6 @@ static int route_print(CeedOperator op, const Offer *offer) {
   }
   printf("  bytes per apply: %td\n", info.bytes_per_apply);
   fflush(stdout);
-  return CEED_ERROR_SUCCESS;
-}
-
-static int route_report(CeedOperator op, Offer *offer) {
-  if (op->object.ceed->is_debug && !offer->is_reported) CeedCall(route_print(op, offer));
   offer->is_reported = true;
   return CEED_ERROR_SUCCESS;
 }
@@ -96,20 +93,22 @@ static Offer *apply_offer(Lowering *lowering) {
   return compact ? compact : &lowering->offers[TASK_APPLY];
 }
 
-int route_choose(CeedOperator op, Task task, bool may_fuse, bool *is_fused) {
+int route_choose(CeedOperator op, Task task) {
   Offer      *offers[MAX_SUB_PLANS];
-  int         count = 0;
+  int         count;
   const char *host_reason;
 
-  if (may_fuse) CeedCall(route_offers(op, task, offers, &count));
-  *is_fused = count > 0;
-  for (int i = 0; i < count && *is_fused; i++) {
+  CeedCall(route_offers(op, task, offers, &count));
+  bool is_fused = count > 0;
+
+  for (int i = 0; i < count && is_fused; i++) {
     CeedCall(offer_update(offers[i]));
     CeedCall(route_report(op, offers[i]));
-    *is_fused = offers[i]->answer.route;
+    is_fused = offers[i]->answer.route;
   }
-  if (!*is_fused && !plan_is_empty(&op->lowering->plan)) CeedCall(qfunction_prepare(op->qf, &host_reason));
-  op->is_setup_done = true;
+  if (!is_fused && !plan_is_empty(&op->lowering->plan)) CeedCall(qfunction_prepare(op->qf, &host_reason));
+  op->lowering->is_fused[task] = is_fused;
+  op->is_setup_done            = true;
   return CEED_ERROR_SUCCESS;
 }
 
@@ -138,9 +137,8 @@ int SumfactOperatorGetInfo(CeedOperator op, const SumfactOperatorInfo **info) {
   for (int i = 0; i < leaves.count; i++) {
     CeedOperator        leaf = leaves.items[i];
     SumfactOperatorInfo own;
-    bool                is_fused;
 
-    CeedCall(route_choose(leaf, TASK_APPLY, true, &is_fused));
+    CeedCall(route_choose(leaf, TASK_APPLY));
     CeedCall(route_describe(leaf, apply_offer(leaf->lowering), &own));
 
     // A sub-operator with nothing to do slows nothing down.
