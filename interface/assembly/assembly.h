@@ -3,19 +3,32 @@
 
 #include "interface/operator/operator.h"
 
+// An active group, as a stack of basis matrices.
+typedef struct {
+  Side                side;
+  int                 index;  // among the side's active groups
+  CeedElemRestriction restriction;
+  CeedBasis           basis;  // NULL for the identity
+  CeedInt             num_nodes, num_comp, num_rows;
+  int                 num_fields;
+  FieldShape          fields[CEED_FIELD_MAX];
+  Mirror              stack;  // [Q][num_rows][P], once factor_stack has been called
+  // In the backend's memory, for dense pairs: the stack, or at points the map from nodes to Chebyshev coefficients.
+  const CeedScalar *table;
+} Factor;
+
 // The active groups of one side.
 typedef struct {
-  CeedInt             count;
-  int                 groups[CEED_FIELD_MAX];  // their indices in the plan
-  CeedInt             rows[CEED_FIELD_MAX];    // the sum of K over a group's fields
+  CeedInt count;
+  Factor  factors[CEED_FIELD_MAX];
+  // Their members again, as the arrays that clients are given.
   CeedElemRestriction restrictions[CEED_FIELD_MAX];
   CeedBasis           bases[CEED_FIELD_MAX];
-  CeedScalar         *tables[CEED_FIELD_MAX];  // [Q][rows][P] on the host; NULL until assembly_table is called
+  const CeedScalar   *stacks[CEED_FIELD_MAX];
 } ActiveGroups;
 
 struct CeedOperatorAssemblyData_private {
   struct CeedObject_private object;
-  CeedOperator              op;  // borrowed
   ActiveGroups              sides[2];
   // By active output group, made when first needed: its restriction without signs, onto the diagonal and onto the point blocks.
   CeedElemRestriction scatters[CEED_FIELD_MAX][2];
@@ -26,8 +39,8 @@ int linearization_attach(CeedOperator op);
 
 // Makes sure that `op->assembly_data` and the lowering exist, for a plain operator that has all its fields.
 int assembly_data_update(CeedOperator op);
-// The stacked basis matrices of an active group's fields, borrowed.
-int assembly_table(CeedOperator op, Side side, int group, const CeedScalar **table);
+// Makes sure that the factor has its `stack`.
+int factor_stack(Ceed ceed, Factor *factor);
 // One of an active output group's `scatters`, borrowed.
 int assembly_scatter(CeedOperator op, int group, Task task, CeedElemRestriction *scatter);
 

@@ -45,17 +45,27 @@ int CeedOperatorSetQFunctionAssemblyDataUpdateNeeded(CeedOperator op, bool needs
   return CEED_ERROR_SUCCESS;
 }
 
-static void active_groups_find(const Plan *plan, const SideShape *side, ActiveGroups *active) {
-  for (int i = 0; i < side->num_groups; i++) {
-    const GroupShape *group = &side->groups[i];
+static void active_groups_find(const Plan *plan, Side side, ActiveGroups *active) {
+  const SideShape *shape = plan_side(plan, side);
+
+  for (int i = 0; i < shape->num_groups; i++) {
+    const GroupShape *group  = &shape->groups[i];
+    Factor           *factor = &active->factors[active->count];
 
     if (!group->is_active) continue;
-    for (const FieldShape *field = side->fields; field < side->fields + side->num_fields; field++) {
-      if (field->group == i) active->rows[active->count] += field->num_rows;
+    *factor = (Factor){.side        = side,
+                       .index       = active->count,
+                       .restriction = plan->restrictions[group->restriction],
+                       .basis       = group->basis == PLAN_ABSENT ? NULL : plan->bases[group->basis],
+                       .num_nodes   = plan->restrictions[group->restriction]->elem_size,
+                       .num_comp    = group->num_comp};
+    for (const FieldShape *field = shape->fields; field < shape->fields + shape->num_fields; field++) {
+      if (field->group != i) continue;
+      factor->fields[factor->num_fields++] = *field;
+      factor->num_rows += field->num_rows;
     }
-    active->groups[active->count]       = i;
-    active->restrictions[active->count] = plan->restrictions[group->restriction];
-    active->bases[active->count++]      = group->basis == PLAN_ABSENT ? CEED_BASIS_NONE : plan->bases[group->basis];
+    active->restrictions[active->count] = factor->restriction;
+    active->bases[active->count++]      = factor->basis ? factor->basis : CEED_BASIS_NONE;
   }
 }
 
@@ -64,7 +74,7 @@ static void assembly_data_release(CeedObject object) {
 
   for (int i = 0; i < CEED_FIELD_MAX; i++) {
     for (int j = 0; j < 2; j++) {
-      free(data->sides[j].tables[i]);
+      mirror_release(object->ceed, &data->sides[j].factors[i].stack);
       object_destroy(&data->scatters[i][j]);
     }
   }
@@ -76,57 +86,33 @@ int assembly_data_update(CeedOperator op) {
   CeedCall(lowering_update(op));
   if (op->assembly_data) return CEED_ERROR_SUCCESS;
   CeedCall(object_create(op->object.ceed, &assembly_data_kind, sizeof *op->assembly_data, &op->assembly_data));
-  op->assembly_data->op = op;
-  for (Side side = SIDE_IN; side <= SIDE_OUT; side++) {
-    active_groups_find(&op->lowering->plan, plan_side(&op->lowering->plan, side), &op->assembly_data->sides[side]);
-  }
+  for (Side side = SIDE_IN; side <= SIDE_OUT; side++) active_groups_find(&op->lowering->plan, side, &op->assembly_data->sides[side]);
   return CEED_ERROR_SUCCESS;
 }
 
-static int table_fill(const SideShape *side, const ActiveGroups *active, int group, CeedSize num_points, CeedScalar *table) {
-  const CeedSize num_nodes = active->restrictions[group]->elem_size;
-  CeedSize       row       = 0;
+int factor_stack(Ceed ceed, Factor *factor) {
+  const CeedSize    num_nodes = factor->num_nodes, num_points = factor->basis ? factor->basis->tables.num_points : num_nodes;
+  const CeedScalar *matrices[CEED_FIELD_MAX];
+  CeedScalar       *stack;
 
-  for (const FieldShape *field = side->fields; field < side->fields + side->num_fields; field++) {
-    const CeedScalar *matrix = NULL;  // for the identity
+  if (mirror_storage(&factor->stack, CEED_MEM_HOST)) return CEED_ERROR_SUCCESS;
+  for (int i = 0; factor->basis && i < factor->num_fields; i++)
+    CeedCall(basis_full_table(factor->basis, factor->fields[i].mode, CEED_MEM_HOST, &matrices[i]));
+  CeedCall(ALLOCATE(ceed, num_points * factor->num_rows * num_nodes, &stack));
+  CeedScalar *line = stack;
 
-    if (field->group != active->groups[group]) continue;
-    if (field->mode != CEED_EVAL_NONE) CeedCall(basis_full_table(active->bases[group], field->mode, CEED_MEM_HOST, &matrix));
-    for (CeedSize k = 0; k < field->num_rows; k++, row++) {
-      for (CeedSize q = 0; q < num_points; q++) {
-        CeedScalar *line = table + (q * active->rows[group] + row) * num_nodes;
-
-        if (matrix)
-          memcpy(line, matrix + (k * num_points + q) * num_nodes, num_nodes * sizeof *line);
+  for (CeedSize q = 0; q < num_points; q++) {
+    for (int i = 0; i < factor->num_fields; i++) {
+      for (CeedSize k = 0; k < factor->fields[i].num_rows; k++, line += num_nodes) {
+        if (factor->basis)
+          memcpy(line, matrices[i] + (k * num_points + q) * num_nodes, num_nodes * sizeof *line);
         else
           line[q] = 1;
       }
     }
   }
-  return CEED_ERROR_SUCCESS;
-}
-
-int assembly_table(CeedOperator op, Side side, int group, const CeedScalar **table) {
-  ActiveGroups *active = &op->assembly_data->sides[side];
-
-  if (!active->tables[group]) {
-    const Plan    *plan       = &op->lowering->plan;
-    const CeedSize num_nodes  = active->restrictions[group]->elem_size;
-    const CeedSize num_points = active->bases[group] == CEED_BASIS_NONE ? num_nodes : active->bases[group]->tables.num_points;
-    CeedScalar    *filled;
-
-    CeedCall(ALLOCATE(plan->ceed, num_points * active->rows[group] * num_nodes, &filled));
-
-    const int error = table_fill(plan_side(plan, side), active, group, num_points, filled);
-
-    if (error) {
-      free(filled);
-      return error;
-    }
-    active->tables[group] = filled;
-  }
-  *table = active->tables[group];
-  return CEED_ERROR_SUCCESS;
+  factor->stack.bytes = (line - stack) * sizeof *stack;
+  return mirror_set(ceed, &factor->stack, CEED_MEM_HOST, CEED_OWN_POINTER, stack);
 }
 
 static int block_scatter_create(Ceed ceed, CeedElemRestriction source, CeedElemRestriction *scatter) {
@@ -177,13 +163,15 @@ int CeedOperatorGetOperatorAssemblyData(CeedOperator op, CeedOperatorAssemblyDat
 }
 
 static int side_get_bases(CeedOperatorAssemblyData data, Side side, CeedInt *count, CeedBasis **bases, const CeedScalar ***tables) {
-  ActiveGroups     *active = &data->sides[side];
-  const CeedScalar *table;
+  ActiveGroups *active = &data->sides[side];
 
-  for (int i = 0; tables && i < active->count; i++) CeedCall(assembly_table(data->op, side, i, &table));
+  for (int i = 0; tables && i < active->count; i++) {
+    CeedCall(factor_stack(data->object.ceed, &active->factors[i]));
+    active->stacks[i] = mirror_storage(&active->factors[i].stack, CEED_MEM_HOST);
+  }
   if (count) *count = active->count;
   if (bases) *bases = active->bases;
-  if (tables) *tables = (const CeedScalar **)active->tables;
+  if (tables) *tables = active->stacks;
   return CEED_ERROR_SUCCESS;
 }
 
@@ -191,7 +179,6 @@ int CeedOperatorAssemblyDataGetBases(CeedOperatorAssemblyData data, CeedInt *num
                                      const CeedScalar ***assembled_bases_in, CeedInt *num_active_bases_out, CeedBasis **active_bases_out,
                                      const CeedScalar ***assembled_bases_out) {
   REQUIRE_ON(NULL, data);
-  CeedCall(lowering_update(data->op));
   CeedCall(side_get_bases(data, SIDE_IN, num_active_bases_in, active_bases_in, assembled_bases_in));
   return side_get_bases(data, SIDE_OUT, num_active_bases_out, active_bases_out, assembled_bases_out);
 }

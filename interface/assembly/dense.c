@@ -1,6 +1,4 @@
 // Element matrices from full basis tables, as two products: D B_in, then B_out^T. At points each element has its own tables.
-#include <stdlib.h>
-
 #include "interface/assembly/element.h"
 
 // [Q][num_rows][P] for each element.
@@ -12,24 +10,9 @@ typedef struct {
 int dense_prepare(CeedOperator op, Factor *factor) {
   Ceed ceed = op->object.ceed;
 
-  if (factor->table) return CEED_ERROR_SUCCESS;
-  if (!op->is_at_points) {
-    const CeedScalar *table;
-
-    CeedCall(assembly_table(op, factor->side, factor->index, &table));
-    return scratch_upload(ceed, table, (CeedSize)op->num_points * factor->num_rows * factor->num_nodes, &factor->table);
-  }
-
-  const CeedSize count = (CeedSize)factor->basis->tables.num_points_1d * factor->basis->tables.num_nodes_1d;
-  CeedScalar    *coefficients;
-
-  CeedCall(ALLOCATE(ceed, count, &coefficients));
-
-  int error = CeedBasisGetChebyshevInterp1D(factor->basis, coefficients);
-
-  if (!error) error = scratch_upload(ceed, coefficients, count, &factor->table);
-  free(coefficients);
-  return error;
+  if (op->is_at_points) return basis_chebyshev_table(factor->basis, ceed->backend->mem_type, &factor->table);
+  CeedCall(factor_stack(ceed, factor));
+  return mirror_get(ceed, &factor->stack, ceed->backend->mem_type, ACCESS_READ, &factor->table);
 }
 
 // At points, the scalars for one point: its table, and the work of factor_tabulate.

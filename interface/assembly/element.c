@@ -1,28 +1,6 @@
 // The choice of method for element matrices, and what the methods share.
 #include "interface/assembly/element.h"
 
-void factor_init(CeedOperator op, Side side, int index, Factor *factor) {
-  const Plan         *plan   = &op->lowering->plan;
-  const SideShape    *shape  = plan_side(plan, side);
-  const ActiveGroups *active = &op->assembly_data->sides[side];
-
-  *factor = (Factor){.side        = side,
-                     .index       = index,
-                     .restriction = active->restrictions[index],
-                     .basis       = active->bases[index] == CEED_BASIS_NONE ? NULL : active->bases[index],
-                     .num_nodes   = active->restrictions[index]->elem_size,
-                     .num_comp    = active->restrictions[index]->num_comp,
-                     .num_rows    = active->rows[index]};
-  for (int i = 0; i < shape->num_fields; i++) {
-    if (shape->fields[i].group == active->groups[index]) factor->fields[factor->num_fields++] = shape->fields[i];
-  }
-}
-
-int scratch_upload(Ceed ceed, const CeedScalar *values, CeedSize count, CeedScalar **block) {
-  CeedCall(scratch_take(ceed, count, block));
-  return memory_copy(ceed, *block, ceed->backend->mem_type, values, CEED_MEM_HOST, count * sizeof *values);
-}
-
 void contraction_add_axis(Contraction *contraction, CeedSize count, CeedSize a, CeedSize b, CeedSize out) {
   contraction->axes[contraction->num_axes++] = (Axis){count, a, b, out};
 }
@@ -47,7 +25,7 @@ void contraction_add_last_axes(Contraction *contraction, const BlockRequest *req
 const CeedScalar *request_values(const BlockRequest *request, CeedSize in, CeedSize out) {
   const Derivative *derivative = request->derivative;
 
-  return derivative->values + (request->first + in * derivative->num_out + out) * stage_layout(derivative->stage.plan, request->range).comp;
+  return derivative->values + (in * derivative->num_out + out) * stage_layout(derivative->stage.plan, request->range).comp;
 }
 
 // With no basis on either side, D lies on the diagonal of each block.

@@ -3,19 +3,6 @@
 
 #include "interface/assembly/linearize.h"
 
-// An active group, as a stack of basis matrices.
-typedef struct {
-  Side                side;
-  int                 index;  // among the side's active groups
-  CeedElemRestriction restriction;
-  CeedBasis           basis;  // NULL for the identity
-  CeedInt             num_nodes, num_comp, num_rows;
-  int                 num_fields;
-  FieldShape          fields[CEED_FIELD_MAX];
-  // In the backend's memory, for dense pairs: [Q][num_rows][P], or at points the map from nodes to Chebyshev coefficients.
-  CeedScalar *table;
-} Factor;
-
 typedef enum { PAIR_IDENTITY, PAIR_TENSOR, PAIR_DENSE } PairKind;
 
 // In each direction a term differentiates the input (1), the output (2), both or neither.
@@ -41,14 +28,12 @@ typedef struct {
 typedef struct {
   const Derivative *derivative;
   ElemRange         range;
-  CeedSize          first;  // of D's components, counted from that of the fields' first ones
   ComponentRun      runs[2];
   CeedSize          elem_stride;
   CeedScalar       *work, *out;
 } BlockRequest;
 
-void factor_init(CeedOperator op, Side side, int index, Factor *factor);
-// Chooses the method for `in`, `out` and `is_diagonal`, and puts its tables in scratch, which the caller returns.
+// Chooses the method for `in`, `out` and `is_diagonal`, and readies its tables. The caller returns `products`, which is scratch.
 int pair_prepare(CeedOperator op, Pair *pair);
 // The scalars of `work` that one element of `num_points` takes for this many blocks.
 CeedSize pair_work_size(const Plan *plan, const Pair *pair, CeedSize num_blocks, CeedInt num_points);
@@ -56,8 +41,6 @@ int      pair_compute(const Pair *pair, const BlockRequest *request);
 
 // For the methods.
 
-// Copies a host array to scratch.
-int  scratch_upload(Ceed ceed, const CeedScalar *values, CeedSize count, CeedScalar **block);
 void contraction_add_axis(Contraction *contraction, CeedSize count, CeedSize a, CeedSize b, CeedSize out);
 // Adds the axes over elements and blocks, from D in `b` to a packed array with `size` scalars a block, or from there to the result.
 void contraction_add_first_axes(Contraction *contraction, const BlockRequest *request, CeedSize a_stride, CeedSize size);

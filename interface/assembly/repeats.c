@@ -19,7 +19,7 @@ enum { DEVICE_CHUNK_NODES = 1 << 15 };
 typedef struct {
   Ceed                ceed;
   Task                task;
-  Factor              in, out;
+  const Factor       *in, *out;
   const Repeats      *repeats;
   RestrictionArrays   arrays;     // on the host
   CeedInt             max_shift;  // between two components that reach one entry
@@ -42,7 +42,7 @@ typedef struct {
 static BasisEvaluation prober_evaluation(const Prober *prober, CeedEvalMode mode, CeedTransposeMode direction) {
   const Stage   *stage  = &prober->derivative.stage;
   const Strides  layout = stage_layout(stage->plan, prober->range);
-  const CeedSize nodes  = prober->in.num_nodes;
+  const CeedSize nodes  = prober->in->num_nodes;
 
   return (BasisEvaluation){.num_elem          = prober->range.count,
                            .num_comp          = prober->num_probes,
@@ -69,22 +69,22 @@ static CeedSize factor_scratch(const Prober *prober, const Factor *factor, CeedT
 
 static CeedSize prober_lay_out(void *data, Arena *arena) {
   Prober        *prober = data;
-  const CeedSize nodes = prober->in.num_nodes, points = arena->num_points, count = prober->max_probes;
+  const CeedSize nodes = prober->in->num_nodes, points = arena->num_points, count = prober->max_probes;
 
   prober->probes     = arena_take(arena, count * nodes);
   prober->picks      = arena_take(arena, count * nodes);
   prober->results    = arena_take(arena, count * nodes);
-  prober->in_rows    = arena_take(arena, count * points * prober->in.num_rows);
-  prober->out_rows   = arena_take(arena, count * points * prober->out.num_rows);
+  prober->in_rows    = arena_take(arena, count * points * prober->in->num_rows);
+  prober->out_rows   = arena_take(arena, count * points * prober->out->num_rows);
   prober->sums       = arena_take(arena, nodes * prober->scatter->num_comp);
   prober->range      = (ElemRange){.count = 1, .max_points = arena->num_points};
   prober->num_probes = prober->max_probes;
-  return factor_scratch(prober, &prober->in, CEED_NOTRANSPOSE) + factor_scratch(prober, &prober->out, CEED_TRANSPOSE);
+  return factor_scratch(prober, prober->in, CEED_NOTRANSPOSE) + factor_scratch(prober, prober->out, CEED_TRANSPOSE);
 }
 
 // Lists the next probes of element `index` of the chunk. A twin's first component is `shift` components after the node's.
 static void element_list(Prober *prober, CeedInt index, CeedInt shift) {
-  const CeedElemRestriction restriction = prober->in.restriction;
+  const CeedElemRestriction restriction = prober->in->restriction;
   const CeedSize            nodes = restriction->elem_size, size = prober->range.count * nodes, elem = prober->range.first + index;
   const bool *flips = restriction->orientation == ORIENTATION_SIGNS ? (const bool *)prober->arrays.orients + elem * nodes : NULL;
   CeedInt    *node  = &prober->next_nodes[index];
@@ -127,7 +127,7 @@ static int field_evaluate(const Prober *prober, const Factor *factor, int field,
 
 // Adds what the probes give through the block of the element matrix between two components.
 static int block_add(const Prober *prober, CeedInt comp_in, CeedInt comp_out) {
-  const Factor  *in = &prober->in, *out = &prober->out;
+  const Factor  *in = prober->in, *out = prober->out;
   const CeedSize points = stage_layout(prober->derivative.stage.plan, prober->range).comp, row_size = prober->num_probes * points;
   const CeedSize nodes = in->num_nodes, size = prober->range.count * nodes, num_out = prober->derivative.num_out;
 
@@ -160,7 +160,7 @@ static int block_add(const Prober *prober, CeedInt comp_in, CeedInt comp_out) {
 }
 
 static int probes_apply(const Prober *prober, CeedInt shift) {
-  const Factor     *in       = &prober->in;
+  const Factor     *in       = prober->in;
   const CeedMemType side     = prober->ceed->backend->mem_type;
   const CeedSize    size     = (CeedSize)prober->range.count * in->num_nodes;
   const CeedSize    row_size = prober->num_probes * stage_layout(prober->derivative.stage.plan, prober->range).comp;
@@ -196,7 +196,7 @@ static int shift_add(Prober *prober, CeedInt shift) {
 
 static int prober_chunk(void *data, ElemRange range) {
   Prober        *prober = data;
-  const CeedSize nodes = prober->in.num_nodes, elem_size = nodes * prober->scatter->num_comp;
+  const CeedSize nodes = prober->in->num_nodes, elem_size = nodes * prober->scatter->num_comp;
 
   prober->range = range;
   while (prober->repeats->elements[prober->num_passed] < range.first) prober->num_passed++;
@@ -210,7 +210,7 @@ static int prober_chunk(void *data, ElemRange range) {
 // Lists spans that cover the elements with repeats, and the gaps that cost less than another span. Returns their number.
 static CeedInt spans_list(const Prober *prober, ElemRange *spans) {
   const Repeats *repeats = prober->repeats;
-  const CeedInt  max_gap = ceed_has_device(prober->ceed) ? DEVICE_CHUNK_NODES / prober->in.num_nodes : 0;
+  const CeedInt  max_gap = ceed_has_device(prober->ceed) ? DEVICE_CHUNK_NODES / prober->in->num_nodes : 0;
   CeedInt        count   = 0;
 
   for (CeedInt i = 0; i < repeats->count; i++) {
@@ -223,7 +223,7 @@ static CeedInt spans_list(const Prober *prober, ElemRange *spans) {
 }
 
 static int prober_prepare(CeedOperator op, Prober *prober) {
-  const CeedElemRestriction restriction = prober->in.restriction;
+  const CeedElemRestriction restriction = prober->in->restriction;
   const Sharing            *sharing     = NULL;
 
   if (prober->task == TASK_DIAGONAL && restriction->num_comp > 1) {
@@ -232,19 +232,17 @@ static int prober_prepare(CeedOperator op, Prober *prober) {
   }
   CeedCall(restriction_arrays(restriction, CEED_MEM_HOST, &prober->arrays));
   CeedCall(ALLOCATE(prober->ceed, restriction->elem_size, &prober->entries));
-  return assembly_scatter(op, prober->out.index, prober->task, &prober->scatter);
+  return assembly_scatter(op, prober->out->index, prober->task, &prober->scatter);
 }
 
-static int pair_add(CeedOperator op, Task task, int in, int out, Bindings *bindings) {
+static int pair_add(CeedOperator op, Task task, const Factor *in, const Factor *out, Bindings *bindings) {
   const Ceed ceed   = op->object.ceed;
-  Prober     prober = {.ceed = ceed, .task = task, .target = bindings->out[0].values};
+  Prober     prober = {.ceed = ceed, .task = task, .in = in, .out = out, .target = bindings->out[0].values};
   ElemRange *spans;
 
-  CeedCall(survey_repeats(op->assembly_data->sides[SIDE_IN].restrictions[in], &prober.repeats));
+  CeedCall(survey_repeats(in->restriction, &prober.repeats));
   if (!prober.repeats->count) return CEED_ERROR_SUCCESS;
-  factor_init(op, SIDE_IN, in, &prober.in);
-  factor_init(op, SIDE_OUT, out, &prober.out);
-  prober.max_probes = CeedIntMin(prober.in.num_nodes, ceed_has_device(ceed) ? DEVICE_PROBES : HOST_PROBES);
+  prober.max_probes = CeedIntMin(in->num_nodes, ceed_has_device(ceed) ? DEVICE_PROBES : HOST_PROBES);
   CeedCall(ALLOCATE(ceed, prober.repeats->count, &spans));
   const ChunkWork work  = {prober_lay_out, prober_chunk, &prober, spans, spans_list(&prober, spans)};
   int             error = prober_prepare(op, &prober);
@@ -264,7 +262,7 @@ int repeats_add(CeedOperator op, Task task, Bindings *bindings) {
     // The diagonal of a curl-oriented restriction is defined without them.
     if (orientation_mixes_nodes(in->restrictions[i]->orientation)) continue;
     for (int j = 0; j < out->count; j++) {
-      if (in->restrictions[i] == out->restrictions[j]) CeedCall(pair_add(op, task, i, j, bindings));
+      if (in->restrictions[i] == out->restrictions[j]) CeedCall(pair_add(op, task, &in->factors[i], &out->factors[j], bindings));
     }
   }
   return CEED_ERROR_SUCCESS;

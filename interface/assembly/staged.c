@@ -1,8 +1,6 @@
 // From element matrices to the diagonal, the point blocks and the entries of the matrix.
 #include "interface/assembly/staged.h"
 
-#include <stdlib.h>
-
 #include "interface/assembly/element.h"
 
 typedef struct {
@@ -11,7 +9,6 @@ typedef struct {
   Task         task;
   Target      *target;
   Derivative   derivative;
-  Factor       factors[2][CEED_FIELD_MAX];
   int          num_pairs;
   Pair         pairs[CEED_FIELD_MAX * CEED_FIELD_MAX];
   CeedScalar  *work, *buffers[2];
@@ -49,7 +46,7 @@ static CeedSize assembler_lay_out(void *data, Arena *arena) {
 }
 
 static BlockRequest assembler_request(const Assembler *assembler, ElemRange range, CeedSize elem_stride, CeedScalar *out) {
-  return (BlockRequest){&assembler->derivative, range, .runs = {{.count = 1}, {.count = 1}}, elem_stride, assembler->work, out};
+  return (BlockRequest){&assembler->derivative, range, {{.count = 1}, {.count = 1}}, elem_stride, assembler->work, out};
 }
 
 // Writes T_out^T A T_in, as [element][input component][output component][output node][input node].
@@ -110,13 +107,10 @@ static int assembler_chunk(void *data, ElemRange range) {
 }
 
 static int assembler_prepare(Assembler *assembler) {
-  const ActiveGroups *sides = assembler->op->assembly_data->sides;
+  ActiveGroups *sides = assembler->op->assembly_data->sides;
 
-  for (Side side = SIDE_IN; side <= SIDE_OUT; side++) {
-    for (int i = 0; i < sides[side].count; i++) factor_init(assembler->op, side, i, &assembler->factors[side][i]);
-  }
-  for (Factor *in = assembler->factors[SIDE_IN]; in < assembler->factors[SIDE_IN] + sides[SIDE_IN].count; in++) {
-    for (Factor *out = assembler->factors[SIDE_OUT]; out < assembler->factors[SIDE_OUT] + sides[SIDE_OUT].count; out++) {
+  for (Factor *in = sides[SIDE_IN].factors; in < sides[SIDE_IN].factors + sides[SIDE_IN].count; in++) {
+    for (Factor *out = sides[SIDE_OUT].factors; out < sides[SIDE_OUT].factors + sides[SIDE_OUT].count; out++) {
       if (assembler->task != TASK_MATRIX && in->restriction != out->restriction) continue;
 
       Pair *pair = &assembler->pairs[assembler->num_pairs++];
@@ -128,35 +122,15 @@ static int assembler_prepare(Assembler *assembler) {
   return CEED_ERROR_SUCCESS;
 }
 
-static void assembler_destroy(Assembler *assembler) {
-  for (int i = 0; i < assembler->num_pairs; i++) {
-    scratch_return(assembler->ceed, assembler->pairs[i].products);
-  }
-  for (Side side = SIDE_IN; side <= SIDE_OUT; side++) {
-    for (int i = 0; i < CEED_FIELD_MAX; i++) {
-      scratch_return(assembler->ceed, assembler->factors[side][i].table);
-    }
-  }
-  free(assembler);
-}
-
 int staged_assemble(CeedOperator op, Task task, Bindings *bindings) {
-  Assembler *assembler;
-
-  CeedCall(ALLOCATE(op->object.ceed, 1, &assembler));
-  assembler->op     = op;
-  assembler->ceed   = op->object.ceed;
-  assembler->task   = task;
-  assembler->target = &bindings->out[0];
-
-  int error = assembler_prepare(assembler);
+  Assembler       assembler = {.op = op, .ceed = op->object.ceed, .task = task, .target = &bindings->out[0]};
+  const ChunkWork work      = {assembler_lay_out, assembler_chunk, .data = &assembler};
+  int             error     = assembler_prepare(&assembler);
 
   // No chunk writes the matrix of an empty cell.
-  if (!error && op->points && !op->points->min_points) error = target_clear(assembler->ceed, assembler->target);
-  if (!error)
-    error = linearize_chunks(op, bindings, linearization_is_kept(op), &assembler->derivative,
-                             &(ChunkWork){assembler_lay_out, assembler_chunk, .data = assembler});
-  if (!error && task != TASK_MATRIX) error = target_clear(assembler->ceed, assembler->target);
-  assembler_destroy(assembler);
+  if (!error && op->points && !op->points->min_points) error = target_clear(assembler.ceed, assembler.target);
+  if (!error) error = linearize_chunks(op, bindings, linearization_is_kept(op), &assembler.derivative, &work);
+  if (!error && task != TASK_MATRIX) error = target_clear(assembler.ceed, assembler.target);
+  for (int i = 0; i < assembler.num_pairs; i++) scratch_return(assembler.ceed, assembler.pairs[i].products);
   return error;
 }

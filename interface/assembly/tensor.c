@@ -72,8 +72,9 @@ int tensor_prepare(Ceed ceed, Pair *pair) {
     }
   }
 
-  const int error = scratch_upload(ceed, products, count, &pair->products);
+  int error = scratch_take(ceed, count, &pair->products);
 
+  if (!error) error = memory_copy(ceed, pair->products, ceed->backend->mem_type, products, CEED_MEM_HOST, count * sizeof *products);
   free(products);
   return error;
 }
