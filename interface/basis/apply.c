@@ -127,8 +127,7 @@ static int run(const Call *call, Sizes sizes, const CeedScalar *x) {
   VectorPair pair = {.in = call->mode == CEED_EVAL_WEIGHT ? NULL : call->u, .out = call->v, .adds = call->add};
   pair.count      = back ? call->v->length : is_ragged ? 0 : sizes.point_size;
   CeedCall(vector_pair_lock(ceed, &pair));
-  const VectorUpdate clear = {.operation = VECTOR_SET, .count = call->v->length, .step = 1, .w = pair.out_array};
-  int                error = clears && clear.count ? ceed->backend->vector_update(ceed, &clear) : CEED_ERROR_SUCCESS;
+  int error = clears ? array_fill(ceed, pair.out_array, call->v->length, 0) : CEED_ERROR_SUCCESS;
   if (!error && sizes.total_points) error = evaluate_chunks(call, sizes, x, &pair);
   return vector_pair_unlock(&pair, error);
 }

@@ -43,6 +43,7 @@ struct Ceed_private {
 int ceed_create(const char *resource, const void *native, Ceed *ceed);
 
 static inline bool ceed_has_device(Ceed ceed) { return ceed->backend->mem_type == CEED_MEM_DEVICE; }
+static inline bool ceed_is_captured(Ceed ceed) { return ceed_has_device(ceed) && ceed->backend->is_captured(ceed); }
 
 // Whether the objects of two Ceeds can take part in one computation: both are on the host, or on one queue of one device.
 static inline bool ceeds_work_together(Ceed a, Ceed b) {
@@ -87,6 +88,17 @@ int memory_check_type(Ceed ceed, CeedMemType type, const char *verb);
 int  memory_allocate(Ceed ceed, CeedMemType type, size_t bytes, void *pointer);
 void memory_release(Ceed ceed, CeedMemType type, void *pointer);
 int  memory_copy(Ceed ceed, void *to, CeedMemType to_type, const void *from, CeedMemType from_type, size_t bytes);
+
+// Arrays in the backend's memory. This allocates the one whose pointer is at `pointer`, unless it exists. Its entries are not initialised.
+int array_provide(Ceed ceed, CeedSize count, size_t unit, void *pointer);
+// The same, and copies host memory into it.
+int array_upload(Ceed ceed, const void *host, CeedSize count, size_t unit, void *pointer);
+// Frees that array, if it exists, and clears the pointer.
+void array_release(Ceed ceed, void *pointer);
+int  array_fill(Ceed ceed, CeedScalar *array, CeedSize count, CeedScalar value);
+int  array_copy(Ceed ceed, void *to, const void *from, size_t bytes);
+// Waits for the device.
+int array_read(Ceed ceed, const CeedScalar *array, CeedSize count, CeedScalar *host);
 
 // Scratch in the backend's memory, for the length of one public call. Returned blocks are kept for reuse, within a bound, so a steady
 // sequence of calls neither allocates nor waits. Queued work may still be using a block when it is returned. NULL may be returned.

@@ -33,8 +33,7 @@ static int mirror_provide_zeros(Ceed ceed, Mirror *mirror, CeedMemType type) {
     memset(side->owned, 0, mirror->bytes);
     return CEED_ERROR_SUCCESS;
   }
-  const VectorUpdate clear = {.operation = VECTOR_SET, .count = (CeedSize)mirror_num_scalars(mirror), .step = 1, .w = side->owned};
-  const int          error = ceed->backend->vector_update(ceed, &clear);
+  const int error = array_fill(ceed, side->owned, (CeedSize)mirror_num_scalars(mirror), 0);
 
   if (error) {
     memory_release(ceed, type, side->owned);

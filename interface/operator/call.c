@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "interface/operator/stage.h"
 #include "interface/plan/deferred.h"
 #include "interface/qfunction/context.h"
 
@@ -248,7 +247,7 @@ static int binder_back_up(Binder *binder) {
   for (int leaf = 0; leaf < binder->call->leaves->count; leaf++) is_proven &= *leaf_has_worked(binder->call, leaf);
   if (is_proven || caller_is_parallel()) return CEED_ERROR_SUCCESS;
   // Captured work does not run now, so there is nothing to undo.
-  if (ceed_has_device(binder->ceed) && binder->ceed->backend->is_captured(binder->ceed)) return CEED_ERROR_SUCCESS;
+  if (ceed_is_captured(binder->ceed)) return CEED_ERROR_SUCCESS;
   for (Operand *operand = binder->operands; operand < binder->operands + binder->count; operand++) {
     const Mirror *data = &operand->vector->data;
 
@@ -312,11 +311,6 @@ static bool leaf_writes(const LeafArrays *arrays, int num_outputs, const Operand
   return false;
 }
 
-static CeedScalar **leaf_add_copy(LeafArrays *arrays) {
-  arrays->copies[arrays->num_copies] = NULL;
-  return &arrays->copies[arrays->num_copies++];
-}
-
 static int leaf_bind_input(Ceed ceed, LeafArrays *arrays, Operand *operand, const CeedScalar **values) {
   *values = NULL;
   if (!operand) return CEED_ERROR_SUCCESS;
@@ -327,7 +321,7 @@ static int leaf_bind_input(Ceed ceed, LeafArrays *arrays, Operand *operand, cons
 
   if (!is_own_output || !operand->needs_values) CeedCall(target_clear(ceed, &operand->target));
   if (is_own_output) {
-    CeedScalar **copy = leaf_add_copy(arrays);
+    CeedScalar **copy = &arrays->copies[arrays->num_copies++];
 
     CeedCall(target_copy(ceed, &operand->target, copy));
     *values = *copy;
@@ -351,7 +345,7 @@ static int leaf_bind(Binder *binder, int leaf, LeafArrays *arrays) {
     if (!operand) continue;
     bindings->out[i] = operand->target;
     if (leaf_writes(arrays, i, operand)) {
-      CeedScalar **copy = leaf_add_copy(arrays);
+      CeedScalar **copy = &arrays->copies[arrays->num_copies++];
 
       CeedCall(scratch_take(binder->ceed, operand->target.length, copy));
       bindings->out[i] = (Target){*copy, operand->target.length, true};
@@ -386,13 +380,9 @@ static bool leaf_only_adds(const LeafArrays *arrays) {
 
 // `deferred` is NULL if the leaves have to run in order.
 static int leaf_run(Binder *binder, int leaf, Deferred *deferred) {
-  const Call *call = binder->call;
-  LeafArrays  arrays;
-
-  arrays.bindings   = (Bindings){0};
-  arrays.num_copies = 0;
-
-  int error = leaf_bind(binder, leaf, &arrays);
+  const Call *call   = binder->call;
+  LeafArrays  arrays = {0};
+  int         error  = leaf_bind(binder, leaf, &arrays);
 
   if (!error && deferred) {
     error                    = deferred_make_way(deferred, &call->leaves->items[leaf]->lowering->plan);
@@ -429,13 +419,11 @@ static int binder_run(Binder *binder) {
 
 // After a failed run, gives the outputs that were copied their values back, so that the call can be repeated.
 static void binder_roll_back(const Binder *binder) {
-  const CeedMemType type = binder->ceed->backend->mem_type;
-
   for (const Operand *operand = binder->operands; operand < binder->operands + binder->count; operand++) {
     const CeedScalar *before = operand->snapshot ? operand->snapshot : operand->backup;
 
     if (!before || !operand->is_written) continue;
-    if (memory_copy(binder->ceed, operand->target.values, type, before, type, operand->target.length * sizeof(CeedScalar))) return;
+    if (array_copy(binder->ceed, operand->target.values, before, operand->target.length * sizeof(CeedScalar))) return;
   }
 }
 

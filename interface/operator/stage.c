@@ -3,11 +3,6 @@
 
 #include "interface/operator/call.h"
 
-int array_fill(Ceed ceed, CeedScalar *array, CeedSize count, CeedScalar value) {
-  if (!count) return CEED_ERROR_SUCCESS;
-  return ceed->backend->vector_update(ceed, &(VectorUpdate){VECTOR_SET, count, 1, .alpha = value, .w = array});
-}
-
 // The evaluation that takes a field from its nodes, in the Ceed's E layout, to the QFunction's array, or back.
 static BasisEvaluation stage_evaluation(const Stage *stage, const FieldShape *field, ElemRange range, CeedTransposeMode direction) {
   const Plan *plan  = stage->plan;

@@ -30,7 +30,4 @@ static inline Strides stage_layout(const Plan *plan, ElemRange range) {
   return (Strides){1, range.count * num_points, num_points};
 }
 
-// Sets `count` entries of an array in the backend's memory.
-int array_fill(Ceed ceed, CeedScalar *array, CeedSize count, CeedScalar value);
-
 int stage_apply(const Plan *plan, Bindings *bindings);

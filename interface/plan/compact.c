@@ -18,8 +18,8 @@ typedef struct {
   CeedScalar         *samples;   // [component][sample][point]
   CeedScalar         *patterns;  // the ones, those that are found, and room for a last one of zeros
   CeedInt             pivots[COMPACT_MAX_COMP + 2];
-  CompactForm         form;
-  CompactArrays       arrays;
+  CompactForm        *form;  // this and the next are the plan's
+  CompactArrays      *arrays;
   unsigned           *misfits;  // in the backend's memory
 } Search;
 
@@ -73,8 +73,7 @@ static int samples_read(Search *search, const CeedScalar *values) {
   CeedCall(scratch_take(ceed, size * search->num_comp, &copy.out));
   int error = ceed->backend->contract(ceed, &copy);
 
-  if (!error)
-    error = memory_copy(ceed, search->samples, CEED_MEM_HOST, copy.out, ceed->backend->mem_type, sizeof *values * size * search->num_comp);
+  if (!error) error = array_read(ceed, copy.out, size * search->num_comp, search->samples);
   scratch_return(ceed, copy.out);
   return error;
 }
@@ -108,7 +107,7 @@ static StoredComponent component_guess(Search *search, const CeedScalar *samples
   while (pattern <= search->num_patterns && !samples_fit(search, samples, pattern)) pattern++;
   if (pattern > search->num_patterns) return (StoredComponent){.kind = STORED_WHOLE};
   search->num_patterns += pattern == search->num_patterns;
-  return (StoredComponent){.kind = STORED_BY_CELL, .row = (uint8_t)search->form.num_by_cell++, .pattern = (uint8_t)pattern};
+  return (StoredComponent){.kind = STORED_BY_CELL, .row = (uint8_t)search->form->num_by_cell++, .pattern = (uint8_t)pattern};
 }
 
 static int form_guess(Search *search) {
@@ -118,7 +117,7 @@ static int form_guess(Search *search) {
   for (size_t q = 0; q < points; q++) search->patterns[q] = 1;
   search->num_patterns = 1;
   for (int comp = 0; comp < search->num_comp; comp++) {
-    search->form.components[comp] = component_guess(search, search->samples + comp * points * search->num_samples);
+    search->form->components[comp] = component_guess(search, search->samples + comp * points * search->num_samples);
   }
   memset(search->patterns + search->num_patterns * points, 0, points * sizeof *search->patterns);
   search->pivots[search->num_patterns] = 0;
@@ -126,44 +125,41 @@ static int form_guess(Search *search) {
 }
 
 static int arrays_create(Search *search) {
-  const Ceed        ceed                   = search->ceed;
-  const CeedMemType side                   = ceed->backend->mem_type;
-  const CeedInt     num_elem               = search->restriction->num_elem;
-  const size_t      rows                   = CeedIntMax(1, search->form.num_by_cell);
-  const size_t      bytes                  = sizeof(CeedScalar) * (search->num_patterns + 1) * search->num_points;
-  const unsigned    none[COMPACT_MAX_COMP] = {MISFIT_NONE};
+  const Ceed     ceed                   = search->ceed;
+  const CeedInt  num_elem               = search->restriction->num_elem;
+  const size_t   rows                   = CeedIntMax(1, search->form->num_by_cell);
+  const unsigned none[COMPACT_MAX_COMP] = {MISFIT_NONE};
 
-  CeedCall(memory_allocate(ceed, side, sizeof(CeedScalar) * rows * num_elem, &search->arrays.cells));
-  if (side == CEED_MEM_HOST)
-    CeedCall(memory_allocate(ceed, side, rows * compact_row_bytes(num_elem, search->num_points), &search->arrays.corrections));
-  CeedCall(memory_allocate(ceed, side, bytes, &search->arrays.patterns));
-  CeedCall(memory_copy(ceed, search->arrays.patterns, side, search->patterns, CEED_MEM_HOST, bytes));
-  CeedCall(memory_allocate(ceed, side, sizeof none, &search->misfits));
-  return memory_copy(ceed, search->misfits, side, none, CEED_MEM_HOST, sizeof none);
+  CeedCall(array_provide(ceed, rows * num_elem, sizeof(CeedScalar), &search->arrays->cells));
+  if (!ceed_has_device(ceed))
+    CeedCall(array_provide(ceed, rows, compact_row_bytes(num_elem, search->num_points), &search->arrays->corrections));
+  CeedCall(
+      array_upload(ceed, search->patterns, search->num_patterns + 1, sizeof(CeedScalar) * search->num_points, &search->arrays->patterns));
+  return array_upload(ceed, none, COMPACT_MAX_COMP, sizeof *none, &search->misfits);
 }
 
 static int component_scan(const Search *search, const CeedScalar *values, int index) {
   const CeedElemRestriction restriction = search->restriction;
-  const StoredComponent    *comp        = &search->form.components[index];
+  const StoredComponent    *comp        = &search->form->components[index];
   const int                 pattern     = comp->kind == STORED_ZERO ? search->num_patterns : comp->pattern;
   CellScan                  scan        = {.values       = values + index * restriction->strides.comp,
                                            .elem_stride  = restriction->strides.elem,
                                            .point_stride = restriction->strides.node,
                                            .num_elem     = restriction->num_elem,
                                            .num_points   = search->num_points,
-                                           .pattern      = search->arrays.patterns + (size_t)pattern * search->num_points,
+                                           .pattern      = search->arrays->patterns + (size_t)pattern * search->num_points,
                                            .pivot        = search->pivots[pattern],
                                            .misfit       = search->misfits + index};
 
-  if (comp->kind == STORED_BY_CELL) scan.cells = search->arrays.cells + (size_t)comp->row * scan.num_elem;
-  if (scan.cells && search->arrays.corrections)
-    scan.corrections = search->arrays.corrections + comp->row * compact_row_bytes(scan.num_elem, scan.num_points);
+  if (comp->kind == STORED_BY_CELL) scan.cells = search->arrays->cells + (size_t)comp->row * scan.num_elem;
+  if (scan.cells && search->arrays->corrections)
+    scan.corrections = search->arrays->corrections + comp->row * compact_row_bytes(scan.num_elem, scan.num_points);
   return search->ceed->backend->scan_cells(search->ceed, &scan);
 }
 
 // A component that does not fit everywhere stays whole.
 static int form_check(Search *search, const CeedScalar *values) {
-  CompactForm *form = &search->form;
+  CompactForm *form = search->form;
   unsigned     misfits[COMPACT_MAX_COMP];
 
   CeedCall(arrays_create(search));
@@ -183,19 +179,12 @@ static int form_check(Search *search, const CeedScalar *values) {
   return CEED_ERROR_SUCCESS;
 }
 
-static void arrays_release(Ceed ceed, CompactArrays *arrays) {
-  memory_release(ceed, ceed->backend->mem_type, arrays->cells);
-  memory_release(ceed, ceed->backend->mem_type, arrays->patterns);
-  memory_release(ceed, ceed->backend->mem_type, arrays->corrections);
-  *arrays = (CompactArrays){0};
-}
-
 static int search_run(const Plan *plan, Search *search, const CeedScalar *values) {
   CeedCall(samples_read(search, values));
   CeedCall(form_guess(search));
-  if (!form_is_worthwhile(plan, &search->form)) return CEED_ERROR_SUCCESS;
+  if (!form_is_worthwhile(plan, search->form)) return CEED_ERROR_SUCCESS;
   CeedCall(form_check(search, values));
-  search->form.is_compact = form_is_worthwhile(plan, &search->form);
+  search->form->is_compact = form_is_worthwhile(plan, search->form);
   return CEED_ERROR_SUCCESS;
 }
 
@@ -205,24 +194,23 @@ int compact_find(Plan *plan, int group, const CeedScalar *values) {
                                            .restriction = restriction,
                                            .num_points  = restriction->elem_size,
                                            .num_comp    = restriction->num_comp,
-                                           .num_samples = CeedIntMin(NUM_SAMPLES, restriction->num_elem)};
+                                           .num_samples = CeedIntMin(NUM_SAMPLES, restriction->num_elem),
+                                           .form        = &plan->shape.compact[group],
+                                           .arrays      = &plan->compact[group]};
 
   compact_release(plan, group);
   const int error = search_run(plan, &search, values);
 
-  if (search.form.is_compact) {
-    plan->shape.compact[group] = search.form;
-    plan->compact[group]       = search.arrays;
-  } else {
-    arrays_release(plan->ceed, &search.arrays);
-  }
-  memory_release(plan->ceed, plan->ceed->backend->mem_type, search.misfits);
+  if (!search.form->is_compact) compact_release(plan, group);
+  array_release(plan->ceed, &search.misfits);
   free(search.samples);
   free(search.patterns);
   return error;
 }
 
 void compact_release(Plan *plan, int group) {
-  arrays_release(plan->ceed, &plan->compact[group]);
+  array_release(plan->ceed, &plan->compact[group].cells);
+  array_release(plan->ceed, &plan->compact[group].patterns);
+  array_release(plan->ceed, &plan->compact[group].corrections);
   plan->shape.compact[group] = (CompactForm){0};
 }

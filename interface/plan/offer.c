@@ -42,11 +42,9 @@ static int offer_make(Offer *offer) {
 
 // Each new attempt may take a compiler's time, so the uses between them double.
 static bool offer_is_due(const Offer *offer) {
-  const Ceed ceed = offer->plan->ceed;
-
   if (!offer->num_offers) return true;
   if (!offer->answer.may_pass || offer->num_uses < (CeedSize)1 << (offer->num_offers - 1)) return false;
-  return !ceed_has_device(ceed) || !ceed->backend->is_captured(ceed);
+  return !ceed_is_captured(offer->plan->ceed);
 }
 
 int offer_update(Offer *offer) {

@@ -61,9 +61,6 @@ static bool forms_are_offered(const Steady *steady) {
   return !memcmp(steady->offered, steady->plan.shape.compact, steady->plan.shape.in.num_groups * sizeof *steady->offered);
 }
 
-// A captured apply is replayed after its vectors have changed.
-static bool is_captured(Ceed ceed) { return ceed_has_device(ceed) && ceed->backend->is_captured(ceed); }
-
 void steady_hurry(Steady *steady) {
   if (steady) steady->is_hurried = true;
 }
@@ -77,19 +74,19 @@ int steady_update(Steady *steady, const Bindings *bindings) {
 
     if (!watch->vector) continue;
     if (!watch_holds(watch, plan->ceed)) {
-      if (plan->shape.compact[i].is_compact && is_captured(plan->ceed)) return CEED_ERROR_SUCCESS;
+      if (plan->shape.compact[i].is_compact && ceed_is_captured(plan->ceed)) return CEED_ERROR_SUCCESS;
       watch_restart(steady, i);
     }
     if (steady->is_hurried && watch->age < watch->patience) watch->age = watch->patience;
     const bool is_due = watch->age == watch->patience;
 
-    if (is_due && is_captured(plan->ceed)) return CEED_ERROR_SUCCESS;
+    if (is_due && ceed_is_captured(plan->ceed)) return CEED_ERROR_SUCCESS;
     watch->age += watch->age < 2 * watch->patience;
     if (is_due) CeedCall(compact_find(plan, i, bindings->in[plan->shape.in.groups[i].vector]));
     has_compact |= plan->shape.compact[i].is_compact;
   }
   steady->is_hurried = false;
-  if (!has_compact || (!forms_are_offered(steady) && is_captured(plan->ceed))) return CEED_ERROR_SUCCESS;
+  if (!has_compact || (!forms_are_offered(steady) && ceed_is_captured(plan->ceed))) return CEED_ERROR_SUCCESS;
   if (!forms_are_offered(steady)) steady->offer.num_offers = 0;
   memcpy(steady->offered, plan->shape.compact, sizeof steady->offered);
   return offer_update(&steady->offer);
@@ -100,5 +97,6 @@ Offer *steady_offer(Steady *steady) {
   for (int i = 0; i < steady->plan.shape.in.num_groups; i++) {
     if (steady->offered[i].is_compact && !watch_holds(&steady->watches[i], steady->plan.ceed)) return NULL;
   }
-  return is_captured(steady->plan.ceed) ? NULL : &steady->offer;
+  // A captured apply is replayed after its vectors have changed.
+  return ceed_is_captured(steady->plan.ceed) ? NULL : &steady->offer;
 }

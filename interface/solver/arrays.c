@@ -1,41 +1,9 @@
-// Raw arrays, formulas over them, and the dot product of two vectors.
+// Formulas over raw arrays, and the dot product of two vectors.
 #include "interface/solver/arrays.h"
 
-#include <string.h>
 #include <sumfact-solvers.h>
 
-#include "interface/operator/stage.h"
 #include "interface/vector/pair.h"
-
-static void *pointer_load(const void *pointer) {
-  void *array;
-
-  memcpy(&array, pointer, sizeof array);
-  return array;
-}
-
-int array_provide(Ceed ceed, CeedSize count, size_t unit, void *pointer) {
-  if (pointer_load(pointer)) return CEED_ERROR_SUCCESS;
-  return memory_allocate(ceed, ceed->backend->mem_type, count * unit, pointer);
-}
-
-int array_upload(Ceed ceed, const void *host, CeedSize count, size_t unit, void *pointer) {
-  CeedCall(array_provide(ceed, count, unit, pointer));
-  return memory_copy(ceed, pointer_load(pointer), ceed->backend->mem_type, host, CEED_MEM_HOST, count * unit);
-}
-
-void array_release(Ceed ceed, void *pointer) {
-  memory_release(ceed, ceed->backend->mem_type, pointer_load(pointer));
-  memcpy(pointer, &(void *){NULL}, sizeof(void *));
-}
-
-int array_copy(Ceed ceed, void *to, const void *from, size_t bytes) {
-  return memory_copy(ceed, to, ceed->backend->mem_type, from, ceed->backend->mem_type, bytes);
-}
-
-int array_read(Ceed ceed, const CeedScalar *array, CeedSize count, CeedScalar *host) {
-  return memory_copy(ceed, host, CEED_MEM_HOST, array, ceed->backend->mem_type, count * sizeof *host);
-}
 
 int formula_run(Ceed ceed, Formula formula) {
   if (formula.count) return ceed->backend->formula(ceed, &formula);

@@ -2,7 +2,6 @@
 #include <math.h>
 
 #include "interface/operator/operator.h"
-#include "interface/operator/stage.h"
 #include "interface/solver/setup.h"
 
 // Finds how the components of a node lie in the level's vectors. A level that is not smoothed by blocks has blocks of one.

@@ -1,7 +1,6 @@
 // Preconditioned MINRES: Lanczos's method in the inner product of M, with its tridiagonal matrix factored by Givens rotations.
 #include <math.h>
 
-#include "interface/operator/stage.h"
 #include "interface/solver/rotation.h"
 #include "interface/solver/solver.h"
 

@@ -1,7 +1,6 @@
 // The checks that keep a cycle in double precision where floats would spoil it.
 #include <math.h>
 
-#include "interface/operator/stage.h"
 #include "interface/solver/setup.h"
 
 // A float has seven digits, so a stiff part that floats in a soft one is lost if their diagonals differ by more.

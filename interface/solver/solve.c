@@ -1,7 +1,6 @@
 // A solve: its true residuals, the runs of its method between them, and the decision to stop.
 #include <math.h>
 
-#include "interface/operator/stage.h"
 #include "interface/solver/solver.h"
 #include "interface/vector/pair.h"
 

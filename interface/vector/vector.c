@@ -160,9 +160,7 @@ int CeedVectorGetArrayWrite(CeedVector vec, CeedMemType mem, CeedScalar **array)
     memset(*array, 0, vec->data.bytes);
   } else if (is_new) {
     // The backend's threads share the work of mapping the pages, and each page ends up near the thread that will use it.
-    const VectorUpdate clear = {.operation = VECTOR_SET, .count = vec->length, .step = 1, .w = *array};
-
-    return vec->object.ceed->backend->vector_update(vec->object.ceed, &clear);
+    return array_fill(vec->object.ceed, *array, vec->length, 0);
   }
   return CEED_ERROR_SUCCESS;
 }

@@ -39,7 +39,7 @@ static CeedScalar contraction_entry(const Contraction *c, CeedSize entry) {
 }
 
 // A copy in the backend's memory.
-static CeedScalar *array_upload(Ceed ceed, const CeedScalar *values, CeedSize count) {
+static CeedScalar *copy_upload(Ceed ceed, const CeedScalar *values, CeedSize count) {
   CeedScalar *array;
 
   CHECK_OK(memory_allocate(ceed, ceed->backend->mem_type, count * sizeof *array, &array));
@@ -48,7 +48,7 @@ static CeedScalar *array_upload(Ceed ceed, const CeedScalar *values, CeedSize co
 }
 
 // Also releases the array.
-static void array_download(Ceed ceed, CeedScalar *array, CeedSize count, CeedScalar *values) {
+static void copy_download(Ceed ceed, CeedScalar *array, CeedSize count, CeedScalar *values) {
   CHECK_OK(memory_copy(ceed, values, CEED_MEM_HOST, array, ceed->backend->mem_type, count * sizeof *array));
   memory_release(ceed, ceed->backend->mem_type, array);
 }
@@ -58,7 +58,7 @@ TEST(random_contractions_of_whole_numbers_are_exact) {
              *out = test_allocate(MAX_FACTOR, sizeof *out);
 
   for (int i = 0; i < MAX_FACTOR; i++) a[i] = test_random_int(-9, 9), b[i] = test_random_int(-9, 9);
-  CeedScalar *a_copy = array_upload(ceed, a, MAX_FACTOR), *b_copy = array_upload(ceed, b, MAX_FACTOR);
+  CeedScalar *a_copy = copy_upload(ceed, a, MAX_FACTOR), *b_copy = copy_upload(ceed, b, MAX_FACTOR);
 
   for (int trial = 0; trial < 500; trial++) {
     Contraction    c    = {.a = trial % 4 ? a : NULL, .b = b};
@@ -69,9 +69,9 @@ TEST(random_contractions_of_whole_numbers_are_exact) {
     for (CeedSize i = 0; i <= size; i++) out[i] = 1000;
     copy.a   = c.a ? a_copy : NULL;
     copy.b   = b_copy;
-    copy.out = array_upload(ceed, out, size + 1);
+    copy.out = copy_upload(ceed, out, size + 1);
     CHECK_OK(ceed->backend->contract(ceed, &copy));
-    array_download(ceed, copy.out, size + 1, out);
+    copy_download(ceed, copy.out, size + 1, out);
     for (CeedSize i = 0; i < size; i++) CHECK(out[i] == contraction_entry(&c, i) + (c.add ? 1000 : 0));
     CHECK(out[size] == 1000);
   }
@@ -83,10 +83,10 @@ TEST(chebyshev_polynomials_are_cosines) {
   enum { ORDER = 7, COUNT = 2, SIZE = ORDER * COUNT };
   const double angles[COUNT]         = {0.4, 2.5};
   CeedScalar   all[COUNT + 2 * SIZE] = {cos(angles[0]), cos(angles[1])}, *values = all + COUNT, *slopes = values + SIZE;
-  CeedScalar  *copy = array_upload(ceed, all, COUNT + 2 * SIZE);
+  CeedScalar  *copy = copy_upload(ceed, all, COUNT + 2 * SIZE);
 
   CHECK_OK(ceed->backend->chebyshev(ceed, COUNT, ORDER, copy, copy + COUNT, copy + COUNT + SIZE));
-  array_download(ceed, copy, COUNT + 2 * SIZE, all);
+  copy_download(ceed, copy, COUNT + 2 * SIZE, all);
   for (int k = 0; k < ORDER; k++) {
     for (int i = 0; i < COUNT; i++) {
       CHECK_NEAR(values[k * COUNT + i], cos(k * angles[i]), TEST_TOLERANCE);

@@ -58,8 +58,7 @@ static int targets_prepare(PointsBatch *job) {
   for (int i = 0; i < (route->task == TASK_APPLY ? out->num_vectors : 1); i++) {
     const Target *target = &job->bindings->out[i];
 
-    if (!target->overwrite || job->stores[i]) continue;
-    CeedCall(cpu_vector_update(route->plan->ceed, &(VectorUpdate){VECTOR_SET, target->length, 1, .w = target->values}));
+    if (target->overwrite && !job->stores[i]) CeedCall(array_fill(route->plan->ceed, target->values, target->length, 0));
   }
   return CEED_ERROR_SUCCESS;
 }
