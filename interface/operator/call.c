@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "interface/plan/deferred.h"
-#include "interface/qfunction/context.h"
 
 // A distinct vector of the call.
 typedef struct {

@@ -28,7 +28,7 @@ static void operator_release(CeedObject object) {
   lowering_release(op);
   owners_release(op->object.ceed, &op->owners);
   assembly_release(op);
-  labels_release(op);
+  labels_release(&op->labels);
   fields_release(op);
   for (CeedInt i = 0; i < op->num_subs; i++) object_destroy(&op->subs[i]);
   object_destroy(&op->qf);

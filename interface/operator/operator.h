@@ -2,6 +2,7 @@
 #pragma once
 
 #include "interface/plan/owners.h"
+#include "interface/qfunction/context.h"
 #include "interface/vector/vector.h"
 
 // The fields of one side, in the QFunction's order. They are filled in when the first field is set.
@@ -12,8 +13,7 @@ typedef struct {
   CeedSize          active_length;  // -1 if no field is active
 } FieldList;
 
-typedef struct Lowering       Lowering;
-typedef struct CompositeLabel CompositeLabel;
+typedef struct Lowering Lowering;
 
 // The assembled QFunction, which a multigrid hierarchy shares.
 typedef struct {
@@ -44,10 +44,10 @@ struct CeedOperator_private {
   Linearization           *linearization;
   CeedOperatorAssemblyData assembly_data;
 
-  CeedOperator    subs[CEED_COMPOSITE_MAX];
-  CeedInt         num_subs;
-  bool            is_sequential;
-  CompositeLabel *labels;
+  CeedOperator subs[CEED_COMPOSITE_MAX];
+  CeedInt      num_subs;
+  bool         is_sequential;
+  LabelList    labels;
 };
 
 // The most operators below a composite, at all depths, each counted as often as it occurs.
@@ -76,7 +76,6 @@ CeedOperatorField fields_find(CeedOperator op, const char *name, Side *side);
 // Checks that a plain operator has all its fields and its points, and that it can compute with them.
 int  fields_check_complete(CeedOperator op);
 void fields_release(CeedOperator op);
-void labels_release(CeedOperator op);
 // For the estimates of a plain operator's flops: the points that an element counts as having, and the check that its QFunction has one.
 CeedInt estimate_num_points(CeedOperator op);
 int     leaf_check_estimate(CeedOperator op);

@@ -85,8 +85,7 @@ static void context_release(CeedObject object) {
   context_call_destroy(ctx);
   mirror_release(object->ceed, &ctx->data);
   free(ctx->shadow);
-  for (CeedInt i = 0; i < ctx->num_labels; i++) context_label_destroy(ctx->labels[i]);
-  free(ctx->labels);
+  labels_release(&ctx->labels);
 }
 
 static const ObjectKind context_kind = {
@@ -288,8 +287,8 @@ int CeedQFunctionContextView(CeedQFunctionContext ctx, FILE *stream) {
   REQUIRE(ctx, stream);
   object_print(ctx, stream, "CeedQFunctionContext\n");
   object_print(ctx, stream, "  Context Data Size: %zu\n", ctx->data.bytes);
-  for (CeedInt i = 0; i < ctx->num_labels; i++) {
-    object_print(ctx, stream, "  Labeled %s field: %s\n", CeedContextFieldTypes[ctx->labels[i]->type], ctx->labels[i]->name);
+  for (CeedInt i = 0; i < ctx->labels.count; i++) {
+    object_print(ctx, stream, "  Labeled %s field: %s\n", CeedContextFieldTypes[ctx->labels.items[i]->type], ctx->labels.items[i]->name);
   }
   return CEED_ERROR_SUCCESS;
 }

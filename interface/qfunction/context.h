@@ -4,10 +4,16 @@
 #include "interface/core/mirror.h"
 
 struct CeedContextFieldLabel_private {
-  char                *name, *description;
+  const char          *name, *description;
   CeedContextFieldType type;
   size_t               offset, count;  // in bytes, and in values
+  int num_nested;  // in a composite's label, which stands for the fields of one name in all sub-operators: the composite's at that time
 };
+
+typedef struct {
+  CeedContextFieldLabel *items;
+  CeedInt                count;
+} LabelList;
 
 struct CeedQFunctionContext_private {
   struct CeedObject_private           object;
@@ -21,8 +27,7 @@ struct CeedQFunctionContext_private {
   bool                                is_shadowed;
   CeedQFunctionContextDataDestroyUser destroy;
   CeedMemType                         destroy_type;
-  CeedContextFieldLabel              *labels;
-  CeedInt                             num_labels;
+  LabelList                           labels;
 };
 
 // Raises the error, if any, that taking this access now would raise for a lock or for missing data. Changes nothing.
@@ -30,7 +35,9 @@ int context_check_access(CeedQFunctionContext context, Access access);
 // On a memcheck resource, raises an error if the data has changed under its read lock since that was taken or last checked.
 int context_check_unchanged(CeedQFunctionContext context);
 
-void context_label_destroy(CeedContextFieldLabel label);
+// Appends a copy of the label and its texts.
+int  labels_append(Ceed ceed, LabelList *list, struct CeedContextFieldLabel_private label);
+void labels_release(LabelList *list);
 
 // Raises the error, if any, that setting (ACCESS_UPDATE) or reading the field would raise: a NULL label, another type, a field past the
 // end of the data, or a lock. Changes nothing.

@@ -9,11 +9,23 @@
 
 static const size_t type_sizes[] = {CONTEXT_FIELDS(TYPE_SIZE)};
 
-void context_label_destroy(CeedContextFieldLabel label) {
-  if (!label) return;
-  free(label->name);
-  free(label->description);
-  free(label);
+int labels_append(Ceed ceed, LabelList *list, struct CeedContextFieldLabel_private label) {
+  const size_t          name_size = strlen(label.name) + 1;
+  CeedContextFieldLabel copy;
+
+  CeedCall(host_reallocate(ceed, list->count + 1, sizeof copy, &list->items));
+  // The texts follow the record, in one block.
+  CeedCall(host_allocate(ceed, 1, sizeof *copy + name_size + strlen(label.description) + 1, &copy));
+  *copy                      = label;
+  copy->name                 = strcpy((char *)(copy + 1), label.name);
+  copy->description          = strcpy((char *)(copy + 1) + name_size, label.description);
+  list->items[list->count++] = copy;
+  return CEED_ERROR_SUCCESS;
+}
+
+void labels_release(LabelList *list) {
+  for (CeedInt i = 0; i < list->count; i++) free(list->items[i]);
+  free(list->items);
 }
 
 static int context_register(CeedQFunctionContext ctx, const char *name, size_t offset, size_t count, const char *description,
@@ -24,32 +36,23 @@ static int context_register(CeedQFunctionContext ctx, const char *name, size_t o
   Ceed ceed = ctx->object.ceed;
 
   CeedCheck(!label, ceed, CEED_ERROR_UNSUPPORTED, "CeedQFunctionContext field '%s' is already registered", name);
-  CeedCall(host_reallocate(ceed, ctx->num_labels + 1, sizeof label, &ctx->labels));
-  CeedCall(ALLOCATE(ceed, 1, &label));
-  *label    = (struct CeedContextFieldLabel_private){.type = type, .offset = offset, .count = count};
-  int error = string_copy(ceed, name, &label->name);
-
-  if (!error) error = string_copy(ceed, description ? description : "", &label->description);
-  if (error)
-    context_label_destroy(label);
-  else
-    ctx->labels[ctx->num_labels++] = label;
-  return error;
+  return labels_append(ceed, &ctx->labels,
+                       (struct CeedContextFieldLabel_private){name, description ? description : "", type, offset, .count = count});
 }
 
 int CeedQFunctionContextGetFieldLabel(CeedQFunctionContext ctx, const char *name, CeedContextFieldLabel *label) {
   REQUIRE(ctx, name, label);
   *label = NULL;
-  for (CeedInt i = 0; i < ctx->num_labels; i++) {
-    if (!strcmp(ctx->labels[i]->name, name)) *label = ctx->labels[i];
+  for (CeedInt i = 0; i < ctx->labels.count; i++) {
+    if (!strcmp(ctx->labels.items[i]->name, name)) *label = ctx->labels.items[i];
   }
   return CEED_ERROR_SUCCESS;
 }
 
 int CeedQFunctionContextGetAllFieldLabels(CeedQFunctionContext ctx, const CeedContextFieldLabel **field_labels, CeedInt *num_fields) {
   REQUIRE(ctx, field_labels, num_fields);
-  *field_labels = ctx->labels;
-  *num_fields   = ctx->num_labels;
+  *field_labels = ctx->labels.items;
+  *num_fields   = ctx->labels.count;
   return CEED_ERROR_SUCCESS;
 }
 
