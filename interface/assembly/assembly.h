@@ -41,6 +41,8 @@ int linearization_attach(CeedOperator op);
 int assembly_data_update(CeedOperator op);
 // Makes sure that the factor has its `stack`.
 int factor_stack(Ceed ceed, Factor *factor);
+// Sets a NULL handle to the restriction itself, or to its unsigned copy if it is oriented.
+int restriction_without_signs(CeedElemRestriction source, CeedElemRestriction *result);
 // One of an active output group's `scatters`, borrowed.
 int assembly_scatter(CeedOperator op, int group, Task task, CeedElemRestriction *scatter);
 

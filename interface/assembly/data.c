@@ -139,16 +139,17 @@ static int block_scatter_create(Ceed ceed, CeedElemRestriction source, CeedElemR
   return error;
 }
 
-static int scatter_create(Ceed ceed, CeedElemRestriction source, Task task, CeedElemRestriction *scatter) {
-  if (task == TASK_POINT_BLOCKS) return block_scatter_create(ceed, source, scatter);
-  if (source->orientation != ORIENTATION_NONE) return CeedElemRestrictionCreateUnsignedCopy(source, scatter);
-  return object_reference_copy(source, scatter);
+int restriction_without_signs(CeedElemRestriction source, CeedElemRestriction *result) {
+  return source->orientation == ORIENTATION_NONE ? object_reference_copy(source, result)
+                                                 : CeedElemRestrictionCreateUnsignedCopy(source, result);
 }
 
 int assembly_scatter(CeedOperator op, int group, Task task, CeedElemRestriction *scatter) {
-  CeedElemRestriction *kept = &op->assembly_data->scatters[group][task == TASK_POINT_BLOCKS];
+  CeedElemRestriction  source = op->assembly_data->sides[SIDE_OUT].restrictions[group];
+  CeedElemRestriction *kept   = &op->assembly_data->scatters[group][task == TASK_POINT_BLOCKS];
 
-  if (!*kept) CeedCall(scatter_create(op->object.ceed, op->assembly_data->sides[SIDE_OUT].restrictions[group], task, kept));
+  if (!*kept)
+    CeedCall(task == TASK_POINT_BLOCKS ? block_scatter_create(op->object.ceed, source, kept) : restriction_without_signs(source, kept));
   *scatter = *kept;
   return CEED_ERROR_SUCCESS;
 }

@@ -127,11 +127,10 @@ int CeedOperatorCreateFDMElementInverse(CeedOperator op, CeedOperator *fdm_inv, 
   int         error  = inversion_build(op, &inversion);
   void *const held[] = {
       &inversion.basis,     &inversion.modal_basis, &inversion.restriction, &inversion.assembled_restriction, &inversion.scale_restriction,
-      &inversion.assembled, &inversion.scale,       &inversion.inverse};
+      &inversion.assembled, &inversion.scale};
 
   if (!error) error = request_finish(op->object.ceed, request);
-  if (!error) *fdm_inv = object_reference(inversion.inverse);
   for (size_t i = 0; i < sizeof held / sizeof *held; i++) object_destroy(held[i]);
   free(inversion.eigenvalues);
-  return error;
+  return object_deliver(inversion.inverse, error, fdm_inv);
 }

@@ -165,14 +165,8 @@ static int pair_create(CeedOperator op, CeedVector *values, CeedElemRestriction 
 
   if (!error) error = CeedVectorCreate(op->object.ceed, new_restriction->l_size, &new_values);
   if (!error) error = pair_fill(op, new_values, new_restriction);
-  if (error) {
-    object_destroy(&new_values);
-    object_destroy(&new_restriction);
-    return error;
-  }
-  *values      = new_values;
-  *restriction = new_restriction;
-  return CEED_ERROR_SUCCESS;
+  object_deliver(new_values, error, values);
+  return object_deliver(new_restriction, error, restriction);
 }
 
 int linearization_create(CeedOperator op, CeedVector *values, CeedElemRestriction *restriction) {

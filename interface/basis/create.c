@@ -75,12 +75,7 @@ static int create(Ceed ceed, CeedElemTopology topology, CeedInt num_comp, BasisT
   created->num_comp = num_comp;
   created->tables   = tables;
   created->q_ref    = q_ref;
-  const int error   = keep_tables(created);
-  if (error)
-    object_destroy(&created);
-  else
-    *basis = created;
-  return error;
+  return object_deliver(created, keep_tables(created), basis);
 }
 
 int basis_check_sizes(Ceed ceed, CeedInt power, CeedInt num_comp, CeedInt P, CeedInt Q) {

@@ -40,16 +40,18 @@ int object_destroy(void *handle) {
   return ceed ? object_destroy(&ceed) : CEED_ERROR_SUCCESS;
 }
 
-int object_reference_copy(void *object, void *handle) {
-  REQUIRE(object, handle);
-  object_reference(object);
-  const int error = object_destroy(handle);
-
+int object_deliver(void *object, int error, void *handle) {
   if (error)
     object_destroy(&object);
   else
     memcpy(handle, &object, sizeof object);
   return error;
+}
+
+int object_reference_copy(void *object, void *handle) {
+  REQUIRE(object, handle);
+  object_reference(object);
+  return object_deliver(object, object_destroy(handle), handle);
 }
 
 int CeedObjectView(CeedObject obj, FILE *stream) {

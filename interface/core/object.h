@@ -26,6 +26,8 @@ int object_create(Ceed ceed, const ObjectKind *kind, size_t size, void *handle);
 void *object_reference(void *object);
 // Drops the reference in the handle at this address and clears it. Accepts NULL handles and sentinels.
 int object_destroy(void *handle);
+// Ends a Create whose outcome is `error`, and returns that: the object goes into the handle, or is destroyed.
+int object_deliver(void *object, int error, void *handle);
 // The body of every ReferenceCopy.
 int object_reference_copy(void *object, void *handle);
 // The Ceed of an object, or NULL for NULL and for sentinels.

@@ -68,17 +68,14 @@ int gallery_check_complete(CeedQFunction qf) {
   return CEED_ERROR_SUCCESS;
 }
 
-static int identity_add_context(CeedQFunction qf, CeedInt size) {
-  CeedCall(CeedQFunctionContextCreate(qf->object.ceed, &qf->context));
-  CeedCall(CeedQFunctionContextSetData(qf->context, CEED_MEM_HOST, CEED_COPY_VALUES, sizeof size, &size));
-  return CeedQFunctionContextRegisterInt32(qf->context, "size", 0, 1, "number of components copied");
-}
-
 static int gallery_complete(CeedQFunction qf, const GalleryEntry *entry, CeedInt identity_size) {
   qf->gallery      = entry;
   qf->gallery_name = entry->name;
   qf->flops        = entry->flops;
-  if (entry->function == Identity) CeedCall(identity_add_context(qf, identity_size));
+  if (entry->function == Identity) {
+    CeedCall(qfunction_create_context(qf, sizeof identity_size, &identity_size));
+    CeedCall(CeedQFunctionContextRegisterInt32(qf->context, "size", 0, 1, "number of components copied"));
+  }
   if (!entry->output.name) return CEED_ERROR_SUCCESS;
   for (const GalleryField *input = entry->inputs; input < entry->inputs + entry->num_inputs; input++) {
     CeedCall(CeedQFunctionAddInput(qf, input->name, input->size, input->mode));

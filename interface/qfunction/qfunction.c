@@ -53,11 +53,7 @@ int CeedQFunctionCreateInterior(Ceed ceed, CeedInt vec_length, CeedQFunctionUser
   int error                    = string_copy_start(ceed, source, colon ? colon - source : 0, &created->source_file);
 
   if (!error) error = string_copy(ceed, colon ? colon + 1 : "", &created->kernel_name);
-  if (error)
-    object_destroy(&created);
-  else
-    *qf = created;
-  return error;
+  return object_deliver(created, error, qf);
 }
 
 int CeedQFunctionDestroy(CeedQFunction *qf) { return object_destroy(qf); }
@@ -137,6 +133,11 @@ int CeedQFunctionGetFlopsEstimate(CeedQFunction qf, CeedSize *flops) {
 }
 
 size_t qfunction_context_size(CeedQFunction qf) { return qf->context ? qf->context->data.bytes : 0; }
+
+int qfunction_create_context(CeedQFunction qf, size_t size, void *data) {
+  CeedCall(CeedQFunctionContextCreate(qf->object.ceed, &qf->context));
+  return CeedQFunctionContextSetData(qf->context, CEED_MEM_HOST, CEED_COPY_VALUES, size, data);
+}
 
 int CeedQFunctionSetContext(CeedQFunction qf, CeedQFunctionContext ctx) {
   CeedCall(qfunction_check_real(qf));

@@ -41,6 +41,9 @@ int qfunction_check_real(CeedQFunction qf);
 // The size in bytes of the function's context data; 0 if it has none.
 size_t qfunction_context_size(CeedQFunction qf);
 
+// Gives a function that has no context one with a copy of these bytes.
+int qfunction_create_context(CeedQFunction qf, size_t size, void *data);
+
 // Raises an error if a gallery function that comes with no fields lacks a field or the context that it reads.
 int gallery_check_complete(CeedQFunction qf);
 

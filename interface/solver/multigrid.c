@@ -48,11 +48,7 @@ int SumfactMultigridCreate(CeedOperator op, CeedSize num_constrained, const Ceed
   int error                 = level_set_operator(ceed, op, finest);
 
   if (!error) error = constraints_create(ceed, finest->length, num_constrained, constrained, &finest->constraints);
-  if (error)
-    object_destroy(&created);
-  else
-    *multigrid = created;
-  return error;
+  return object_deliver(created, error, multigrid);
 }
 
 int SumfactMultigridDestroy(SumfactMultigrid *multigrid) { return object_destroy(multigrid); }

@@ -56,11 +56,7 @@ int SumfactSolverCreate(CeedOperator op, SumfactMethod method, CeedSize num_cons
   int error               = map_create(ceed, op, length, length, "solver's operator", &created->op);
 
   if (!error) error = constraints_create(ceed, length, num_constrained, constrained, &created->constraints);
-  if (error)
-    object_destroy(&created);
-  else
-    *solver = created;
-  return error;
+  return object_deliver(created, error, solver);
 }
 
 int SumfactSolverDestroy(SumfactSolver *solver) { return object_destroy(solver); }

@@ -55,15 +55,9 @@ int SumfactOperatorCreateTransfers(CeedInt num_parts, const CeedElemRestriction 
   CeedCheck(num_parts > 0, ceed, CEED_ERROR_DIMENSION, "Transfers need at least one part, not %d", num_parts);
   const int error = transfers_build(num_parts, fine, coarse, interpolation, &transfers);
 
-  if (!error) {
-    *prolongation = object_reference(transfers.sums[0]);
-    *restriction  = object_reference(transfers.sums[1]);
-  }
   object_destroy(&transfers.shares);
   object_destroy(&transfers.counts);
-  for (int k = 0; k < 2; k++) {
-    object_destroy(&transfers.sums[k]);
-    object_destroy(&transfers.parts[k]);
-  }
-  return error;
+  for (int k = 0; k < 2; k++) object_destroy(&transfers.parts[k]);
+  object_deliver(transfers.sums[0], error, prolongation);
+  return object_deliver(transfers.sums[1], error, restriction);
 }

@@ -14,10 +14,9 @@ typedef struct {
 
 // What the making of a plain transpose holds a reference to.
 typedef struct {
-  CeedVector           matrices;
-  CeedElemRestriction  layout;
-  CeedQFunctionContext context;
-  CeedQFunction        qf;
+  CeedVector          matrices;
+  CeedElemRestriction layout;
+  CeedQFunction       qf;
 } TransposeParts;
 
 static Side side_opposite(Side side) { return side == SIDE_IN ? SIDE_OUT : SIDE_IN; }
@@ -92,9 +91,7 @@ static int function_create(CeedOperator op, const char *name, TransposeParts *pa
   }
   CeedCall(CeedQFunctionAddInput(parts->qf, name, parts->layout->num_comp, CEED_EVAL_NONE));
   CeedCall(source_write(ceed, &sizes, &parts->qf->source_text));
-  CeedCall(CeedQFunctionContextCreate(ceed, &parts->context));
-  CeedCall(CeedQFunctionContextSetData(parts->context, CEED_MEM_HOST, CEED_COPY_VALUES, sizeof sizes, &sizes));
-  CeedCall(CeedQFunctionSetContext(parts->qf, parts->context));
+  CeedCall(qfunction_create_context(parts->qf, sizeof sizes, &sizes));
   return CeedQFunctionSetContextWritable(parts->qf, false);
 }
 
@@ -141,11 +138,6 @@ int SumfactOperatorCreateTranspose(CeedOperator op, CeedOperator *transpose) {
 
   object_destroy(&parts.matrices);
   object_destroy(&parts.layout);
-  object_destroy(&parts.context);
   object_destroy(&parts.qf);
-  if (error)
-    object_destroy(&created);
-  else
-    *transpose = created;
-  return error;
+  return object_deliver(created, error, transpose);
 }

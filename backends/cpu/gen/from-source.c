@@ -38,10 +38,5 @@ int SumfactQFunctionCreateFromSource(Ceed ceed, const char *source, const char *
   int error = string_copy(ceed, source, &created->source_text);
 
   if (!error && !ceed_has_device(ceed)) error = function_compile(created);
-  if (error) {
-    CeedQFunctionDestroy(&created);
-  } else {
-    *qf = created;
-  }
-  return error;
+  return object_deliver(created, error, qf);
 }
