@@ -48,15 +48,14 @@ static int kernel_choose(const Plan *plan, const Request *request, const Sizes *
 }
 
 int gpu_fuse(const Plan *plan, Task task, FusedRoute *answer) {
-  RequestStorage storage;
-  const Request *request = &storage.request;
-  Sizes          sizes;
-  Kernel        *kernel;
+  Request request;
+  Sizes   sizes;
+  Kernel *kernel;
 
-  request_create(plan, task, &storage);
-  if (!sizes_measure(request, &sizes, answer->reason)) return CEED_ERROR_SUCCESS;
+  request_create(plan, task, &request);
+  if (!sizes_measure(&request, &sizes, answer->reason)) return CEED_ERROR_SUCCESS;
   CeedCall(ALLOCATE(plan->ceed, 1, &kernel));
-  int error = kernel_choose(plan, request, &sizes, kernel, answer);
+  int error = kernel_choose(plan, &request, &sizes, kernel, answer);
 
   if (!error && kernel->function) {
     CeedDebug(plan->ceed, "Schedule of %s: %s", plan->qf->kernel_name, schedule_spell(&kernel->design.schedule).text);
@@ -65,16 +64,6 @@ int gpu_fuse(const Plan *plan, Task task, FusedRoute *answer) {
   kernel_release(plan->ceed, kernel);
   free(kernel);
   return error;
-}
-
-int gpu_tune(const Plan *plan, const Bindings *bindings, FusedRoute *answer) {
-  RequestStorage storage;
-  const Request *request = &storage.request;
-  Sizes          sizes;
-
-  request_create(plan, ((const GpuRoute *)answer->route)->task, &storage);
-  if (plan->ceed->backend->is_captured(plan->ceed) || !sizes_measure(request, &sizes, answer->reason)) return CEED_ERROR_SUCCESS;
-  return route_tune(plan, request, &sizes, bindings, answer);
 }
 
 int gpu_run(void *route, const Plan *plan, const Bindings *bindings) { return route_run(route, plan, bindings); }

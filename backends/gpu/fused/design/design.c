@@ -206,11 +206,18 @@ static bool group_create(Design *design, Side side, int index) {
   return true;
 }
 
-static bool group_is_finite(const GroupDesign *group) {
-  for (size_t i = 0; i < (size_t)group->num_tables * group->points * group->nodes; i++) {
-    if (!isfinite(group->tables[i])) return false;
+static bool scalars_are_finite(const CeedScalar *values, size_t count) {
+  for (size_t i = 0; i < count; i++) {
+    if (!isfinite(values[i])) return false;
   }
   return true;
+}
+
+static bool group_is_finite(const Design *design, const GroupDesign *group) {
+  if (group->kind != GROUP_AT_POINTS) return scalars_are_finite(group->tables, (size_t)group->num_tables * group->points * group->nodes);
+  const BasisTables *basis = design->request->shape->bases[group_basis_number(design, group)];
+
+  return scalars_are_finite(basis->chebyshev, (size_t)basis->chebyshev_order * basis->num_nodes_1d);
 }
 
 // The wait for the clearers takes a subgroup, and stands before the barrier of the one scatter. With two nodes a side, the
@@ -246,16 +253,13 @@ bool design_create(const Request *request, const Schedule *schedule, Design *des
   design->has_failed = !has_memory || !design_pack_constants(design);
   if (design->has_failed) return false;
   for (int i = 0; i < design->num_groups; i++) {
-    if (!group_is_finite(&design->groups[i])) return decline(reason, "a basis matrix has an entry that is not finite");
+    if (!group_is_finite(design, &design->groups[i])) return decline(reason, "a basis matrix has an entry that is not finite");
     if (design->groups[i].addressing == ADDRESS_STRIDED_SUM && request->is_ordered) {
       return decline(reason, "a strided output overlaps itself or shares its vector, and its sum must have a fixed order");
     }
   }
   design->clears_ahead = design_can_clear_ahead(design);
-  if (!shape->is_at_points)
-    design_lay_out(design);
-  else if (!pieces_lay_out(design, reason))
-    return false;
+  (shape->is_at_points ? pieces_lay_out : design_lay_out)(design);
   design->has_failed = design->constants.has_failed;
   if (design->has_failed) return false;
   if (design_shared_bytes(design) <= request->device->max_shared_bytes) return true;

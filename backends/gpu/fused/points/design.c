@@ -1,6 +1,4 @@
 // What the design of a kernel at points has of its own: how groups meet their vectors, and the layout of shared memory.
-#include <math.h>
-
 #include "backends/gpu/fused/points/points.h"
 
 static Addressing addressing_at_points(const Request *request, const GroupDesign *group, const BasisTables *basis) {
@@ -59,14 +57,7 @@ static void functions_include(BasisFunctions *functions, const GroupDesign *grou
   }
 }
 
-static bool basis_is_finite(const BasisTables *basis) {
-  for (int i = 0; i < basis->chebyshev_order * basis->num_nodes_1d; i++) {
-    if (!isfinite(basis->chebyshev[i])) return false;
-  }
-  return true;
-}
-
-bool pieces_lay_out(Design *design, char reason[REASON_SIZE]) {
+void pieces_lay_out(Design *design) {
   const Shape *shape   = design->request->shape;
   Records     *records = &design->records;
   int          size    = 0;
@@ -80,7 +71,6 @@ bool pieces_lay_out(Design *design, char reason[REASON_SIZE]) {
     BasisFunctions *functions = &records->functions[i];
 
     if (!functions->num_kinds) continue;
-    if (!basis_is_finite(shape->bases[i])) return decline(reason, "a basis matrix has an entry that is not finite");
     functions->start = size;
     size += (shape->bases[i]->dim - functions->first_recorded) * functions->num_kinds * shape->bases[i]->num_nodes_1d;
   }
@@ -93,5 +83,4 @@ bool pieces_lay_out(Design *design, char reason[REASON_SIZE]) {
   records->point_stride = pairs_stride(size);
   records->slot_stride  = pairs_stride(records->point_stride * round_points(&design->schedule));
   design->shared_size += records->slot_stride * design->schedule.slots;
-  return true;
 }

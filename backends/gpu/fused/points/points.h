@@ -22,8 +22,8 @@ static inline int round_points(const Schedule *schedule) { return schedule->thre
 // design.c
 // Completes a group whose rows are listed.
 void group_suit_points(const Design *design, GroupDesign *group, const BasisTables *basis);
-// Places the nodal values and the records in shared memory. Returns false, with the reason, if the kernel cannot be printed.
-bool pieces_lay_out(Design *design, char reason[REASON_SIZE]);
+// Places the nodal values and the records in shared memory.
+void pieces_lay_out(Design *design);
 
 static inline int group_patch_nodes(const GroupDesign *group) { return CeedIntPow(group->nodes, group->patch_directions); }
 // Of one component.

@@ -11,8 +11,6 @@ static int points_dim(const Design *design) {
   return group ? group->dim : 0;
 }
 
-static bool group_is_summed(const GroupDesign *group) { return group->is_output && group_has_basis(group); }
-
 void print_pieces_library(Writer *writer) {
   print(writer, "#define SF_FOLD_THREADS %d", sum_threads(writer->design->request->device));
   print(writer, "#define SF_FOLD_TERMS %d", FOLD_TERMS);
@@ -54,25 +52,22 @@ void print_pieces_prologue(Writer *writer) {
   print_round_fetch(writer, "0");
 }
 
-static void print_own_point(Writer *writer) {
-  const Design *design = writer->design;
+static void print_record_store(Writer *writer, const GroupDesign *group) {
+  print(writer, "sf_store(sf_record + %d, 1, %d, sf_v%d);", group->record_start, group->num_rows * group->num_comp,
+        group_number(writer, group));
+}
 
+static void print_own_point(Writer *writer) {
   print(writer, "if (sf_lane < sf_num_points) {");
   print(writer, "const bool sf_is_live = true;");
-  print(writer, "SF_SHARED CeedScalar *sf_record = sf_records + %d * sf_lane;", design->records.point_stride);
+  print(writer, "SF_SHARED CeedScalar *sf_record = sf_records + %d * sf_lane;", writer->design->records.point_stride);
   print(writer, "// The 1D functions at the point.");
   print_point_functions(writer);
   print_point_declarations(writer);
-  for (const GroupDesign *group = design->groups; group < design->groups + design->num_groups; group++) {
-    if (!group->is_output && group_has_basis(group)) print_point_evaluation(writer, group);
-  }
+  print_groups(writer, false, print_point_evaluation);
   print(writer, "// The QFunction.");
   print_point(writer);
-  for (const GroupDesign *group = design->groups; group < design->groups + design->num_groups; group++) {
-    if (!group_is_summed(group)) continue;
-    print(writer, "sf_store(sf_record + %d, 1, %d, sf_v%d);", group->record_start, group->num_rows * group->num_comp,
-          group_number(writer, group));
-  }
+  print_groups(writer, true, print_record_store);
   print(writer, "}");
 }
 
@@ -81,15 +76,13 @@ void print_rounds(Writer *writer) {
   const int     width    = round_points(&design->schedule);
   bool          has_sums = false;
 
-  for (int i = 0; i < design->num_groups; i++) has_sums |= group_is_summed(&design->groups[i]);
+  for (int i = 0; i < design->num_groups; i++) has_sums |= design->groups[i].is_output && group_has_basis(&design->groups[i]);
   print(writer, "SF_LOOP(sf_round, sf_num_rounds) {");
   print(writer, "const int sf_left = sf_count - %d * sf_round, sf_num_points = sf_left < %d ? sf_left : %d;", width, width, width);
   print_own_point(writer);
   print_round_fetch(writer, "sf_round + 1");
   if (has_sums) print(writer, "sf_barrier();");
-  for (int i = 0; i < design->num_groups; i++) {
-    if (group_is_summed(&design->groups[i])) print_patch_sums(writer, &design->groups[i]);
-  }
+  print_groups(writer, true, print_patch_sums);
   if (has_sums) print(writer, "sf_barrier();");
   print(writer, "}");
 }

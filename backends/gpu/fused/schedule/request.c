@@ -63,16 +63,14 @@ static bool factors_pay(const Request *request) {
   return products > fit_of(request->device)->unfactored_products && num_groups <= PLAN_MAX;
 }
 
-void request_create(const Plan *plan, Task task, RequestStorage *storage) {
-  Request *request = &storage->request;
-
+void request_create(const Plan *plan, Task task, Request *request) {
   *request = (Request){.shape = &plan->shape, .task = task, .device = gpu_capabilities(plan->ceed)};
   if (plan->shape.transfer.has_owners) {
-    storage->shape = plan->shape;
-    request->shape = &storage->shape;
+    request->transfer_shape = plan->shape;
+    request->shape          = &request->transfer_shape;
     // An assembly takes the operator as it is written.
-    storage->shape.transfer.has_owners = task == TASK_APPLY;
-    if (task == TASK_APPLY) shape_suit_transfer(&storage->shape, &storage->identity);
+    request->transfer_shape.transfer.has_owners = task == TASK_APPLY;
+    if (task == TASK_APPLY) shape_suit_transfer(&request->transfer_shape, &request->identity);
   }
   // A matrix's entries are stored, never summed.
   request->is_ordered = plan->ceed->policy.is_deterministic && task != TASK_MATRIX;

@@ -13,16 +13,12 @@ typedef struct {
   bool                is_ordered;       // sums have a fixed order, and use no atomic
   bool                may_clear_ahead;  // the kernel may clear an output itself, as in launch/clearers.h
   bool                uses_factors;     // every dense basis is taken by its tensor factors
+  // What `shape` points to for a transfer, which is not taken as the plan has it.
+  Shape       transfer_shape;
+  BasisTables identity;
 } Request;
 
-// A request, and what it may point to.
-typedef struct {
-  Request     request;
-  Shape       shape;
-  BasisTables identity;
-} RequestStorage;
-
-void request_create(const Plan *plan, Task task, RequestStorage *storage);
+void request_create(const Plan *plan, Task task, Request *request);
 
 // Whether an environment variable is set to this text.
 bool variable_is(const char *name, const char *text);

@@ -2,9 +2,7 @@
 #include "backends/gpu/fused/points/points.h"
 #include "backends/gpu/fused/text/writer.h"
 
-typedef void GroupPrinter(Writer *writer, const GroupDesign *group);
-
-static void print_groups(Writer *writer, bool is_output, GroupPrinter *printer) {
+void print_groups(Writer *writer, bool is_output, GroupPrinter *printer) {
   for (int i = 0; i < writer->design->num_groups; i++) {
     const GroupDesign *group = &writer->design->groups[i];
 

@@ -49,9 +49,7 @@ static void print_fields(Writer *writer) {
       print(writer, "const CeedScalar sf_weight%d = %s;", i, weight.text);
       print(writer, "sf_in[%d] = &sf_weight%d;", i, i);
     } else {
-      const GroupDesign *group = design_find_group(design, SIDE_IN, field->group);
-
-      print_input_field(writer, group, i);
+      print_input_field(writer, design_find_group(design, SIDE_IN, field->group), i);
     }
   }
   print(writer, "CeedScalar *sf_out[%d];", CeedIntMax(1, shape->out.num_fields));

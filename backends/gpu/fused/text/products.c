@@ -2,7 +2,6 @@
 //
 // Loops over a constant array would be shorter, but compilers take twice as long to fold them, and some do not.
 #include <math.h>
-#include <string.h>
 
 #include "backends/gpu/fused/text/writer.h"
 
@@ -15,11 +14,11 @@ Expression scalar_literal(CeedScalar value) {
 
 // An entry's place in the pool, which holds each magnitude once.
 static size_t pool_index(Text *pool, CeedScalar magnitude) {
-  size_t index = 0;
+  const size_t count = pool->length / sizeof magnitude;
+  size_t       index = 0;
 
-  while (index * sizeof magnitude < pool->length && memcmp(pool->data + index * sizeof magnitude, &magnitude, sizeof magnitude) != 0)
-    index++;
-  if (index * sizeof magnitude == pool->length) text_append(pool, &magnitude, sizeof magnitude);
+  while (index < count && ((const CeedScalar *)pool->data)[index] != magnitude) index++;
+  if (index == count) text_append(pool, &magnitude, sizeof magnitude);
   return index;
 }
 
@@ -107,12 +106,8 @@ void print_products(Writer *writer) {
   for (int i = 0; i < writer->design->num_groups; i++) print_group_products(&inner, &writer->design->groups[i]);
   if (pool.length) {
     print(writer, "SF_CONSTANT sf_real sf_entries[] = {");
-    for (size_t at = 0; at < pool.length; at += sizeof(CeedScalar)) {
-      CeedScalar value;
-
-      memcpy(&value, pool.data + at, sizeof value);
-      print(writer, "%s,", real_literal(writer->design, value).text);
-    }
+    for (size_t i = 0; i < pool.length / sizeof(CeedScalar); i++)
+      print(writer, "%s,", real_literal(writer->design, ((const CeedScalar *)pool.data)[i]).text);
     print(writer, "};");
   }
   if (functions.length) text_append(writer->text, functions.data, functions.length);

@@ -95,5 +95,8 @@ void print_stored_read(Writer *writer, const GroupDesign *group);
 void print_stored_prefetches(Writer *writer);
 
 // point-stage.c
+typedef void GroupPrinter(Writer *writer, const GroupDesign *group);
+// Calls the printer for each group of one side that contracts its own nodes.
+void print_groups(Writer *writer, bool is_output, GroupPrinter *printer);
 void print_point_stage_prologue(Writer *writer);
 void print_point_stage(Writer *writer);

@@ -11,8 +11,8 @@ enum { MAX_ROUNDS = 3 };
 static const double faster = 0.98;
 
 typedef struct {
-  const Request *request;
-  const Sizes   *sizes;
+  Request        request;
+  Sizes          sizes;
   Trial          trial;
   FusedRoute     best;  // with no route while the default is the best
   Schedule       best_schedule;
@@ -93,7 +93,7 @@ static int schedules_try(Tuner *tuner, const Schedule *schedules, int count, dou
 #pragma omp parallel for schedule(dynamic)
 #endif
   for (int i = 0; i < count; i++) {
-    if (is_new[i]) errors[i] = kernel_build(plan, tuner->request, &schedules[i], &tuner->kernels[i], &(FusedRoute){0});
+    if (is_new[i]) errors[i] = kernel_build(plan, &tuner->request, &schedules[i], &tuner->kernels[i], &(FusedRoute){0});
   }
   for (int i = 0; i < count; i++) {
     if (!error) error = errors[i] ? errors[i] : kernel_try(tuner, &tuner->kernels[i], &seconds[i]);
@@ -115,7 +115,7 @@ static int round_run(Tuner *tuner) {
   const double   limit  = faster * tuner->best_seconds;
   Schedule       near[MAX_NEIGHBOURS];
   double         seconds[MAX_NEIGHBOURS];
-  const int      count = schedules_near(tuner->request, tuner->sizes, &centre, near);
+  const int      count = schedules_near(&tuner->request, &tuner->sizes, &centre, near);
   char           reason[REASON_SIZE];
 
   CeedCall(schedules_try(tuner, near, count, seconds));
@@ -124,7 +124,8 @@ static int round_run(Tuner *tuner) {
   for (int i = 0; i < count && joined.family == centre.family; i++) {
     if (seconds[i] < limit && near[i].family == centre.family) steps_join(&centre, &near[i], &joined);
   }
-  return schedule_is_legal(tuner->request, tuner->sizes, &joined, reason) ? schedules_try(tuner, &joined, 1, seconds) : CEED_ERROR_SUCCESS;
+  return schedule_is_legal(&tuner->request, &tuner->sizes, &joined, reason) ? schedules_try(tuner, &joined, 1, seconds)
+                                                                            : CEED_ERROR_SUCCESS;
 }
 
 // The least of many times flatters, so the winner meets the default once more.
@@ -160,16 +161,20 @@ static int tuner_run(Tuner *tuner, const Plan *plan, const Bindings *bindings, F
     if (tuner->best_seconds >= limit) break;
   }
   CeedCall(winner_confirm(tuner, answer));
-  record_store(plan, tuner->request, tuner->sizes, &((const GpuRoute *)answer->route)->schedule);
+  record_store(plan, &tuner->request, &tuner->sizes, &((const GpuRoute *)answer->route)->schedule);
   return CEED_ERROR_SUCCESS;
 }
 
-int route_tune(const Plan *plan, const Request *request, const Sizes *sizes, const Bindings *bindings, FusedRoute *answer) {
+// Replaces the route in `answer` if it finds a faster one, and stores the record. It writes none of the arrays of `bindings`.
+// While the default's result is all zeros or not finite, no other can be checked against it, and the tuning stays due.
+int gpu_tune(const Plan *plan, const Bindings *bindings, FusedRoute *answer) {
   Tuner *tuner;
 
+  if (ceed_is_captured(plan->ceed)) return CEED_ERROR_SUCCESS;
   CeedCall(ALLOCATE(plan->ceed, 1, &tuner));
-  tuner->request = request;
-  tuner->sizes   = sizes;
+  request_create(plan, ((const GpuRoute *)answer->route)->task, &tuner->request);
+  // The sizes are within the limits, since the plan has a route.
+  sizes_measure(&tuner->request, &tuner->sizes, answer->reason);
   for (int i = 0; i < plan->shape.num_restrictions; i++) tuner->former_maps[i] = node_map_newest(plan->restrictions[i]);
   const int error = tuner_run(tuner, plan, bindings, answer);
 

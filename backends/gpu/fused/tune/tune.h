@@ -12,7 +12,3 @@ int schedules_near(const Request *request, const Sizes *sizes, const Schedule *c
 // records.c: a record is a hint, which is checked for being legal before use. So it goes by an operator's sizes, and not all of its text.
 bool record_load(const Plan *plan, const Request *request, const Sizes *sizes, Schedule *schedule);
 void record_store(const Plan *plan, const Request *request, const Sizes *sizes, const Schedule *schedule);
-
-// tune.c: replaces the route in `answer` if it finds a faster one, and stores the record. It writes none of the arrays of `bindings`.
-// While the default's result is all zeros or not finite, no other can be checked against it, and the tuning stays due.
-int route_tune(const Plan *plan, const Request *request, const Sizes *sizes, const Bindings *bindings, FusedRoute *answer);
