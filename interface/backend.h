@@ -145,13 +145,12 @@ typedef struct Backend {
   // values[k * count + i] = T_k(x[i]) for k < order, Chebyshev of the first kind; likewise their `slopes`, unless that is NULL.
   int (*chebyshev)(Ceed ceed, CeedSize count, CeedInt order, const CeedScalar *x, CeedScalar *values, CeedScalar *slopes);
 
-  // Optional: compiles the function for a context of this size. If its source is missing or does not compile, that is an error when
+  // Optional: compiles the function for the size of its context. If its source is missing or does not compile, that is an error when
   // `ceed->jit_must_succeed`; otherwise `*failure` is text that the QFunction owns, and the interface calls the host function instead.
   // After a failure that may pass, such as a full disk, the next call tries again.
-  int (*qfunction_prepare)(CeedQFunction qf, size_t context_size, const char **failure);
+  int (*qfunction_prepare)(CeedQFunction qf, const char **failure);
   // Evaluates at `count` points, with component j of point i at [j * count + i]. `in` and `out` are host arrays of pointers.
-  int (*qfunction_apply)(CeedQFunction qf, void *context, size_t context_size, CeedInt count, const CeedScalar *const *in,
-                         CeedScalar *const *out);
+  int (*qfunction_apply)(CeedQFunction qf, void *context, CeedInt count, const CeedScalar *const *in, CeedScalar *const *out);
 
   // Optional, all three or none. `fuse` does whatever may decline, so `run` writes no output unless it can finish. A plan has elements,
   // and outlives its routes. `run` fails if a QFunction on the host does.

@@ -8,7 +8,6 @@
 #include "backends/backends.h"
 #include "backends/cpu/blas.h"
 #include "backends/cpu/cpu.h"
-#include "backends/cpu/points/points.h"
 #include "backends/ref/ref.h"
 #include "backends/resource.h"
 #include "interface/plan/plan.h"
@@ -104,12 +103,7 @@ static int route_run(void *route, const Plan *plan, const Bindings *bindings) {
   return plan->points ? cpu_points_run(route, bindings) : cpu_run(route, plan, bindings);
 }
 
-static void route_unfuse(void *route, const Plan *plan) {
-  if (plan->points)
-    cpu_points_unfuse(route);
-  else
-    cpu_unfuse(route, plan);
-}
+static void route_unfuse(void *route, const Plan *plan) { (plan->points ? cpu_points_unfuse : cpu_unfuse)(route); }
 
 const Backend cpu_backend = {
     .mem_type        = CEED_MEM_HOST,

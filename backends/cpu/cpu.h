@@ -39,4 +39,8 @@ int cpu_contract(Ceed ceed, const Contraction *contraction);
 
 int  cpu_fuse(const Plan *plan, Task task, FusedRoute *answer);
 int  cpu_run(void *route, const Plan *plan, const Bindings *bindings);
-void cpu_unfuse(void *route, const Plan *plan);
+void cpu_unfuse(void *route);
+// The same for a plan that has points.
+int  cpu_points_fuse(const Plan *plan, Task task, FusedRoute *answer);
+int  cpu_points_run(void *route, const Bindings *bindings);
+void cpu_points_unfuse(void *route);

@@ -23,9 +23,7 @@ static int outputs_check_written(CeedQFunction qf, CeedInt count, CeedScalar *co
   return CEED_ERROR_SUCCESS;
 }
 
-int ref_qfunction_apply(CeedQFunction qf, void *context, size_t context_size, CeedInt count, const CeedScalar *const *in,
-                        CeedScalar *const *out) {
-  (void)context_size;
+int ref_qfunction_apply(CeedQFunction qf, void *context, CeedInt count, const CeedScalar *const *in, CeedScalar *const *out) {
   if (!qf->object.ceed->policy.checks_access) return qfunction_call(qf, context, count, in, out);
   for (CeedInt f = 0; f < qf->num_outputs; f++) {
     const size_t bytes = sizeof(CeedScalar) * qf->outputs[f]->size * count;

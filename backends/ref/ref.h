@@ -14,5 +14,4 @@ int ref_pad(CeedElemRestriction points, ElemRange range, PadValue value, CeedSiz
 int ref_contract(Ceed ceed, const Contraction *contraction);
 int ref_chebyshev(Ceed ceed, CeedSize count, CeedInt order, const CeedScalar *x, CeedScalar *values, CeedScalar *slopes);
 
-int ref_qfunction_apply(CeedQFunction qf, void *context, size_t context_size, CeedInt count, const CeedScalar *const *in,
-                        CeedScalar *const *out);
+int ref_qfunction_apply(CeedQFunction qf, void *context, CeedInt count, const CeedScalar *const *in, CeedScalar *const *out);

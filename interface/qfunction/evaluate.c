@@ -27,7 +27,7 @@ int qfunction_prepare(CeedQFunction qf, const char **host_reason) {
 
   *host_reason = NULL;
   CeedCall(gallery_check_complete(qf));
-  if (ceed->backend->qfunction_prepare) CeedCall(ceed->backend->qfunction_prepare(qf, qfunction_context_size(qf), host_reason));
+  if (ceed->backend->qfunction_prepare) CeedCall(ceed->backend->qfunction_prepare(qf, host_reason));
   if (*host_reason && !qf->has_warned) {
     fprintf(stderr, "Sumfact warning: QFunction '%s' runs on the host, which is slow, because %s cannot compile it: %s\n",
             qfunction_name(qf), ceed->resource, *host_reason);
@@ -37,7 +37,7 @@ int qfunction_prepare(CeedQFunction qf, const char **host_reason) {
 }
 
 int evaluator_open(CeedQFunction qf, Evaluator *evaluator) {
-  *evaluator = (Evaluator){.qf = qf, .context_size = qfunction_context_size(qf)};
+  *evaluator = (Evaluator){.qf = qf};
   CeedCall(qfunction_prepare(qf, &evaluator->host_reason));
   return CeedQFunctionGetContextData(qf, evaluator->host_reason ? CEED_MEM_HOST : qf->object.ceed->backend->mem_type, &evaluator->context);
 }
@@ -107,7 +107,7 @@ int evaluator_run(const Evaluator *evaluator, CeedInt count, const CeedScalar *c
   if (evaluator->host_reason || (!ceed_has_device(ceed) && count % qf->vector_length)) {
     CeedCall(evaluator_run_on_copies(evaluator, count, in, out));
   } else {
-    CeedCall(ceed->backend->qfunction_apply(qf, evaluator->context, evaluator->context_size, count, in, out));
+    CeedCall(ceed->backend->qfunction_apply(qf, evaluator->context, count, in, out));
   }
   return qf->context ? context_check_unchanged(qf->context) : CEED_ERROR_SUCCESS;
 }

@@ -57,8 +57,7 @@ int qfunction_call(CeedQFunction qf, void *context, CeedInt count, const CeedSca
 // A function that is ready to evaluate, with its context locked.
 typedef struct {
   CeedQFunction qf;
-  void         *context;  // on the host if `host_reason` is set, else in the backend's memory
-  size_t        context_size;
+  void         *context;      // on the host if `host_reason` is set, else in the backend's memory
   const char   *host_reason;  // why a device runs the host function on copied data, or NULL
 } Evaluator;
 

@@ -49,13 +49,9 @@ void pipeline_append(Pipeline *pipeline, Step step) {
   if (pipeline->num_steps == MAX_STEPS) pipeline_refuse(pipeline, "an element needs more than 2^19 steps");
   if (!pipeline_is_sound(pipeline)) return;
   if (pipeline->num_steps == pipeline->step_capacity) {
-    Step *steps;
     pipeline->step_capacity = CeedIntMax(2 * pipeline->step_capacity, 16);
-    pipeline->status        = ALLOCATE(pipeline->plan->ceed, pipeline->step_capacity, &steps);
+    pipeline->status        = host_reallocate(pipeline->plan->ceed, pipeline->step_capacity, sizeof step, &pipeline->steps);
     if (pipeline->status) return;
-    if (pipeline->steps) memcpy(steps, pipeline->steps, pipeline->num_steps * sizeof *steps);
-    free(pipeline->steps);
-    pipeline->steps = steps;
   }
   pipeline->steps[pipeline->num_steps++] = step;
 }

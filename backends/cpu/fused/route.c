@@ -132,7 +132,7 @@ int cpu_fuse(const Plan *plan, Task task, FusedRoute *answer) {
   const int       status   = pipeline->status;
   if (!pipeline_is_sound(pipeline)) {
     if (pipeline->refusal) snprintf(answer->reason, sizeof answer->reason, "%s", pipeline->refusal);
-    cpu_unfuse(route, plan);
+    cpu_unfuse(route);
     return status;
   }
   answer->route               = route;
@@ -143,9 +143,8 @@ int cpu_fuse(const Plan *plan, Task task, FusedRoute *answer) {
   return CEED_ERROR_SUCCESS;
 }
 
-void cpu_unfuse(void *handle, const Plan *plan) {
+void cpu_unfuse(void *handle) {
   Route *route = handle;
-  (void)plan;
   recompiled_close(&route->recompiled);
   pipeline_release(&route->pipeline);
   free(route);

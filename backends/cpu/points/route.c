@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "backends/cpu/points/points.h"
 #include "backends/resource.h"
 
 // Gathering and scattering a cell costs about as much as this many of its points.

@@ -1,5 +1,4 @@
 // Runs a fused route at points: clears the targets, takes each part's batches through the task, and adds the ghosts.
-#include "backends/cpu/points/points.h"
 #include "backends/cpu/points/route.h"
 
 // A recompiled QFunction is tried on this many batches, spread over the parts.

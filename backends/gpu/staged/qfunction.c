@@ -75,10 +75,10 @@ static int user_kernel_adopt(CeedQFunction qf, Compiled *compiled) {
   return CEED_ERROR_SUCCESS;
 }
 
-static int compiled_build(CeedQFunction qf, size_t context_size, Compiled *compiled) {
+static int compiled_build(CeedQFunction qf, Compiled *compiled) {
   Ceed ceed = object_ceed(qf);
   compiled_release(ceed, compiled);
-  *compiled = (Compiled){.context_size        = context_size,
+  *compiled = (Compiled){.context_size        = qfunction_context_size(qf),
                          .is_context_writable = qf->is_context_writable,
                          .num_fields          = qf->num_inputs + qf->num_outputs,
                          .user_kernel         = qf->user_kernel,
@@ -88,7 +88,7 @@ static int compiled_build(CeedQFunction qf, size_t context_size, Compiled *compi
 
   Text             text     = {0};
   bool             may_pass = false;
-  const GpuProgram program  = staged_qfunction_program(qf, context_size, &text);
+  const GpuProgram program  = staged_qfunction_program(qf, compiled->context_size, &text);
   const int        error    = text.has_failed ? CeedError(ceed, CEED_ERROR_MAJOR, "Out of memory while building a kernel")
                                               : gpu_module_get(ceed, &program, &compiled->module, compiled->failure, &may_pass);
   text_release(&text);
@@ -100,29 +100,29 @@ static int compiled_build(CeedQFunction qf, size_t context_size, Compiled *compi
   return CEED_ERROR_SUCCESS;
 }
 
-static bool compiled_is_current(const Compiled *compiled, CeedQFunction qf, size_t context_size) {
-  const bool has_same_context = compiled->context_size == context_size && compiled->is_context_writable == qf->is_context_writable;
-  const bool has_same_kernel  = compiled->user_kernel == qf->user_kernel && compiled->num_user_kernels == qf->num_user_kernels;
+static bool compiled_is_current(const Compiled *compiled, CeedQFunction qf) {
+  const bool has_same_context =
+      compiled->context_size == qfunction_context_size(qf) && compiled->is_context_writable == qf->is_context_writable;
+  const bool has_same_kernel = compiled->user_kernel == qf->user_kernel && compiled->num_user_kernels == qf->num_user_kernels;
   return compiled->is_built && has_same_context && has_same_kernel && compiled->num_fields == qf->num_inputs + qf->num_outputs;
 }
 
-int staged_qfunction_prepare(CeedQFunction qf, size_t context_size, const char **failure) {
+int staged_qfunction_prepare(CeedQFunction qf, const char **failure) {
   *failure           = NULL;
   Compiled *compiled = qf->attachment.data;
   if (!compiled) {
     CeedCall(ALLOCATE(object_ceed(qf), 1, &compiled));
     qf->attachment = (Attachment){compiled, compiled_destroy};
   }
-  if (!compiled_is_current(compiled, qf, context_size)) CeedCall(compiled_build(qf, context_size, compiled));
+  if (!compiled_is_current(compiled, qf)) CeedCall(compiled_build(qf, compiled));
   if (!compiled->kernel) *failure = compiled->failure;
   return CEED_ERROR_SUCCESS;
 }
 
-int staged_qfunction_apply(CeedQFunction qf, void *context, size_t context_size, CeedInt count, const CeedScalar *const *in,
-                           CeedScalar *const *out) {
+int staged_qfunction_apply(CeedQFunction qf, void *context, CeedInt count, const CeedScalar *const *in, CeedScalar *const *out) {
   Ceed        ceed = object_ceed(qf);
   const char *failure;
-  CeedCall(staged_qfunction_prepare(qf, context_size, &failure));
+  CeedCall(staged_qfunction_prepare(qf, &failure));
   CeedCheck(!failure, ceed, CEED_ERROR_BACKEND, "Cannot compile the QFunction %s: %s", qf->kernel_name, failure);
 
   const Compiled *compiled                          = qf->attachment.data;

@@ -50,6 +50,5 @@ int staged_scan_cells(Ceed ceed, const CellScan *scan);
 int staged_pass(Ceed ceed, const SfPass *pass);
 int staged_contract(Ceed ceed, const Contraction *contraction);
 int staged_chebyshev(Ceed ceed, CeedSize count, CeedInt order, const CeedScalar *x, CeedScalar *values, CeedScalar *slopes);
-int staged_qfunction_prepare(CeedQFunction qf, size_t context_size, const char **failure);
-int staged_qfunction_apply(CeedQFunction qf, void *context, size_t context_size, CeedInt count, const CeedScalar *const *in,
-                           CeedScalar *const *out);
+int staged_qfunction_prepare(CeedQFunction qf, const char **failure);
+int staged_qfunction_apply(CeedQFunction qf, void *context, CeedInt count, const CeedScalar *const *in, CeedScalar *const *out);
