@@ -1,6 +1,5 @@
 // Finding what a tensor basis's tables allow: collocation, the even-odd split, and differentiation at the quadrature points.
 #include <math.h>
-#include <stdlib.h>
 
 #include "interface/algebra/matrix.h"
 #include "interface/basis/basis.h"

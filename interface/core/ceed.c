@@ -1,7 +1,6 @@
 // Creating a Ceed, its properties, and waiting for its queue.
 #include "interface/core/ceed.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "interface/vector/vector.h"

@@ -1,7 +1,6 @@
 // The built-in QFunctions.
 #include <string.h>
 
-#include "interface/qfunction/context.h"
 #include "interface/qfunction/gallery-sources.h"
 #include "interface/qfunction/qfunction.h"
 

@@ -7,6 +7,16 @@
 // On a device, up to this many threads share a row, and each takes about this many entries.
 enum { MAX_TEAM = 32, ENTRIES_PER_MEMBER = 4 };
 
+// Entries in any order. Those in the same place add up.
+typedef struct {
+  CeedInt           num_rows, num_columns;
+  CeedSize          count;
+  const CeedInt    *rows, *columns;
+  const CeedScalar *values;
+  const bool       *drops_row, *drops_column;  // optional flags: the entries there are left out
+  bool              keeps_diagonal;            // in spite of them
+} Triplets;
+
 static bool triplet_is_kept(const Triplets *triplets, CeedSize k) {
   if (triplets->keeps_diagonal && triplets->rows[k] == triplets->columns[k]) return true;
   if (triplets->drops_row && triplets->drops_row[triplets->rows[k]]) return false;
@@ -57,7 +67,7 @@ static int rows_merge(Ceed ceed, Sparse *sparse) {
   return CEED_ERROR_SUCCESS;
 }
 
-int sparse_create(Ceed ceed, const Triplets *triplets, Sparse *sparse) {
+static int sparse_create(Ceed ceed, const Triplets *triplets, Sparse *sparse) {
   sparse->num_rows    = triplets->num_rows;
   sparse->num_columns = triplets->num_columns;
   CeedCall(rows_gather(ceed, triplets, sparse));

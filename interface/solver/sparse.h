@@ -5,16 +5,6 @@
 
 #include "interface/solver/arrays.h"
 
-// Entries in any order. Those in the same place add up.
-typedef struct {
-  CeedInt           num_rows, num_columns;
-  CeedSize          count;
-  const CeedInt    *rows, *columns;
-  const CeedScalar *values;
-  const bool       *drops_row, *drops_column;  // optional flags: the entries there are left out
-  bool              keeps_diagonal;            // in spite of them
-} Triplets;
-
 // Zeroed, it is absent. A row has each column at most once.
 typedef struct {
   CeedInt     num_rows, num_columns;
@@ -29,15 +19,14 @@ typedef struct {
 static inline bool sparse_exists(const Sparse *sparse) { return sparse->starts; }
 
 // A matrix that one of the functions here has failed to create must be released too.
-int  sparse_create(Ceed ceed, const Triplets *triplets, Sparse *sparse);
 void sparse_release(Ceed ceed, Sparse *sparse);
 
 // Checks a caller's matrix, which the errors call `name`.
 int sparse_check(Ceed ceed, const SumfactSparseMatrix *matrix, CeedSize num_rows, CeedSize num_columns, const char *name);
-// Copies a checked matrix or its transpose. The flags are as in Triplets, and refer to the copy.
+// Copies a checked matrix or its transpose. Entries are left out of the rows and columns of the copy that the optional flags mark.
 int sparse_import(Ceed ceed, const SumfactSparseMatrix *matrix, bool is_transposed, const bool *drops_row, const bool *drops_column,
                   Sparse *sparse);
-// Assembles a square operator. The last arguments are as in Triplets, with the same flags for rows and columns.
+// Assembles a square operator. `drops` marks both rows and columns, whose diagonal entries may be kept all the same.
 int sparse_assemble(Ceed ceed, CeedOperator op, const bool *drops, bool keeps_diagonal, Sparse *sparse);
 
 // Creates minus the inverse of a small square matrix, which is full. Rows with no positive diagonal entry are left out. If the rest is

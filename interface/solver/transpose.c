@@ -1,7 +1,6 @@
 // The transpose of a linear operator: its active fields with their sides exchanged, around the stored matrices of its QFunction.
 #include "jit-source/solver/transpose.h"
 
-#include <stdlib.h>
 #include <sumfact-solvers.h>
 
 #include "interface/assembly/linearize.h"

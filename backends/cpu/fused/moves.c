@@ -1,8 +1,6 @@
 // Turns a restriction's runs into moves, and puts its offsets in the order of the lanes.
 #include "backends/cpu/fused/moves.h"
 
-#include <stdlib.h>
-
 // The processor prefetches a table of offsets well enough by itself, unless a batch takes many lines of it.
 enum { MIN_STREAMED_RUNS = 32 };
 
