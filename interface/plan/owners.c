@@ -21,7 +21,7 @@ typedef struct {
   unsigned  *hashes;  // of the entries of the basis's own table: odd, or 0 for a zero
   unsigned  *terms;   // as sf_sum_hash takes them
   Passes     passes;
-  CeedVector counts, misfits;
+  CeedVector misfits;
 } Search;
 
 static int factor_compare(const void *left, const void *right) {
@@ -87,14 +87,15 @@ static int terms_write(Ceed ceed, const BasisTables *basis, Search *search) {
 static int weights_find(CeedElemRestriction fine, CeedVector scale, Search *search, Owners *owners) {
   CeedScalar misfit;
 
-  CeedCall(CeedElemRestrictionCreateVector(fine, &search->counts, NULL));
   CeedCall(CeedElemRestrictionCreateVector(fine, &search->misfits, NULL));
   CeedCall(CeedElemRestrictionCreateVector(fine, &owners->weights, NULL));
-  CeedCall(CeedElemRestrictionGetMultiplicity(fine, search->counts));
-  CeedCall(CeedVectorPointwiseMult(owners->weights, search->counts, scale));
-  // count (weight - 1) is zero also where the vector has no node.
-  CeedCall(CeedVectorPointwiseMult(search->misfits, search->counts, owners->weights));
-  CeedCall(CeedVectorAXPY(search->misfits, -1, search->counts));
+  CeedCall(CeedElemRestrictionGetMultiplicity(fine, owners->weights));
+  // A count over itself is 1 at a node, and stays 0 where the vector has none.
+  CeedCall(CeedVectorCopy(owners->weights, search->misfits));
+  CeedCall(CeedVectorReciprocal(search->misfits));
+  CeedCall(CeedVectorPointwiseMult(search->misfits, search->misfits, owners->weights));
+  CeedCall(CeedVectorPointwiseMult(owners->weights, owners->weights, scale));
+  CeedCall(CeedVectorAXPY(search->misfits, -1, owners->weights));
   CeedCall(CeedVectorNorm(search->misfits, CEED_NORM_MAX, &misfit));
   owners->scale_state = scale->state;
   return misfit <= FACTOR_ROUNDINGS * CEED_EPSILON ? CeedVectorDestroy(&owners->weights) : CEED_ERROR_SUCCESS;
@@ -146,7 +147,6 @@ int owners_create(CeedElemRestriction fine, CeedElemRestriction coarse, CeedBasi
 
   if (!error && *owners) error = weights_find(fine, scale, &search, *owners);
   if (error) owners_release(ceed, owners);
-  object_destroy(&search.counts);
   object_destroy(&search.misfits);
   free(search.factors);
   free(search.hashes);
