@@ -29,8 +29,6 @@ int gpu_kernel_find(Ceed ceed, GpuModule *module, const char *name, RuntimeKerne
 
 int gpu_launch(Ceed ceed, RuntimeKernel *kernel, const Launch *launch);
 int gpu_zero(Ceed ceed, void *pointer, size_t bytes);
-// Sets the pointer at `device` to a new copy of host memory, unless that is empty. Release it also after a failure.
-int gpu_upload(Ceed ceed, const void *host, size_t bytes, void *device);
 
 // The KernelArgument for a variable.
 #define GPU_VALUE(variable)   ((KernelArgument){&(variable), sizeof(variable), false})

@@ -120,12 +120,7 @@ static int create_with_arrays(Ceed ceed, const Restriction *shape, GivenArrays g
   CeedCall(restriction_check_shape(ceed, shape));
   CeedElemRestriction created;
   CeedCall(create_like(ceed, shape, &created));
-  const int error = attach_arrays(created, given);
-  if (error)
-    object_destroy(&created);
-  else
-    *rstr = created;
-  return error;
+  return object_deliver(created, attach_arrays(created, given), rstr);
 }
 
 static int create_with_offsets(Ceed ceed, CeedRestrictionType type, CeedInt num_elem, CeedInt elem_size, CeedInt block_size,

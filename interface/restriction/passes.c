@@ -91,9 +91,7 @@ int passes_run(Passes *passes, SfPassKind kind, CeedSize begin, CeedSize end) {
 static CeedSize array_scalars(CeedSize count) { return count * (CeedSize)sizeof(unsigned) / (CeedSize)sizeof(CeedScalar) + 1; }
 
 int passes_clear(const Passes *passes, unsigned *array, CeedSize count) {
-  const VectorUpdate clear = {.operation = VECTOR_SET, .count = array_scalars(count), .step = 1, .w = (void *)array};
-
-  if (passes->side == passes->ceed->backend->mem_type) return passes->ceed->backend->vector_update(passes->ceed, &clear);
+  if (passes->side == passes->ceed->backend->mem_type) return array_fill(passes->ceed, (void *)array, array_scalars(count), 0);
   memset(array, 0, count * sizeof *array);
   return CEED_ERROR_SUCCESS;
 }

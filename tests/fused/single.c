@@ -5,11 +5,11 @@
 
 static float *floats_upload(Ceed ceed, CeedVector vector) {
   CeedScalar *values = test_allocate(vector->length, sizeof *values);
-  float      *floats = test_allocate(vector->length, sizeof *floats), *copy;
+  float      *floats = test_allocate(vector->length, sizeof *floats), *copy = NULL;
 
   vector_read(vector, values);
   for (CeedSize i = 0; i < vector->length; i++) floats[i] = (float)values[i];
-  CHECK_OK(gpu_upload(ceed, floats, vector->length * sizeof *floats, &copy));
+  CHECK_OK(array_upload(ceed, floats, vector->length, sizeof *floats, &copy));
   return copy;
 }
 

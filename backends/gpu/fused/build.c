@@ -1,7 +1,6 @@
 // Designs, prints and compiles the kernel of a schedule, and works through the default schedules until one serves.
 #include "backends/gpu/fused/build.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "backends/gpu/fused/schedule/fit.h"
@@ -33,7 +32,7 @@ int kernel_build(const Plan *plan, const Request *request, const Schedule *sched
 }
 
 // A schedule that spills is given more registers before the next is tried.
-static int defaults_try(const Plan *plan, const Request *request, const Sizes *sizes, Kernel *best, Kernel *trial, FusedRoute *answer) {
+int kernel_build_default(const Plan *plan, const Request *request, const Sizes *sizes, Kernel *best, Kernel *trial, FusedRoute *answer) {
   const Fit *fit = fit_of(request->device);
   Schedule   schedules[MAX_DEFAULT_SCHEDULES];
   const int  count = schedules_default(request, sizes, schedules);
@@ -60,15 +59,4 @@ static int defaults_try(const Plan *plan, const Request *request, const Sizes *s
     schedule++;
   }
   return CEED_ERROR_SUCCESS;
-}
-
-int kernel_build_default(const Plan *plan, const Request *request, const Sizes *sizes, Kernel *kernel, FusedRoute *answer) {
-  Kernel *trial;
-
-  CeedCall(ALLOCATE(plan->ceed, 1, &trial));
-  const int error = defaults_try(plan, request, sizes, kernel, trial, answer);
-
-  kernel_release(plan->ceed, trial);
-  free(trial);
-  return error;
 }

@@ -14,7 +14,7 @@ typedef struct {
 
 // Each fills in a zeroed record, which is to be released in any case. Where there is no kernel, `answer` says why.
 int kernel_build(const Plan *plan, const Request *request, const Schedule *schedule, Kernel *kernel, FusedRoute *answer);
-// The first default schedule that spills little, or else the last that spills much less than those before it.
-int kernel_build_default(const Plan *plan, const Request *request, const Sizes *sizes, Kernel *kernel, FusedRoute *answer);
+// The first default schedule that spills little, or else the last that spills much less than those before it. It tries each in `trial`.
+int kernel_build_default(const Plan *plan, const Request *request, const Sizes *sizes, Kernel *best, Kernel *trial, FusedRoute *answer);
 // Leaves the record zeroed.
 void kernel_release(Ceed ceed, Kernel *kernel);

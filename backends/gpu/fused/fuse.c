@@ -26,7 +26,7 @@ static bool is_worth_tuning(const Shape *shape) {
 }
 
 // Builds the kernel of the first that applies: the forced schedule, the tuned one, and the default.
-static int kernel_choose(const Plan *plan, const Request *request, const Sizes *sizes, Kernel *kernel, FusedRoute *answer) {
+static int kernel_choose(const Plan *plan, const Request *request, const Sizes *sizes, Kernel *kernel, Kernel *trial, FusedRoute *answer) {
   const char *forced = getenv("SUMFACT_SCHEDULE");
   // Another schedule may round otherwise, so a deterministic resource takes none that was measured.
   const bool may_tune = !plan->ceed->policy.is_deterministic && is_worth_tuning(&plan->shape) && !variable_is("SUMFACT_TUNE", "0");
@@ -41,7 +41,7 @@ static int kernel_choose(const Plan *plan, const Request *request, const Sizes *
     answer->is_tuning_due = may_tune && variable_is("SUMFACT_TUNE", "1");
   if (kernel->function) return CEED_ERROR_SUCCESS;
   kernel_release(plan->ceed, kernel);
-  CeedCall(kernel_build_default(plan, request, sizes, kernel, answer));
+  CeedCall(kernel_build_default(plan, request, sizes, kernel, trial, answer));
   if (!kernel->function) return CEED_ERROR_SUCCESS;
   snprintf(answer->reason, REASON_SIZE, forced && *forced ? "SUMFACT_SCHEDULE does not apply: %.900s" : "%.0s", attempt.reason);
   return CEED_ERROR_SUCCESS;
@@ -50,19 +50,19 @@ static int kernel_choose(const Plan *plan, const Request *request, const Sizes *
 int gpu_fuse(const Plan *plan, Task task, FusedRoute *answer) {
   Request request;
   Sizes   sizes;
-  Kernel *kernel;
+  Kernel *kernels;  // the chosen one, and room to try another
 
   request_create(plan, task, &request);
   if (!sizes_measure(&request, &sizes, answer->reason)) return CEED_ERROR_SUCCESS;
-  CeedCall(ALLOCATE(plan->ceed, 1, &kernel));
-  int error = kernel_choose(plan, &request, &sizes, kernel, answer);
+  CeedCall(ALLOCATE(plan->ceed, 2, &kernels));
+  int error = kernel_choose(plan, &request, &sizes, &kernels[0], &kernels[1], answer);
 
-  if (!error && kernel->function) {
-    CeedDebug(plan->ceed, "Schedule of %s: %s", plan->qf->kernel_name, schedule_spell(&kernel->design.schedule).text);
-    error = route_create(plan, kernel, answer);
+  if (!error && kernels[0].function) {
+    CeedDebug(plan->ceed, "Schedule of %s: %s", plan->qf->kernel_name, schedule_spell(&kernels[0].design.schedule).text);
+    error = route_create(plan, &kernels[0], answer);
   }
-  kernel_release(plan->ceed, kernel);
-  free(kernel);
+  for (int i = 0; i < 2; i++) kernel_release(plan->ceed, &kernels[i]);
+  free(kernels);
   return error;
 }
 

@@ -63,14 +63,6 @@ int gpu_copy(Ceed ceed, void *to, CeedMemType to_type, const void *from, CeedMem
   return gpu_runtime(ceed)->copy(gpu_of(ceed)->queue, direction, to, from, bytes, &fault) ? CEED_ERROR_SUCCESS : gpu_raise(ceed, &fault);
 }
 
-int gpu_upload(Ceed ceed, const void *host, size_t bytes, void *device) {
-  void *copy;
-  if (!bytes) return CEED_ERROR_SUCCESS;
-  CeedCall(memory_allocate(ceed, CEED_MEM_DEVICE, bytes, &copy));
-  memcpy(device, &copy, sizeof copy);
-  return memory_copy(ceed, copy, CEED_MEM_DEVICE, host, CEED_MEM_HOST, bytes);
-}
-
 int gpu_wait(Ceed ceed) {
   Fault fault;
   CeedCall(host_step_begin(ceed, "wait for the device"));

@@ -26,14 +26,14 @@ static void rounds_pace(const NodeMap *map, CeedSize round_elements, int last_ro
 
 // The pages of the first round are shared evenly, and the last clearers have none.
 static int bounds_upload(Ceed ceed, const CeedInt *ends, int last_round, Clearers *clearers) {
-  const size_t size = (size_t)clearers->count + 1;
-  CeedInt     *bounds;
+  const int size = clearers->count + 1;
+  CeedInt  *bounds;
 
   CeedCall(ALLOCATE(ceed, size, &bounds));
   for (int i = 0, round = -clearers->first_needed; i <= clearers->count; i++, round++) {
     bounds[i] = round < 0 ? (CeedInt)((CeedSize)ends[0] * i / clearers->first_needed) : ends[CeedIntMin(round, last_round)];
   }
-  const int error = gpu_upload(ceed, bounds, size * sizeof *bounds, &clearers->bounds);
+  const int error = array_upload(ceed, bounds, size, sizeof *bounds, &clearers->bounds);
 
   free(bounds);
   return error;

@@ -84,6 +84,7 @@ static int route_fill(const Plan *plan, Kernel *kernel, GpuRoute *route, const c
   for (int i = design->num_groups - 1; i >= 0 && !*refusal; i--) {
     CeedCall(group_prepare(plan, design, &design->groups[i], window, &route->groups[i]));
     if (design->groups[i].addressing == ADDRESS_PIECE) {
+      CeedCall(CeedElemRestrictionCreateUnorientedCopy(route->groups[i].restriction, &route->groups[i].unoriented));
       CeedCall(pieces_buffer_create(plan, &design->groups[i], &route->points, &route->groups[i].buffer));
     }
     if (route->groups[i].map) *refusal = route->groups[i].map->refusal;
@@ -94,7 +95,8 @@ static int route_fill(const Plan *plan, Kernel *kernel, GpuRoute *route, const c
   }
   if (design->request->is_ordered) CeedCall(gpu_kernel_find(plan->ceed, route->module, "sf_sum", &route->sum_function, NULL));
   merging_prepare(kernel, route->launch.num_blocks, &route->merging);
-  return gpu_upload(plan->ceed, design->constants.data, design->constants.length, &route->constants);
+  if (!design->constants.length) return CEED_ERROR_SUCCESS;
+  return array_upload(plan->ceed, design->constants.data, (CeedSize)design->constants.length, 1, &route->constants);
 }
 
 int route_create(const Plan *plan, Kernel *kernel, FusedRoute *answer) {
@@ -123,6 +125,7 @@ void gpu_unfuse(void *data, const Plan *plan) {
   GpuRoute *route = data;
 
   for (int i = 0; i < route->num_groups; i++) memory_release(plan->ceed, CEED_MEM_DEVICE, route->groups[i].buffer);
+  for (int i = 0; i < route->num_groups; i++) object_destroy(&route->groups[i].unoriented);
   memory_release(plan->ceed, CEED_MEM_DEVICE, route->constants);
   pieces_launch_release(plan->ceed, &route->points);
   clearers_release(plan->ceed, &route->clearers);

@@ -8,7 +8,7 @@
 
 // What a launch needs of a group.
 typedef struct {
-  CeedElemRestriction  restriction;
+  CeedElemRestriction  restriction, unoriented;  // the second is a copy, for the sum of a buffer of pieces
   Addressing           addressing;
   bool                 is_output, is_sole;  // sole: no other group writes its vector
   int                  vector, num_comp;

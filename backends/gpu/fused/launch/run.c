@@ -112,7 +112,7 @@ static int window_run(const GpuRoute *route, const Plan *plan, const Bindings *b
     const Target *target = &bindings->out[group->vector];
 
     if (plan->points)
-      CeedCall(pieces_sum(plan, &route->points, group->restriction, group->buffer, target));
+      CeedCall(pieces_sum(plan, &route->points, group->unoriented, group->buffer, target));
     else
       CeedCall(group_sum(plan->ceed, route, group, &group->map->sums[window], target, pass->overwrites[i]));
   }

@@ -15,7 +15,8 @@ typedef struct {
   CeedInt  *ends, *numbers;          // for sorting
 } Pages;
 
-bool restriction_outgrows_cache(CeedElemRestriction restriction, const Capabilities *device) {
+// Whether an output through this restriction is worth clearing within its kernel, on a device that can.
+static bool restriction_outgrows_cache(CeedElemRestriction restriction, const Capabilities *device) {
   return device->blocks_can_wait && restriction->l_size * sizeof(CeedScalar) > device->cache_bytes / 2 &&
          restriction->l_size / PAGE_ENTRIES < INT32_MAX / 4;
 }
@@ -55,7 +56,7 @@ static int pages_sort(Ceed ceed, NodeMap *map, CeedInt num_elem, Pages *pages) {
     pages->numbers[place]  = (CeedInt)page;
     map->page_users[place] = key * grain;
   }
-  return gpu_upload(ceed, pages->numbers, map->num_pages * sizeof *pages->numbers, &map->pages);
+  return array_upload(ceed, pages->numbers, map->num_pages, sizeof *pages->numbers, &map->pages);
 }
 
 static int pages_list(Builder *builder, Pages *pages) {

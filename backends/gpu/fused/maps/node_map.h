@@ -55,5 +55,3 @@ int node_map_get(CeedElemRestriction restriction, const MapKey *key, const NodeM
 const NodeMap *node_map_newest(CeedElemRestriction restriction);
 // Frees a map that no route uses.
 void node_map_destroy(CeedElemRestriction restriction, const NodeMap *map);
-// Whether an output through this restriction is worth clearing within its kernel, on a device that can.
-bool restriction_outgrows_cache(CeedElemRestriction restriction, const Capabilities *device);

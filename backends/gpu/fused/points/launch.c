@@ -39,7 +39,7 @@ static int later_pieces_upload(const Plan *plan, const Pieces *pieces, CeedInt *
     if (piece->rank) later[starts[piece->cell] + piece->rank - 1] = (LaterPiece){piece->cell, piece->rank};
   }
 
-  const int error = gpu_upload(plan->ceed, later, launch->num_later * sizeof *later, &launch->later_pieces);
+  const int error = array_upload(plan->ceed, later, launch->num_later, sizeof *later, &launch->later_pieces);
 
   free(later);
   return error;
@@ -75,7 +75,7 @@ int pieces_launch_create(const Plan *plan, const Kernel *kernel, PiecesLaunch *l
 
   int error = request->is_ordered ? places_assign(plan, &pieces, launch) : CEED_ERROR_SUCCESS;
 
-  if (!error) error = gpu_upload(plan->ceed, pieces.items, pieces.count * sizeof *pieces.items, &launch->pieces);
+  if (!error) error = array_upload(plan->ceed, pieces.items, pieces.count, sizeof *pieces.items, &launch->pieces);
   free(pieces.items);
   return error;
 }
@@ -83,17 +83,11 @@ int pieces_launch_create(const Plan *plan, const Kernel *kernel, PiecesLaunch *l
 void pieces_launch_release(Ceed ceed, PiecesLaunch *launch) {
   memory_release(ceed, CEED_MEM_DEVICE, launch->pieces);
   memory_release(ceed, CEED_MEM_DEVICE, launch->later_pieces);
-  for (int i = 0; i < PLAN_MAX; i++) object_destroy(&launch->unoriented[i]);
 }
 
-int pieces_buffer_create(const Plan *plan, const GroupDesign *group, PiecesLaunch *launch, CeedScalar **buffer) {
-  const CeedElemRestriction restriction = plan->restrictions[group->restriction];
-  const size_t              bytes = sizeof(CeedScalar) * ((size_t)plan->num_elem + launch->num_later) * group->elem_size * group->num_comp;
+int pieces_buffer_create(const Plan *plan, const GroupDesign *group, const PiecesLaunch *launch, CeedScalar **buffer) {
+  const size_t bytes = sizeof(CeedScalar) * ((size_t)plan->num_elem + launch->num_later) * group->elem_size * group->num_comp;
 
-  // The kernel has applied the orientation.
-  if (restriction->orientation != ORIENTATION_NONE && !launch->unoriented[group->restriction]) {
-    CeedCall(CeedElemRestrictionCreateUnorientedCopy(restriction, &launch->unoriented[group->restriction]));
-  }
   CeedCall(memory_allocate(plan->ceed, CEED_MEM_DEVICE, bytes, buffer));
   // No piece writes the place of an empty cell.
   return plan->points->min_points ? CEED_ERROR_SUCCESS : gpu_zero(plan->ceed, *buffer, bytes);
@@ -110,9 +104,8 @@ int pieces_clear(const Plan *plan, const PiecesLaunch *launch, Addressing addres
 }
 
 int pieces_sum(const Plan *plan, const PiecesLaunch *launch, CeedElemRestriction restriction, CeedScalar *buffer, const Target *target) {
-  const int           size      = restriction->elem_size * restriction->num_comp;
-  const int           threads   = sum_threads(gpu_capabilities(plan->ceed));
-  CeedElemRestriction scattered = restriction;
+  const int size    = restriction->elem_size * restriction->num_comp;
+  const int threads = sum_threads(gpu_capabilities(plan->ceed));
 
   for (CeedSize step = 1; step <= launch->max_rank; step *= FOLD_TERMS) {
     const KernelArgument arguments[] = {GPU_VALUE(plan->num_elem), GPU_VALUE(launch->num_later),      GPU_VALUE(size),
@@ -124,9 +117,6 @@ int pieces_sum(const Plan *plan, const PiecesLaunch *launch, CeedElemRestriction
 
     CeedCall(gpu_launch(plan->ceed, launch->fold_function, &fold));
   }
-  for (int i = 0; i < plan->shape.num_restrictions; i++) {
-    if (plan->restrictions[i] == restriction && launch->unoriented[i]) scattered = launch->unoriented[i];
-  }
-  return staged_scatter_add(scattered, (ElemRange){.count = plan->num_elem}, buffer, (Strides){restriction->num_comp, 1, size},
+  return staged_scatter_add(restriction, (ElemRange){.count = plan->num_elem}, buffer, (Strides){restriction->num_comp, 1, size},
                             target->values);
 }

@@ -18,7 +18,6 @@ static void schedule_adapt(const Request *request, Schedule *schedule) {
   schedule->is_gather_slot_fastest = true;
   schedule->streams                = false;
   schedule->sorts_nodes            = false;
-  schedule->keeps_map              = false;
   schedule->prefetches_maps        = false;
 }
 

@@ -66,7 +66,7 @@ static const Fit h100 = {
     .mass_long_side             = 8,
     .mass_double_registers      = 72,
     .mass_double_side_registers = 11,
-    .mass_keeping_registers     = 96,
+    .mass_sorting_registers     = 96,
 
     .light_block_lines      = 64,
     .light_sorting_side     = 9,

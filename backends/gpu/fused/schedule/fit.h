@@ -53,7 +53,7 @@ typedef struct {
   int rich_line_registers, rich_preload_values;
   int mass_long_side;  // with fewer points a side, a thread of a scalar with sorted nodes takes two lines
   int mass_double_registers, mass_double_side_registers;  // for those: at least, and for each point of a side
-  int mass_keeping_registers;                             // for small elements whose node map is kept
+  int mass_sorting_registers;                             // for small elements with sorted nodes
 
   // FAMILY_POINTS.
   int light_block_lines, max_threads;

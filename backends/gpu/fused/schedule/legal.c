@@ -42,7 +42,6 @@ static const char *slabs_fault(const Sizes *sizes, const Schedule *schedule) {
 static const char *block_fault(const Request *request, const Schedule *schedule) {
   if (schedule->threads < 1 || schedule->threads > request->device->max_block_threads) return "the device has no block of so many threads";
   if (schedule->slots < 1 || schedule->slots > MAX_SLOTS) return "a block has from 1 to 1024 slots";
-  if (schedule->keeps_map && !schedule->sorts_nodes) return "only a sorted node map is kept by choice";
   if (schedule->registers < 1) return "a thread needs registers";
   if (schedule->sorts_nodes && request->task == TASK_MATRIX) return "the nodes of a matrix are not sorted";
   return NULL;

@@ -27,7 +27,6 @@ static const Member members[SCHEDULE_MEMBERS] = {
     MEMBER(is_gather_slot_fastest, 1),
     MEMBER(gathers_lines, 1),
     MEMBER(sorts_nodes, 1),
-    MEMBER(keeps_map, 1),
     MEMBER(preload, PRELOAD_LAST),
     MEMBER(prefetches, 1),
     MEMBER(prefetches_maps, 1),

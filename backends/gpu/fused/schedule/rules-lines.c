@@ -29,8 +29,6 @@ static void lines_suit_mass(const Facts *facts, Schedule *schedule) {
   schedule->preload   = sizes->stored_values * side <= fit->mass_preload_values ? PRELOAD_FIRST : PRELOAD_NEVER;
   // One scalar is bound by the cache's requests, of which the scatter makes fewer in the order of the L-vector.
   schedule->sorts_nodes = sizes->dim == 3 && sizes->point_values == 1 && facts->points > fit->small_points;
-  // Each block empties the first cache once, when it acquires the clearers' flags. So blocks need that cache less, and are made fewer.
-  schedule->keeps_map = schedule->sorts_nodes;
   if (schedule->sorts_nodes && side < fit->mass_long_side) {
     const int for_two_lines = CeedIntMax(fit->mass_double_registers, fit->mass_double_side_registers * side);
 
@@ -41,7 +39,7 @@ static void lines_suit_mass(const Facts *facts, Schedule *schedule) {
   schedule->slots     = CeedIntMax(schedule->slots, facts->subgroup);
   schedule->threads   = fit->block_threads;
   schedule->registers = sizes->num_comp > 1 ? fit->mass_many_registers : fit->mass_few_registers;
-  if (schedule->keeps_map) schedule->registers = fit->mass_keeping_registers;
+  if (schedule->sorts_nodes) schedule->registers = fit->mass_sorting_registers;
 }
 
 // With one gradient, memory is the limit, and the registers are best spent on having the stored data in flight from the start.

@@ -14,7 +14,6 @@ static void points_preload(const Facts *facts, Schedule *schedule) {
     schedule->preload     = PRELOAD_FIRST;
     schedule->registers   = is_lean ? fit->preload_registers : fit->long_preload_registers;
     schedule->sorts_nodes = facts->sizes->stored_values && facts->sizes->dim == 3 && facts->sizes->points_1d >= fit->light_sorting_side;
-    schedule->keeps_map   = schedule->sorts_nodes;
   } else if (stored <= fit->late_preload_values) {
     schedule->preload   = PRELOAD_LAST;
     schedule->registers = fit->late_preload_registers + 4 * stored / 3;
@@ -90,7 +89,6 @@ Schedule schedule_slabs(const Facts *facts, const Schedule *points, int planes) 
   schedule.first_direction = 2;
   schedule.preload         = PRELOAD_NEVER;
   schedule.sorts_nodes     = false;
-  schedule.keeps_map       = false;
   schedule.threads         = CeedIntMin(points->threads, ceil_multiple(facts->fit->slab_threads, facts->subgroup));
   return schedule;
 }

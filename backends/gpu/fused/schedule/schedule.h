@@ -31,7 +31,6 @@ typedef struct {
   bool    is_gather_slot_fastest;  // the same while gathering and scattering
   bool    gathers_lines;           // the first contraction reads the L-vector itself
   bool    sorts_nodes;             // or else: the gather and the scatter take the nodes of a block in the order of the L-vector
-  bool    keeps_map;               // with sorted nodes: a thread keeps its entries of the node map from the gather to the scatter
   Preload preload;
   bool    prefetches;       // stored data is fetched into the cache before all else
   bool    prefetches_maps;  // and the node maps of a later block
@@ -59,7 +58,7 @@ Schedule schedule_of_family(const Request *request, const Sizes *sizes, Family f
 bool schedule_relax(const Request *request, int spilled_bytes, Schedule *schedule);
 
 // names.c numbers the members. The family comes first, and those that pick one of a few ways come last.
-enum { SCHEDULE_FIRST_CHOICE = 5, SCHEDULE_MEMBERS = 19 };
+enum { SCHEDULE_FIRST_CHOICE = 5, SCHEDULE_MEMBERS = 18 };
 
 typedef struct {
   char text[512];

@@ -2,12 +2,10 @@
 #include "backends/gpu/fused/points/points.h"
 #include "backends/gpu/fused/text/writer.h"
 
-// The last group with the same map, which is an output if any is: the block then finds the map in its cache when it scatters.
+// The last group with the same map, which is an output if any is: the compiler can then keep its entries from the gather to the scatter.
 int map_owner(const Design *design, const GroupDesign *group) {
   int owner = design->num_groups - 1;
 
-  // A compiler that sees one sorted map keeps its entries in registers from the gather to the scatter.
-  if (group->order.sorted_slots && !design->schedule.keeps_map) return (int)(group - design->groups);
   for (; &design->groups[owner] != group; owner--) {
     const GroupDesign *other = &design->groups[owner];
 
