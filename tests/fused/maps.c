@@ -1,5 +1,6 @@
 // Surveys and node maps that are made on the device: of offsets that arrive there, and of long ones.
 #include "backends/gpu/device.h"
+#include "backends/gpu/fused/maps/node_map.h"
 #include "tests/device/device.h"
 
 enum { P = 3, SIZE = P * P, NUM_COMP = 2 };
@@ -193,6 +194,32 @@ TEST(offsets_that_a_client_has_seen_on_the_device_stay_where_they_are) {
   offsets_check(ceed, lent, CEED_MEM_DEVICE, offsets, mesh.num_elem * SIZE);
   CHECK_OK(CeedElemRestrictionRestoreOffsets(restriction, &lent));
   CHECK_OK(CeedElemRestrictionDestroy(&restriction));
+}
+
+TEST(an_operator_that_only_stores_data_makes_no_node_map) {
+  device_require();
+  const Mesh                 mesh   = {"", 71, 2, 1, 40, false};
+  const CeedInt              length = mesh.num_elem * SIZE * NUM_COMP;
+  CeedElemRestriction        nodes, points;
+  CeedBasis                  basis;
+  CeedQFunction              qf;
+  CeedOperator               op;
+  const SumfactOperatorInfo *info;
+
+  CHECK_OK(restriction_create(ceed, &mesh, mesh_length(&mesh), CEED_MEM_DEVICE, offsets_draw(&mesh), &nodes));
+  CHECK_OK(CeedElemRestrictionCreateStrided(ceed, mesh.num_elem, SIZE, NUM_COMP, length, CEED_STRIDES_BACKEND, &points));
+  CHECK_OK(CeedBasisCreateTensorH1Lagrange(ceed, 2, NUM_COMP, P, P, CEED_GAUSS, &basis));
+  CHECK_OK(CeedQFunctionCreateIdentity(ceed, NUM_COMP, CEED_EVAL_INTERP, CEED_EVAL_NONE, &qf));
+  CHECK_OK(CeedOperatorCreate(ceed, qf, NULL, NULL, &op));
+  CHECK_OK(CeedOperatorSetField(op, "input", nodes, basis, CEED_VECTOR_ACTIVE));
+  CHECK_OK(CeedOperatorSetField(op, "output", points, CEED_BASIS_NONE, CEED_VECTOR_ACTIVE));
+  CHECK_OK(SumfactOperatorGetInfo(op, &info));
+  if (info->route == SUMFACT_ROUTE_FUSED) CHECK(node_map_newest(nodes)->entries == mirror_storage(&nodes->offsets, CEED_MEM_DEVICE));
+  CHECK_OK(CeedOperatorDestroy(&op));
+  CHECK_OK(CeedQFunctionDestroy(&qf));
+  CHECK_OK(CeedBasisDestroy(&basis));
+  CHECK_OK(CeedElemRestrictionDestroy(&points));
+  CHECK_OK(CeedElemRestrictionDestroy(&nodes));
 }
 
 TEST(an_offset_out_of_range_is_found_on_the_device) {

@@ -17,19 +17,11 @@ static int forced_build(const Plan *plan, const Request *request, const Sizes *s
   return kernel_build(plan, request, &schedule, kernel, answer);
 }
 
-// An operator that only stores data at its points is seldom applied twice.
-static bool is_worth_tuning(const Shape *shape) {
-  for (const GroupShape *group = shape->out.groups; group < shape->out.groups + shape->out.num_groups; group++) {
-    if (group->basis != PLAN_ABSENT || shape->restrictions[group->restriction].type != CEED_RESTRICTION_STRIDED) return true;
-  }
-  return false;
-}
-
 // Builds the kernel of the first that applies: the forced schedule, the tuned one, and the default.
 static int kernel_choose(const Plan *plan, const Request *request, const Sizes *sizes, Kernel *kernel, Kernel *trial, FusedRoute *answer) {
   const char *forced = getenv("SUMFACT_SCHEDULE");
   // Another schedule may round otherwise, so a deterministic resource takes none that was measured.
-  const bool may_tune = !plan->ceed->policy.is_deterministic && is_worth_tuning(&plan->shape) && !variable_is("SUMFACT_TUNE", "0");
+  const bool may_tune = !plan->ceed->policy.is_deterministic && !request->only_stores && !variable_is("SUMFACT_TUNE", "0");
   Schedule   tuned    = {0};
   FusedRoute attempt  = {0};
 

@@ -12,6 +12,12 @@ static void schedule_adapt(const Request *request, Schedule *schedule) {
   // A CPU's OpenCL compiler takes seconds over what only hides a GPU's latency.
   schedule->is_compact = !request->device->is_gpu;
   if (schedule->is_compact || request->task == TASK_MATRIX) schedule->preload = PRELOAD_NEVER;
+  // One apply would not repay a node map, so the gather takes the offsets in their own order.
+  if (request->only_stores) {
+    schedule->gathers_lines          = false;
+    schedule->is_gather_slot_fastest = false;
+    schedule->sorts_nodes            = false;
+  }
   if (request->task != TASK_MATRIX) return;
   // Neighbouring columns of a matrix are neighbours in memory, and read the same stored data.
   schedule->is_slot_fastest        = true;

@@ -63,6 +63,13 @@ static bool factors_pay(const Request *request) {
   return products > fit_of(request->device)->unfactored_products && num_groups <= PLAN_MAX;
 }
 
+static bool shape_only_stores(const Shape *shape) {
+  for (const GroupShape *group = shape->out.groups; group < shape->out.groups + shape->out.num_groups; group++) {
+    if (group->basis != PLAN_ABSENT || shape->restrictions[group->restriction].type != CEED_RESTRICTION_STRIDED) return false;
+  }
+  return true;
+}
+
 void request_create(const Plan *plan, Task task, Request *request) {
   *request = (Request){.shape = &plan->shape, .task = task, .device = gpu_capabilities(plan->ceed)};
   if (plan->shape.transfer.has_owners) {
@@ -76,5 +83,6 @@ void request_create(const Plan *plan, Task task, Request *request) {
   request->is_ordered = plan->ceed->policy.is_deterministic && task != TASK_MATRIX;
   request->is_ordered |= !request->device->has_atomic_add;
   request->may_clear_ahead = request->device->blocks_can_wait && !variable_is("SUMFACT_CLEAR_IN_KERNEL", "0");
+  request->only_stores     = shape_only_stores(&plan->shape);
   request->uses_factors    = factors_pay(request);
 }

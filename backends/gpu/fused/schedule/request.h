@@ -13,6 +13,7 @@ typedef struct {
   bool                is_ordered;       // sums have a fixed order, and use no atomic
   bool                may_clear_ahead;  // the kernel may clear an output itself, as in launch/clearers.h
   bool                uses_factors;     // every dense basis is taken by its tensor factors
+  bool                only_stores;      // it does nothing but store data at its points, and so is seldom applied twice
   // What `shape` points to for a transfer, which is not taken as the plan has it.
   Shape       transfer_shape;
   BasisTables identity;
