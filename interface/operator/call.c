@@ -386,6 +386,7 @@ static int leaf_run(Binder *binder, int leaf, Deferred *deferred) {
   if (!error && deferred) {
     error                    = deferred_make_way(deferred, &call->leaves->items[leaf]->lowering->plan);
     arrays.bindings.deferred = leaf_only_adds(&arrays) ? deferred : NULL;
+    arrays.bindings.is_part  = true;
   }
   if (!error) error = call->action(call->leaves->items[leaf], leaf, &arrays.bindings, call->data);
   if (!error) error = leaf_finish(binder->ceed, &arrays);

@@ -126,6 +126,7 @@ struct Bindings {
   void             *context;
   const CeedScalar *coordinates;  // at points
   Deferred         *deferred;     // if set, a fused run may join these
+  bool              is_part;      // of a sum whose parts may be launched together, whether this one is deferred or not
 };
 
 // A field with the objects that are bound to it.

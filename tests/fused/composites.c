@@ -27,6 +27,22 @@ BOX_TEST(small_parts_with_one_kernel_are_launched_together) {
   CHECK(((const GpuRoute *)poisson->lowering->offers[TASK_APPLY].answer.route)->merging.function);
 }
 
+BOX_TEST(small_parts_are_not_tuned_apart) {
+  if (!resource_fuses_on_device() || ceed->policy.is_deterministic) SKIP("it needs launches that can be merged");
+  const Box    box   = box_of(ceed, 2, 5, 2);
+  CeedOperator whole = new_composite(ceed, box_scaled_mass(&box, 1), box_scaled_mass(&box, 2));
+  CeedVector   x     = new_constant(ceed, box.length, 1);
+
+  setenv("SUMFACT_TUNE", "1", 1);
+  ceed->is_debug = true;
+  CeedVector y   = applied(whole, x);
+
+  ceed->is_debug = false;
+  unsetenv("SUMFACT_TUNE");
+  CHECK(!strstr(test_output(), "Tuning"));
+  CHECK_NEAR(sum(y), 3, TEST_TOLERANCE);
+}
+
 // The two fields have one restriction each, so what couples them does not count in the diagonal.
 BOX_TEST(an_assembly_with_two_active_groups_on_a_side_is_fused) {
   const Box     boxes[]  = {box_of(ceed, 2, 3, 2), box_of(ceed, 2, 3, 2)};

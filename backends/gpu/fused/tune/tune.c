@@ -168,11 +168,14 @@ static int tuner_run(Tuner *tuner, const Plan *plan, const Bindings *bindings, F
 // Replaces the route in `answer` if it finds a faster one, and stores the record. It writes none of the arrays of `bindings`.
 // While the default's result is all zeros or not finite, no other can be checked against it, and the tuning stays due.
 int gpu_tune(const Plan *plan, const Bindings *bindings, FusedRoute *answer) {
-  Tuner *tuner;
+  const GpuRoute *route = answer->route;
+  Tuner          *tuner;
 
   if (ceed_is_captured(plan->ceed)) return CEED_ERROR_SUCCESS;
+  // Small parts share a launch only while they have the same kernel, which is worth more than any schedule.
+  if (bindings->is_part && route->merging.capacity) return CEED_ERROR_SUCCESS;
   CeedCall(ALLOCATE(plan->ceed, 1, &tuner));
-  request_create(plan, ((const GpuRoute *)answer->route)->task, &tuner->request);
+  request_create(plan, route->task, &tuner->request);
   // The sizes are within the limits, since the plan has a route.
   sizes_measure(&tuner->request, &tuner->sizes, answer->reason);
   for (int i = 0; i < plan->shape.num_restrictions; i++) tuner->former_maps[i] = node_map_newest(plan->restrictions[i]);
