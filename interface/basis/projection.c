@@ -2,32 +2,66 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "interface/algebra/least-squares.h"
 #include "interface/algebra/matrix.h"
 #include "interface/basis/basis.h"
 
-// The matrices of the basis to project from: `interp`, and `num_grads` more of the same size in `grad`.
-typedef struct {
-  CeedInt           num_nodes, num_grads;
-  const CeedScalar *interp, *grad;
-} Source;
+// Extended precision takes about half a second for so many products. Its tables are a few times as accurate, which lets a transfer find
+// its owners (interface/plan/owners.h).
+static const double max_extended_products = 1e8;
 
-static int create_projected(CeedBasis from, Source source, Matrix inverse, bool is_tensor, CeedBasis *basis) {
-  const Ceed     ceed = from->object.ceed;
-  const CeedInt  P = source.num_nodes, Q = inverse.rows;
-  const CeedSize size = (CeedSize)Q * P, total = (1 + source.num_grads) * size;
+static int solve_extended(Ceed ceed, const TallSystem *system, CeedScalar *tables) {
+  const CeedSize size = (CeedSize)system->cols * system->side_cols;
+  Matrix         inverse;
 
-  CeedScalar *interp;
-  CeedCall(ALLOCATE(ceed, (size_t)total, &interp));
-  CeedScalar *grad = source.num_grads ? interp + size : NULL;
-  matrix_multiply_left(inverse, source.interp, P, interp);
-  for (CeedSize k = 0; k < source.num_grads; k++) matrix_multiply_left(inverse, source.grad + k * inverse.cols * P, P, grad + k * size);
-  for (CeedSize i = 0; i < total; i++) {
-    if (fabs(interp[i]) < 10 * CEED_EPSILON) interp[i] = 0;
+  CeedCall(matrix_create_inverse(ceed, "interpolation matrix of basis_to", system->rows, system->cols, system->matrix, &inverse));
+  for (CeedInt side = 0; side < system->num_sides; side++)
+    matrix_multiply_left(inverse, system->sides[side], system->side_cols, tables + side * size);
+  matrix_destroy(&inverse);
+  return CEED_ERROR_SUCCESS;
+}
+
+// Fills the table of values, and then one for each derivative.
+static int tables_solve(Ceed ceed, const TallSystem *system, CeedScalar *tables) {
+  const CeedSize width     = (CeedSize)system->num_sides * system->side_cols;
+  const double   products  = (double)system->rows * system->cols * (double)(system->cols + width);
+  bool           is_solved = false;
+
+  if (products > max_extended_products && system->rows >= system->cols) CeedCall(least_squares_solve(ceed, system, tables, &is_solved));
+  if (!is_solved) CeedCall(solve_extended(ceed, system, tables));
+  for (CeedSize i = 0; i < system->cols * width; i++) {
+    if (fabs(tables[i]) < 10 * CEED_EPSILON) tables[i] = 0;
   }
-  const int error = is_tensor ? CeedBasisCreateTensorH1(ceed, from->tables.dim, from->num_comp, P, Q, interp, grad, NULL, NULL, basis)
-                              : CeedBasisCreateH1(ceed, from->topology, from->num_comp, P, Q, interp, grad, NULL, NULL, basis);
+  return CEED_ERROR_SUCCESS;
+}
+
+static int create_projected(Ceed ceed, CeedBasis from, const TallSystem *system, bool is_tensor, CeedBasis *basis) {
+  const CeedInt P = system->side_cols, Q = system->cols;
+  CeedScalar   *interp;
+
+  CeedCall(ALLOCATE(ceed, (size_t)system->num_sides * Q * P, &interp));
+  const CeedScalar *grad  = system->num_sides > 1 ? interp + (CeedSize)Q * P : NULL;
+  int               error = tables_solve(ceed, system, interp);
+
+  if (!error && is_tensor) error = CeedBasisCreateTensorH1(ceed, from->tables.dim, from->num_comp, P, Q, interp, grad, NULL, NULL, basis);
+  if (!error && !is_tensor) error = CeedBasisCreateH1(ceed, from->topology, from->num_comp, P, Q, interp, grad, NULL, NULL, basis);
   free(interp);
   return error;
+}
+
+// The matrix is the table of values of `to`. The right sides are those of `from`, and its derivatives if it is in H1.
+static int dense_system_describe(CeedBasis from, CeedBasis to, TallSystem *system) {
+  const CeedScalar *grad;
+
+  *system = (TallSystem){.rows      = to->tables.interp_rows * to->tables.num_points,
+                         .cols      = to->tables.num_nodes,
+                         .num_sides = from->tables.space == CEED_FE_SPACE_H1 ? 1 + from->tables.dim : 1,
+                         .side_cols = from->tables.num_nodes};
+  CeedCall(CeedBasisGetInterp(to, &system->matrix));
+  CeedCall(CeedBasisGetInterp(from, &system->sides[0]));
+  CeedCall(CeedBasisGetGrad(from, &grad));
+  for (CeedSize side = 1; side < system->num_sides; side++) system->sides[side] = grad + (side - 1) * system->rows * system->side_cols;
+  return CEED_ERROR_SUCCESS;
 }
 
 static int check_compatible(Ceed ceed, const BasisTables *from, const BasisTables *to) {
@@ -47,20 +81,14 @@ int CeedBasisCreateProjection(CeedBasis basis_from, CeedBasis basis_to, CeedBasi
   CeedCheck(basis_from != CEED_BASIS_NONE && basis_to != CEED_BASIS_NONE, ceed, CEED_ERROR_MINOR, "Cannot project with CEED_BASIS_NONE");
   CeedCall(check_compatible(ceed, from, to));
 
-  const bool        is_tensor = from->is_tensor && to->is_tensor && from->dim == to->dim;
-  Source            source    = {from->num_nodes_1d, 1, from->interp, from->deriv};
-  const CeedScalar *target    = to->interp;
-  if (!is_tensor) {
-    source = (Source){.num_nodes = from->num_nodes, .num_grads = from->space == CEED_FE_SPACE_H1 ? from->dim : 0};
-    CeedCall(CeedBasisGetInterp(basis_from, &source.interp));
-    CeedCall(CeedBasisGetGrad(basis_from, &source.grad));
-    CeedCall(CeedBasisGetInterp(basis_to, &target));
-  }
+  const bool is_tensor = from->is_tensor && to->is_tensor && from->dim == to->dim;
+  TallSystem system    = {.rows      = to->num_points_1d,
+                          .cols      = to->num_nodes_1d,
+                          .num_sides = 2,
+                          .side_cols = from->num_nodes_1d,
+                          .matrix    = to->interp,
+                          .sides     = {from->interp, from->deriv}};
 
-  Matrix inverse;
-  CeedCall(matrix_create_inverse(ceed, "interpolation matrix of basis_to", is_tensor ? to->num_points_1d : to->interp_rows * to->num_points,
-                                 is_tensor ? to->num_nodes_1d : to->num_nodes, target, &inverse));
-  const int error = create_projected(basis_from, source, inverse, is_tensor, basis_project);
-  matrix_destroy(&inverse);
-  return error;
+  if (!is_tensor) CeedCall(dense_system_describe(basis_from, basis_to, &system));
+  return create_projected(ceed, basis_from, &system, is_tensor, basis_project);
 }

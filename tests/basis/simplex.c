@@ -107,6 +107,49 @@ TEST_ONCE(simplex_tables_reproduce_polynomials_and_stay_small) {
   check_tables(ceed, 3, 10, 30);
 }
 
+static void check_projection(Ceed ceed, CeedInt from_degree, CeedInt to_degree) {
+  Element           from = element_create(ceed, 3, from_degree, 2 * to_degree);
+  Element           to   = element_create(ceed, 3, to_degree, 2 * to_degree);
+  CeedBasis         projection;
+  const CeedScalar *interp, *grad;
+
+  CHECK_OK(CeedBasisCreateProjection(from.basis, to.basis, &projection));
+  CHECK_OK(CeedBasisGetInterp(projection, &interp));
+  CHECK_OK(CeedBasisGetGrad(projection, &grad));
+  for (CeedInt i = 0; i < 4 * to.P; i++) {
+    const CeedInt     node = i % to.P, by = i / to.P - 1;
+    const CeedScalar *row   = by < 0 ? &interp[(CeedSize)node * from.P] : &grad[(CeedSize)(i - to.P) * from.P];
+    const double      exact = (by < 0 ? 1 : from_degree * slopes[by]) * ridge(3, to.P, to.nodes, node, from_degree - (by >= 0));
+    double            sum   = 0;
+
+    for (CeedInt j = 0; j < from.P; j++) sum += row[j] * ridge(3, from.P, from.nodes, j, from_degree);
+    CHECK_NEAR(sum, exact, TEST_TOLERANCE);
+  }
+  CHECK_OK(CeedBasisDestroy(&from.basis));
+  CHECK_OK(CeedBasisDestroy(&to.basis));
+  CHECK_OK(CeedBasisDestroy(&projection));
+}
+
+TEST_ONCE(small_and_large_projections_give_a_polynomial_at_the_new_nodes) {
+  const Ceed ceed = test_ceed("/cpu/self/ref");
+
+  check_projection(ceed, 2, 4);
+  check_projection(ceed, 4, 10);
+}
+
+TEST_ONCE(a_large_projection_refuses_dependent_columns) {
+  enum { P = 64, Q = 8000 };
+  const Ceed  ceed   = test_ceed("/cpu/self/ref");
+  CeedScalar *interp = test_random_array((size_t)P * Q);
+  CeedBasis   basis, projection = NULL;
+
+  for (CeedScalar *row = interp; row < interp + (CeedSize)P * Q; row += P) row[P - 1] = row[0] + row[1];
+  CHECK_OK(CeedBasisCreateH1(ceed, CEED_TOPOLOGY_TET, 1, P, Q, interp, NULL, NULL, NULL, &basis));
+  CHECK_ERROR(CeedBasisCreateProjection(basis, basis, &projection), CEED_ERROR_MINOR, "columns are dependent");
+  CHECK(!projection);
+  CHECK_OK(CeedBasisDestroy(&basis));
+}
+
 // The node's coordinate for each vertex, found in `element` after giving vertex v the index of vertex (v + turn) mod (dim + 1).
 static void check_node(CeedInt dim, Element element, CeedInt turn, const CeedInt *indices, const double *coordinates) {
   CeedInt found = 0;
