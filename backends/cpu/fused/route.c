@@ -71,14 +71,16 @@ static int first_scatter_find(const Pipeline *pipeline) {
   return index;
 }
 
-// Half the lanes are about a tenth faster where they keep a batch in cache. A recompiled QFunction counts on the alignment of the widest.
+// Where half the lanes keep a batch in cache, they are about a tenth faster on Intel's cores, but slower on AMD's.
+// A recompiled QFunction counts on the alignment of the widest.
 static void kernels_choose(Pipeline *pipeline, Task task) {
   const Plan    *plan   = pipeline->plan;
   const Kernels *widest = cpu_get(plan->ceed)->kernels;
   pipeline->kernels     = plan->shape.is_single ? widest->single : widest;
 #ifdef __x86_64__
   const bool may_halve = pipeline->kernels == &avx512_kernels && !plan->ceed->policy.recompiles && plan->qf->vector_length == 1;
-  if (may_halve && task == TASK_APPLY && groups_outgrow_cache(pipeline)) pipeline->kernels = &avx2_kernels;
+  const bool is_intel  = __builtin_cpu_is("intel");
+  if (may_halve && is_intel && task == TASK_APPLY && groups_outgrow_cache(pipeline)) pipeline->kernels = &avx2_kernels;
 #else
   (void)task;
 #endif
