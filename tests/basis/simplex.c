@@ -84,18 +84,24 @@ static double ridge(CeedInt dim, CeedInt count, const CeedScalar *x, CeedInt i, 
   return power < 0 ? 0 : pow(sum, power);
 }
 
-static void check_tables(Ceed ceed, CeedInt dim, CeedInt degree, double lebesgue_bound) {
-  Element element = element_create(ceed, dim, degree, 8);
+// The element's tables must take a polynomial from its nodes to its points.
+static void check_ridge(CeedInt dim, CeedInt degree, Element element) {
   for (CeedInt i = 0; i < (dim + 1) * element.Q; i++) {
     const CeedInt     q = i % element.Q, by = i / element.Q - 1;
     const CeedScalar *row = by < 0 ? &element.interp[(CeedSize)q * element.P] : &element.grad[(CeedSize)(i - element.Q) * element.P];
-    double            sum = 0, lebesgue = 0;
-    for (CeedInt j = 0; j < element.P; j++) {
-      sum += row[j] * ridge(dim, element.P, element.nodes, j, degree);
-      lebesgue += fabs(row[j]);
-    }
+    double            sum = 0;
+    for (CeedInt j = 0; j < element.P; j++) sum += row[j] * ridge(dim, element.P, element.nodes, j, degree);
     CHECK_NEAR(sum, (by < 0 ? 1 : degree * slopes[by]) * ridge(dim, element.Q, element.points, q, degree - (by >= 0)), TEST_TOLERANCE);
-    CHECK(by >= 0 || lebesgue < lebesgue_bound);
+  }
+}
+
+static void check_tables(Ceed ceed, CeedInt dim, CeedInt degree, double lebesgue_bound) {
+  Element element = element_create(ceed, dim, degree, 8);
+  check_ridge(dim, degree, element);
+  for (CeedSize q = 0; q < element.Q; q++) {
+    double lebesgue = 0;
+    for (CeedInt j = 0; j < element.P; j++) lebesgue += fabs(element.interp[q * element.P + j]);
+    CHECK(lebesgue < lebesgue_bound);
   }
   CHECK_OK(CeedBasisDestroy(&element.basis));
 }
@@ -108,26 +114,17 @@ TEST_ONCE(simplex_tables_reproduce_polynomials_and_stay_small) {
 }
 
 static void check_projection(Ceed ceed, CeedInt from_degree, CeedInt to_degree) {
-  Element           from = element_create(ceed, 3, from_degree, 2 * to_degree);
-  Element           to   = element_create(ceed, 3, to_degree, 2 * to_degree);
-  CeedBasis         projection;
-  const CeedScalar *interp, *grad;
+  Element from       = element_create(ceed, 3, from_degree, 2 * to_degree);
+  Element to         = element_create(ceed, 3, to_degree, 2 * to_degree);
+  Element projection = {.P = from.P, .Q = to.P, .nodes = from.nodes, .points = to.nodes};
 
-  CHECK_OK(CeedBasisCreateProjection(from.basis, to.basis, &projection));
-  CHECK_OK(CeedBasisGetInterp(projection, &interp));
-  CHECK_OK(CeedBasisGetGrad(projection, &grad));
-  for (CeedInt i = 0; i < 4 * to.P; i++) {
-    const CeedInt     node = i % to.P, by = i / to.P - 1;
-    const CeedScalar *row   = by < 0 ? &interp[(CeedSize)node * from.P] : &grad[(CeedSize)(i - to.P) * from.P];
-    const double      exact = (by < 0 ? 1 : from_degree * slopes[by]) * ridge(3, to.P, to.nodes, node, from_degree - (by >= 0));
-    double            sum   = 0;
-
-    for (CeedInt j = 0; j < from.P; j++) sum += row[j] * ridge(3, from.P, from.nodes, j, from_degree);
-    CHECK_NEAR(sum, exact, TEST_TOLERANCE);
-  }
+  CHECK_OK(CeedBasisCreateProjection(from.basis, to.basis, &projection.basis));
+  CHECK_OK(CeedBasisGetInterp(projection.basis, &projection.interp));
+  CHECK_OK(CeedBasisGetGrad(projection.basis, &projection.grad));
+  check_ridge(3, from_degree, projection);
   CHECK_OK(CeedBasisDestroy(&from.basis));
   CHECK_OK(CeedBasisDestroy(&to.basis));
-  CHECK_OK(CeedBasisDestroy(&projection));
+  CHECK_OK(CeedBasisDestroy(&projection.basis));
 }
 
 TEST_ONCE(small_and_large_projections_give_a_polynomial_at_the_new_nodes) {

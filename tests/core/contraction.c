@@ -40,17 +40,16 @@ static CeedScalar contraction_entry(const Contraction *c, CeedSize entry) {
 
 // A copy in the backend's memory.
 static CeedScalar *copy_upload(Ceed ceed, const CeedScalar *values, CeedSize count) {
-  CeedScalar *array;
+  CeedScalar *array = NULL;
 
-  CHECK_OK(memory_allocate(ceed, ceed->backend->mem_type, count * sizeof *array, &array));
-  CHECK_OK(memory_copy(ceed, array, ceed->backend->mem_type, values, CEED_MEM_HOST, count * sizeof *array));
+  CHECK_OK(array_upload(ceed, values, count, sizeof *array, &array));
   return array;
 }
 
 // Also releases the array.
 static void copy_download(Ceed ceed, CeedScalar *array, CeedSize count, CeedScalar *values) {
-  CHECK_OK(memory_copy(ceed, values, CEED_MEM_HOST, array, ceed->backend->mem_type, count * sizeof *array));
-  memory_release(ceed, ceed->backend->mem_type, array);
+  CHECK_OK(array_read(ceed, array, count, values));
+  array_release(ceed, &array);
 }
 
 TEST(random_contractions_of_whole_numbers_are_exact) {

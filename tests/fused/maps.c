@@ -43,16 +43,17 @@ static int restriction_create(Ceed ceed, const Mesh *mesh, CeedSize length, Ceed
   return error;
 }
 
-static CeedOperator mass_create(Ceed ceed, CeedElemRestriction restriction) {
+// Interpolates from `in`. A CEED_EVAL_INTERP output makes it a mass operator, and CEED_EVAL_NONE stores the values at the points.
+static CeedOperator operator_create(Ceed ceed, CeedElemRestriction in, CeedElemRestriction out, CeedEvalMode out_mode) {
   CeedBasis     basis;
   CeedQFunction qf;
   CeedOperator  op;
 
   CHECK_OK(CeedBasisCreateTensorH1Lagrange(ceed, 2, NUM_COMP, P, P, CEED_GAUSS, &basis));
-  CHECK_OK(CeedQFunctionCreateIdentity(ceed, NUM_COMP, CEED_EVAL_INTERP, CEED_EVAL_INTERP, &qf));
+  CHECK_OK(CeedQFunctionCreateIdentity(ceed, NUM_COMP, CEED_EVAL_INTERP, out_mode, &qf));
   CHECK_OK(CeedOperatorCreate(ceed, qf, NULL, NULL, &op));
-  CHECK_OK(CeedOperatorSetField(op, "input", restriction, basis, CEED_VECTOR_ACTIVE));
-  CHECK_OK(CeedOperatorSetField(op, "output", restriction, basis, CEED_VECTOR_ACTIVE));
+  CHECK_OK(CeedOperatorSetField(op, "input", in, basis, CEED_VECTOR_ACTIVE));
+  CHECK_OK(CeedOperatorSetField(op, "output", out, out_mode == CEED_EVAL_NONE ? CEED_BASIS_NONE : basis, CEED_VECTOR_ACTIVE));
   CHECK_OK(CeedQFunctionDestroy(&qf));
   CHECK_OK(CeedBasisDestroy(&basis));
   return op;
@@ -66,7 +67,7 @@ static CeedScalar *results_compute(Ceed ceed, const Mesh *mesh, CeedMemType type
   CeedVector          in, out;
 
   CHECK_OK(restriction_create(ceed, mesh, length, type, offsets, &restriction));
-  CeedOperator op = mass_create(ceed, restriction);
+  CeedOperator op = operator_create(ceed, restriction, restriction, CEED_EVAL_INTERP);
 
   CHECK_OK(CeedVectorCreate(ceed, length, &in));
   CHECK_OK(CeedVectorCreate(ceed, length, &out));
@@ -133,7 +134,7 @@ TEST(long_offsets_from_the_host_give_its_results) {
 
 // Returns whether the operator was fused.
 static bool mass_lower(Ceed ceed, CeedElemRestriction restriction, const char *schedule) {
-  CeedOperator               op = mass_create(ceed, restriction);
+  CeedOperator               op = operator_create(ceed, restriction, restriction, CEED_EVAL_INTERP);
   const SumfactOperatorInfo *info;
 
   setenv("SUMFACT_SCHEDULE", schedule, 1);
@@ -201,23 +202,15 @@ TEST(an_operator_that_only_stores_data_makes_no_node_map) {
   const Mesh                 mesh   = {"", 71, 2, 1, 40, false};
   const CeedInt              length = mesh.num_elem * SIZE * NUM_COMP;
   CeedElemRestriction        nodes, points;
-  CeedBasis                  basis;
-  CeedQFunction              qf;
-  CeedOperator               op;
   const SumfactOperatorInfo *info;
 
   CHECK_OK(restriction_create(ceed, &mesh, mesh_length(&mesh), CEED_MEM_DEVICE, offsets_draw(&mesh), &nodes));
   CHECK_OK(CeedElemRestrictionCreateStrided(ceed, mesh.num_elem, SIZE, NUM_COMP, length, CEED_STRIDES_BACKEND, &points));
-  CHECK_OK(CeedBasisCreateTensorH1Lagrange(ceed, 2, NUM_COMP, P, P, CEED_GAUSS, &basis));
-  CHECK_OK(CeedQFunctionCreateIdentity(ceed, NUM_COMP, CEED_EVAL_INTERP, CEED_EVAL_NONE, &qf));
-  CHECK_OK(CeedOperatorCreate(ceed, qf, NULL, NULL, &op));
-  CHECK_OK(CeedOperatorSetField(op, "input", nodes, basis, CEED_VECTOR_ACTIVE));
-  CHECK_OK(CeedOperatorSetField(op, "output", points, CEED_BASIS_NONE, CEED_VECTOR_ACTIVE));
+  CeedOperator op = operator_create(ceed, nodes, points, CEED_EVAL_NONE);
+
   CHECK_OK(SumfactOperatorGetInfo(op, &info));
   if (info->route == SUMFACT_ROUTE_FUSED) CHECK(node_map_newest(nodes)->entries == mirror_storage(&nodes->offsets, CEED_MEM_DEVICE));
   CHECK_OK(CeedOperatorDestroy(&op));
-  CHECK_OK(CeedQFunctionDestroy(&qf));
-  CHECK_OK(CeedBasisDestroy(&basis));
   CHECK_OK(CeedElemRestrictionDestroy(&points));
   CHECK_OK(CeedElemRestrictionDestroy(&nodes));
 }
