@@ -6,35 +6,35 @@
 
 #include "interface/algebra/inverse.h"
 
-enum { BATCH_ROWS = 128 };
+enum { STRIP_ROWS = 128 };
 
 // A column is nearly dependent if less than this share of its length is its own.
 static const double min_own_share = 1e-4;
 
-// A row of each array holds a row of the matrix, and then that of every right side.
+// A row of each array holds a row of the matrix, and then that of every right-hand side.
 typedef struct {
   CeedSize cols, width;
   double  *triangle;  // `cols` rows
-  double  *batch;     // BATCH_ROWS rows
+  double  *strip;     // STRIP_ROWS rows
   double  *sums;      // one row
 } Reduction;
 
 // Loads `count` equations, from `first` on.
-static void batch_load(const Reduction *reduction, const TallSystem *system, CeedSize first, CeedSize count) {
-  double *entry = reduction->batch;
+static void strip_load(const Reduction *reduction, const TallSystem *system, CeedSize first, CeedSize count) {
+  double *entry = reduction->strip;
 
   for (CeedSize i = first; i < first + count; i++) {
     for (CeedSize j = 0; j < system->cols; j++) *entry++ = system->matrix[i * system->cols + j];
-    for (CeedInt side = 0; side < system->num_sides; side++) {
-      for (CeedSize j = 0; j < system->side_cols; j++) *entry++ = system->sides[side][i * system->side_cols + j];
+    for (CeedInt r = 0; r < system->num_rhs; r++) {
+      for (CeedSize j = 0; j < system->rhs_cols; j++) *entry++ = system->rhs[r][i * system->rhs_cols + j];
     }
   }
 }
 
-// Reflects column k of the batch's `count` rows into the triangle's diagonal.
+// Reflects column k of the strip's `count` rows into the triangle's diagonal.
 static void column_reflect(const Reduction *reduction, CeedSize count, CeedSize k) {
   const CeedSize width = reduction->width, rest = width - k - 1;
-  double *const  top = reduction->triangle + k * width + k, *column = reduction->batch + k, *sums = reduction->sums;
+  double *const  top = reduction->triangle + k * width + k, *column = reduction->strip + k, *sums = reduction->sums;
   double         squares = 0;
 
   for (CeedSize i = 0; i < count; i++) squares += column[i * width] * column[i * width];
@@ -61,7 +61,7 @@ static bool columns_are_independent(const Reduction *reduction) {
   return true;
 }
 
-// Substitutes backwards, which leaves the solutions in place of the right sides.
+// Substitutes backwards, which leaves the solutions in place of the right-hand sides.
 static void triangle_solve(const Reduction *reduction) {
   const CeedSize cols = reduction->cols, width = reduction->width;
 
@@ -74,25 +74,25 @@ static void triangle_solve(const Reduction *reduction) {
 }
 
 static void solutions_store(const Reduction *reduction, const TallSystem *system, CeedScalar *solutions) {
-  for (CeedSize side = 0; side < system->num_sides; side++) {
+  for (CeedSize r = 0; r < system->num_rhs; r++) {
     for (CeedSize k = 0; k < system->cols; k++) {
-      const double *row = reduction->triangle + k * reduction->width + system->cols + side * system->side_cols;
+      const double *row = reduction->triangle + k * reduction->width + system->cols + r * system->rhs_cols;
 
-      for (CeedSize j = 0; j < system->side_cols; j++) *solutions++ = (CeedScalar)row[j];
+      for (CeedSize j = 0; j < system->rhs_cols; j++) *solutions++ = (CeedScalar)row[j];
     }
   }
 }
 
 int least_squares_solve(Ceed ceed, const TallSystem *system, CeedScalar *solutions, bool *is_solved) {
-  Reduction reduction = {.cols = system->cols, .width = system->cols + (CeedSize)system->num_sides * system->side_cols};
+  Reduction reduction = {.cols = system->cols, .width = system->cols + (CeedSize)system->num_rhs * system->rhs_cols};
 
-  CeedCall(ALLOCATE(ceed, (reduction.cols + BATCH_ROWS + 1) * reduction.width, &reduction.triangle));
-  reduction.batch = reduction.triangle + reduction.cols * reduction.width;
-  reduction.sums  = reduction.batch + BATCH_ROWS * reduction.width;
-  for (CeedInt first = 0; first < system->rows; first += BATCH_ROWS) {
-    const CeedInt count = CeedIntMin(BATCH_ROWS, system->rows - first);
+  CeedCall(ALLOCATE(ceed, (reduction.cols + STRIP_ROWS + 1) * reduction.width, &reduction.triangle));
+  reduction.strip = reduction.triangle + reduction.cols * reduction.width;
+  reduction.sums  = reduction.strip + STRIP_ROWS * reduction.width;
+  for (CeedInt first = 0; first < system->rows; first += STRIP_ROWS) {
+    const CeedInt count = CeedIntMin(STRIP_ROWS, system->rows - first);
 
-    batch_load(&reduction, system, first, count);
+    strip_load(&reduction, system, first, count);
     for (CeedSize k = 0; k < reduction.cols; k++) column_reflect(&reduction, count, k);
   }
   *is_solved = columns_are_independent(&reduction);

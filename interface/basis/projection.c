@@ -11,19 +11,18 @@
 static const double max_extended_products = 1e8;
 
 static int solve_extended(Ceed ceed, const TallSystem *system, CeedScalar *tables) {
-  const CeedSize size = (CeedSize)system->cols * system->side_cols;
+  const CeedSize size = (CeedSize)system->cols * system->rhs_cols;
   Matrix         inverse;
 
   CeedCall(matrix_create_inverse(ceed, "interpolation matrix of basis_to", system->rows, system->cols, system->matrix, &inverse));
-  for (CeedInt side = 0; side < system->num_sides; side++)
-    matrix_multiply_left(inverse, system->sides[side], system->side_cols, tables + side * size);
+  for (CeedInt r = 0; r < system->num_rhs; r++) matrix_multiply_left(inverse, system->rhs[r], system->rhs_cols, tables + r * size);
   matrix_destroy(&inverse);
   return CEED_ERROR_SUCCESS;
 }
 
 // Fills the table of values, and then one for each derivative.
 static int tables_solve(Ceed ceed, const TallSystem *system, CeedScalar *tables) {
-  const CeedSize width     = (CeedSize)system->num_sides * system->side_cols;
+  const CeedSize width     = (CeedSize)system->num_rhs * system->rhs_cols;
   const double   products  = (double)system->rows * system->cols * (double)(system->cols + width);
   bool           is_solved = false;
 
@@ -36,11 +35,11 @@ static int tables_solve(Ceed ceed, const TallSystem *system, CeedScalar *tables)
 }
 
 static int create_projected(Ceed ceed, CeedBasis from, const TallSystem *system, bool is_tensor, CeedBasis *basis) {
-  const CeedInt P = system->side_cols, Q = system->cols;
+  const CeedInt P = system->rhs_cols, Q = system->cols;
   CeedScalar   *interp;
 
-  CeedCall(ALLOCATE(ceed, (size_t)system->num_sides * Q * P, &interp));
-  const CeedScalar *grad  = system->num_sides > 1 ? interp + (CeedSize)Q * P : NULL;
+  CeedCall(ALLOCATE(ceed, (size_t)system->num_rhs * Q * P, &interp));
+  const CeedScalar *grad  = system->num_rhs > 1 ? interp + (CeedSize)Q * P : NULL;
   int               error = tables_solve(ceed, system, interp);
 
   if (!error && is_tensor) error = CeedBasisCreateTensorH1(ceed, from->tables.dim, from->num_comp, P, Q, interp, grad, NULL, NULL, basis);
@@ -49,18 +48,18 @@ static int create_projected(Ceed ceed, CeedBasis from, const TallSystem *system,
   return error;
 }
 
-// The matrix is the table of values of `to`. The right sides are those of `from`, and its derivatives if it is in H1.
+// The matrix is the table of values of `to`. The right-hand sides are those of `from`, and its derivatives if it is in H1.
 static int dense_system_describe(CeedBasis from, CeedBasis to, TallSystem *system) {
   const CeedScalar *grad;
 
-  *system = (TallSystem){.rows      = to->tables.interp_rows * to->tables.num_points,
-                         .cols      = to->tables.num_nodes,
-                         .num_sides = from->tables.space == CEED_FE_SPACE_H1 ? 1 + from->tables.dim : 1,
-                         .side_cols = from->tables.num_nodes};
+  *system = (TallSystem){.rows     = to->tables.interp_rows * to->tables.num_points,
+                         .cols     = to->tables.num_nodes,
+                         .num_rhs  = from->tables.space == CEED_FE_SPACE_H1 ? 1 + from->tables.dim : 1,
+                         .rhs_cols = from->tables.num_nodes};
   CeedCall(CeedBasisGetInterp(to, &system->matrix));
-  CeedCall(CeedBasisGetInterp(from, &system->sides[0]));
+  CeedCall(CeedBasisGetInterp(from, &system->rhs[0]));
   CeedCall(CeedBasisGetGrad(from, &grad));
-  for (CeedSize side = 1; side < system->num_sides; side++) system->sides[side] = grad + (side - 1) * system->rows * system->side_cols;
+  for (CeedSize r = 1; r < system->num_rhs; r++) system->rhs[r] = grad + (r - 1) * system->rows * system->rhs_cols;
   return CEED_ERROR_SUCCESS;
 }
 
@@ -82,12 +81,12 @@ int CeedBasisCreateProjection(CeedBasis basis_from, CeedBasis basis_to, CeedBasi
   CeedCall(check_compatible(ceed, from, to));
 
   const bool is_tensor = from->is_tensor && to->is_tensor && from->dim == to->dim;
-  TallSystem system    = {.rows      = to->num_points_1d,
-                          .cols      = to->num_nodes_1d,
-                          .num_sides = 2,
-                          .side_cols = from->num_nodes_1d,
-                          .matrix    = to->interp,
-                          .sides     = {from->interp, from->deriv}};
+  TallSystem system    = {.rows     = to->num_points_1d,
+                          .cols     = to->num_nodes_1d,
+                          .num_rhs  = 2,
+                          .rhs_cols = from->num_nodes_1d,
+                          .matrix   = to->interp,
+                          .rhs      = {from->interp, from->deriv}};
 
   if (!is_tensor) CeedCall(dense_system_describe(basis_from, basis_to, &system));
   return create_projected(ceed, basis_from, &system, is_tensor, basis_project);
